@@ -1,0 +1,43 @@
+"""Multi-material hydrodynamics on an adaptive mesh: describe a run, make it, read the result."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from tumult.deck import input
+
+if TYPE_CHECKING:
+    from tumult._core import InputError, RunError, Summary
+    from tumult.results import Results, load
+    from tumult.runner import example_path, run
+    from tumult.snapshot import Snapshot
+
+__all__ = [
+    "InputError",
+    "Results",
+    "RunError",
+    "Snapshot",
+    "Summary",
+    "example_path",
+    "input",
+    "load",
+    "run",
+]
+
+# Imported on first use, so that writing a deck does not load the solver, nor a run NumPy and h5py.
+_HOMES = {
+    "InputError": "_core",
+    "RunError": "_core",
+    "Summary": "_core",
+    "Results": "results",
+    "load": "results",
+    "example_path": "runner",
+    "run": "runner",
+    "Snapshot": "snapshot",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'tumult' has no attribute {name!r}")
+        return getattr(import_module(f"tumult.{_HOMES[name]}"), name)
