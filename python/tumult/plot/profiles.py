@@ -1,0 +1,50 @@
+"""Fields of a 1D run against x."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from tumult._core import InputError
+from tumult.plot.style import Style, field_label, require_positive, time_label, volume_fractions
+from tumult.snapshot import Snapshot
+
+
+def draw_profiles(snapshots: Sequence[Snapshot], fields: Sequence[str], style: Style) -> Figure:
+    """One panel for each field, with a line for each time; then the materials at the last time."""
+    if style.schlieren:
+        raise InputError("a schlieren picture needs a 2D or 3D run")
+    last = snapshots[-1]
+    materials = volume_fractions(last) if style.outlines else {}
+    rows = len(fields) + bool(materials)
+    figure = Figure(figsize=(8, 0.8 + 1.9 * rows), layout="constrained")
+    panels = figure.subplots(rows, sharex=True, squeeze=False)[:, 0]
+    colours = colormaps["Blues"](np.linspace(1.0, 0.35, len(snapshots))[::-1])
+
+    for panel, name in zip(panels, fields, strict=False):
+        for snapshot, colour in zip(snapshots, colours, strict=True):
+            _line(panel, snapshot, name, color=colour, label=time_label(snapshot))
+        panel.set_ylabel(field_label(last, name))
+        if style.log and not last.full_name(name).startswith("c.c.bulk.velocity"):
+            require_positive(last[name], name)
+            panel.set_yscale("log", nonpositive="mask")
+    panels[0].legend(loc="lower center", bbox_to_anchor=(0.5, 1.0), ncols=3, frameon=False)
+    if materials:
+        for field, material in materials.items():
+            _line(panels[-1], last, field, label=material)
+        panels[-1].set_ylabel("volume fraction")
+        panels[-1].legend(title=time_label(last), frameon=False)
+    if style.blocks:
+        for panel in panels:
+            for edge in last.faces[0][1:, 0]:
+                panel.axvline(edge, color="0.8", linewidth=0.5, zorder=0)
+    panels[-1].set(xlabel="x (cm)", xlim=last.domain[0])
+    return figure
+
+
+def _line(panel: Axes, snapshot: Snapshot, name: str, label: str, color: object = None) -> None:
+    """Each cell is drawn once, at its own centre, whatever its level."""
+    x = snapshot.centres[0].ravel()
+    panel.plot(x, snapshot.scalar(name).ravel(), linewidth=1.2, label=label, color=color)

@@ -1,0 +1,43 @@
+"""Options and labels that all kinds of picture share."""
+
+from dataclasses import dataclass
+
+from tumult._core import InputError
+from tumult.resample import Array
+from tumult.snapshot import Snapshot
+
+_PLAIN_NAMES = {"rho": "density"} | {f"velocity_{i}": f"{a} velocity" for i, a in enumerate("xyz")}
+
+
+@dataclass(frozen=True)
+class Style:
+    log: bool = False  # logarithmic scale
+    schlieren: bool = False  # maps show the size of the gradient, in grey
+    blocks: bool = False  # edges of the blocks
+    outlines: bool = True  # where each material fills half of the volume
+    normal: str = "z"  # axis normal to the plane that is drawn in 3D
+
+
+def field_label(snapshot: Snapshot, name: str) -> str:
+    """Such as "density (g/cm^3)"."""
+    short = snapshot.full_name(name).removeprefix("c.c.bulk.")
+    text, units = _PLAIN_NAMES.get(short, short), snapshot.units(name)
+    return text if units in ("", "1") else f"{text} ({units})"
+
+
+def time_label(snapshot: Snapshot) -> str:
+    return f"t = {snapshot.time:.3g} s"
+
+
+def volume_fractions(snapshot: Snapshot) -> dict[str, str]:
+    """The volume-fraction field of each material by its name; none for a lone material."""
+    fields = {
+        f"c.c.mat.volume_fraction_{number}": name or f"material {number}"
+        for number, name in enumerate(snapshot.materials)
+    }
+    return {f: name for f, name in fields.items() if f in snapshot and len(fields) > 1}
+
+
+def require_positive(values: Array, name: str) -> None:
+    if not (values > 0).any():
+        raise InputError(f"{name} is nowhere positive, so it has no logarithmic scale")

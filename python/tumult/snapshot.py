@@ -1,0 +1,245 @@
+"""Reads one `.phdf` or `.rhdf` file: the mesh at once, and each field when it is asked for."""
+
+import difflib
+import math
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+from numpy.typing import NDArray
+
+from tumult._core import InputError
+from tumult.resample import Array, Indices, resample
+
+AXES = ("x", "y", "z")
+_SHORTHAND = {"ccbulk": "c.c.bulk", "ccmat": "c.c.mat", "cm": "c.m", "ccrad": "c.c.rad"}
+
+
+class Snapshot:
+    """The state of a run at one time.
+
+    A field is an array (blocks, [components,] nz, ny, nx) over the leaf blocks, without ghost
+    cells. It is named as in a deck (`c.c.bulk.rho`), in shorthand (`ccbulk::rho`), without the
+    `c.c.bulk.` prefix (`rho`), or with a component's number (`velocity_0`).
+    """
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path)
+        with self._open() as file:
+            if "Info" not in file or "OutputDatasetNames" not in file["Info"].attrs:
+                raise InputError(f"{self.path}: an HDF5 file, but not a snapshot")
+            info = dict(file["Info"].attrs)
+            names = file["Params"].attrs.get("materials/names", [])
+        if info["Coordinates"] != "UniformCartesian":
+            raise InputError(f"{self.path}: cannot read {info['Coordinates']} coordinates")
+        self.time = float(info["Time"])
+        self.cycle = int(info["NCycle"])
+        self.dimensions = int(info["NumDims"])
+        self.max_level = int(info["MaxLevel"])
+        self.root_cells: Indices = info["RootGridSize"].astype(np.int64)  # along x, y, z
+        self.domain: Array = info["RootGridDomain"].reshape(3, 3)[:, :2]  # (min, max) of x, y, z
+        self.materials = [str(name) for name in np.atleast_1d(names)]
+        counts = zip(info["OutputDatasetNames"], info["NumComponents"], strict=True)
+        # The prim_* datasets are second names of other fields, there for yt.
+        self._components = {str(n): int(c) for n, c in counts if not n.startswith("prim_")}
+        ghosts = int(info["NGhost"]) if info.get("IncludesGhost") else 0
+        self._interior = [
+            slice(ghosts, -ghosts) if ghosts and axis < self.dimensions else slice(None)
+            for axis in range(3)
+        ]
+
+    def __repr__(self) -> str:
+        return f"<Snapshot {self.path.name}: t = {self.time:g}, cycle {self.cycle}>"
+
+    @property
+    def fields(self) -> list[str]:
+        return list(self._components)
+
+    def __contains__(self, name: str) -> bool:
+        return self._find(name) is not None
+
+    def __getitem__(self, name: str) -> Array:
+        return self._read(name, slice(None))
+
+    def scalar(self, name: str) -> Array:
+        """As `snapshot[name]`, but refuses a field with several components."""
+        return self._read_scalar(name, slice(None))
+
+    def full_name(self, name: str) -> str:
+        """The name as the file spells it."""
+        dataset, component = self._resolve(name)
+        return dataset if component is None else f"{dataset}_{component}"
+
+    def units(self, name: str) -> str:
+        with self._open() as file:
+            return str(file[self._resolve(name)[0]].attrs.get("Units", ""))
+
+    @cached_property
+    def levels(self) -> Indices:
+        """The level of each block; the root is 0."""
+        with self._open() as file:
+            return np.asarray(file["Levels"])
+
+    @cached_property
+    def locations(self) -> Indices:
+        """(blocks, 3): each block's index along x, y, z among the blocks of its level."""
+        with self._open() as file:
+            return np.asarray(file["LogicalLocations"])
+
+    @cached_property
+    def faces(self) -> tuple[Array, ...]:
+        """For x, y and z, the positions (blocks, cells + 1) of the cell faces."""
+        with self._open() as file:
+            return tuple(file["Locations"][a][:, self._interior[i]] for i, a in enumerate(AXES))
+
+    @property
+    def centres(self) -> tuple[Array, ...]:
+        """x, y and z of every cell, each shaped like a scalar field."""
+        along = [0.5 * (faces[:, 1:] + faces[:, :-1]) for faces in self.faces]
+        return tuple(np.broadcast_arrays(*_spread(along)))
+
+    @property
+    def volumes(self) -> Array:
+        dx, dy, dz = _spread([np.diff(faces) for faces in self.faces])
+        return dx * dy * dz
+
+    def integral(self, name: str) -> float:
+        """The volume integral of a scalar field or of one component."""
+        amounts = (self.scalar(name) * self.volumes).sum(axis=(1, 2, 3))
+        return math.fsum(amounts[self._allocated(self._resolve(name)[0])])
+
+    def uniform(self, name: str, level: int | None = None) -> Array:
+        """The field on the uniform grid of a level, by default the finest.
+
+        The shape is (nx,), (ny, nx) or (nz, ny, nx). Coarser cells are repeated and finer ones
+        averaged, so integrals are kept.
+        """
+        return self._resample(name, slice(None), None, list(range(self.dimensions)), level)
+
+    def uniform_centres(self, axis: str, level: int | None = None) -> Array:
+        """The cell centres along "x", "y" or "z" of the grid that `uniform` and `section` use."""
+        index = self._axis_index(axis)
+        cells = self.root_cells[index] << self._level(level)
+        low, high = self.domain[index]
+        return np.asarray(low + (np.arange(cells) + 0.5) * ((high - low) / cells))
+
+    def section(self, name: str, normal: str, position: float, level: int | None = None) -> Array:
+        """As `uniform`, for the cells that hold `normal` = `position`: a plane in 3D, a line in 2D.
+
+        Only the blocks that are cut are read.
+        """
+        blocks, cells = self.cut(normal, position)
+        index = self._axis_index(normal)
+        kept = [axis for axis in range(self.dimensions) if axis != index]
+        return self._resample(name, blocks, (index, cells), kept, level)
+
+    def cut(self, normal: str, position: float) -> tuple[Indices, Indices]:
+        """The blocks that hold `normal` = `position`, and in each the index of the cell that does.
+
+        A position on a face belongs to the cell above it.
+        """
+        index = self._axis_index(normal)
+        low, high = self.domain[index]
+        if not low <= position <= high:
+            raise InputError(f"{normal} = {position:g} is outside the mesh ({low:g} to {high:g})")
+        # Integers, so that rounding cannot put the position in two blocks or in none.
+        finest = self.root_cells[index] << self.max_level
+        cell = min(int((position - low) / (high - low) * finest), finest - 1)
+        block_size = self.faces[index].shape[1] - 1
+        location, within = np.divmod(cell >> (self.max_level - self.levels), block_size)
+        blocks = np.flatnonzero(location == self.locations[:, index])
+        return blocks, within[blocks]
+
+    def _resample(
+        self,
+        name: str,
+        blocks: Indices | slice,
+        layer: tuple[int, Indices] | None,
+        axes: list[int],
+        level: int | None,
+    ) -> Array:
+        values = self._read_scalar(name, blocks)
+        if layer is not None:
+            normal, cells = layer
+            values = np.take_along_axis(values, cells.reshape(-1, 1, 1, 1), axis=3 - normal)
+        axes = axes[::-1]  # arrays run z, y, x
+        values = values.reshape(len(values), *(values.shape[3 - axis] for axis in axes))
+        locations = self.locations[blocks][:, axes]
+        root_shape = self.root_cells[axes]
+        return resample(values, self.levels[blocks], locations, root_shape, self._level(level))
+
+    def _level(self, level: int | None) -> int:
+        if level is not None and level < 0:
+            raise InputError(f"there is no level {level}: the root is level 0")
+        return self.max_level if level is None else level
+
+    def _axis_index(self, axis: str) -> int:
+        if axis not in AXES[: self.dimensions]:
+            raise InputError(f"a {self.dimensions}D snapshot has no axis '{axis}'")
+        return AXES.index(axis)
+
+    @contextmanager
+    def _open(self) -> Iterator[Any]:
+        try:
+            with h5py.File(self.path, "r") as file:
+                yield file
+        except OSError as error:
+            raise InputError(f"{self.path}: not a readable snapshot: {error}") from error
+
+    def _find(self, name: str) -> tuple[str, int | None] | None:
+        prefix, separator, rest = name.partition("::")
+        if separator:
+            name = f"{_SHORTHAND.get(prefix, prefix)}.{rest}"
+        for full in (name, f"c.c.bulk.{name}"):
+            if full in self._components:
+                return full, None
+            dataset, _, suffix = full.rpartition("_")
+            count = self._components.get(dataset, 0)
+            if count > 1 and suffix.isdecimal() and int(suffix) < count:
+                return dataset, int(suffix)
+        return None
+
+    def _resolve(self, name: str) -> tuple[str, int | None]:
+        if found := self._find(name):
+            return found
+        nearest = difflib.get_close_matches(name, self.fields, n=1, cutoff=0.8)
+        hint = f" (did you mean {nearest[0]}?)" if nearest else ""
+        raise InputError(
+            f"{self.path} has no field '{name}'{hint}; it has {', '.join(self.fields)}"
+        )
+
+    def _read(self, name: str, blocks: Indices | slice) -> Array:
+        dataset, component = self._resolve(name)
+        with self._open() as file:
+            stored = file[dataset]
+            if component is None and stored.ndim == 5 and self._components[dataset] == 1:
+                component = 0  # a material's fields have an axis for its one phase
+            values = stored[blocks] if component is None else stored[blocks, component]
+        x, y, z = self._interior
+        return np.asarray(values[..., z, y, x], dtype=np.float64)
+
+    def _read_scalar(self, name: str, blocks: Indices | slice) -> Array:
+        dataset, component = self._resolve(name)
+        if component is None and self._components[dataset] > 1:
+            last = self._components[dataset] - 1
+            raise InputError(f"{dataset} has components: choose one of {name}_0 to {name}_{last}")
+        return self._read(name, blocks)
+
+    def _allocated(self, dataset: str) -> NDArray[np.bool_]:
+        """The blocks that store a field. The others hold 0, or NaN with `sparse_seed_nans`."""
+        with self._open() as file:
+            sparse = list(file["SparseInfo"].attrs["SparseFields"]) if "SparseInfo" in file else []
+            if dataset not in sparse:
+                return np.ones(len(self.levels), dtype=np.bool_)
+            return np.asarray(file["SparseInfo"][:, sparse.index(dataset)], dtype=np.bool_)
+
+
+def _spread(along: list[Array]) -> tuple[Array, Array, Array]:
+    """Arrays (blocks, n) along x, y and z, shaped to broadcast against a field."""
+    x, y, z = along
+    return x[:, None, None, :], y[:, None, :, None], z[:, :, None, None]
