@@ -1,0 +1,63 @@
+"""`tumult verify`: the examples against exact solutions, conservation laws and an experiment."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from tumult import _core
+from tumult.verify import blasts, haas_sturtevant, interfaces, shock_tubes, sound_waves
+from tumult.verify.measure import Measure
+
+__all__ = ["CHECKS", "Measure", "verify"]
+
+# A check makes its runs under the folder that it is given.
+CHECKS: dict[str, Callable[[Path], Iterator[Measure]]] = {
+    **{tube.example: tube for tube in shock_tubes.TUBES},
+    "sound_wave": sound_waves.uniform,
+    "sound_wave_patch": sound_waves.through_patch,
+    "interfaces": interfaces.uniformity,
+    "sparse": blasts.sparse_storage,
+    "conservation": blasts.conservation,
+    "symmetry": blasts.symmetry,
+    "haas_sturtevant": haas_sturtevant.speeds,
+}
+
+
+def verify(names: Sequence[str] = (), directory: Path | None = None) -> None:
+    """Prints a table of the named checks, or of all, and raises `RunError` if any fails.
+
+    The runs are kept if `directory` is given.
+    """
+    for name in names:
+        if name not in CHECKS:
+            raise _core.InputError(f"no check '{name}'; there are {', '.join(CHECKS)}")
+    if _core.ranks() > 1:
+        raise _core.InputError("verify runs on one rank: start it without mpiexec")
+
+    _print_row("Check", "Measure", "Value", "Bound", "Verdict")
+    failures = []
+    for name in names or CHECKS:
+        with TemporaryDirectory() as scratch:
+            if not _report(name, directory or Path(scratch)):
+                failures.append(name)
+    if failures:
+        raise _core.RunError(f"verification failed: {', '.join(failures)}")
+    print("Every check passed.")
+
+
+def _report(name: str, directory: Path) -> bool:
+    passed = True
+    try:
+        for measure in CHECKS[name](directory):
+            verdict = "FAIL" if not measure.passed else "pass" if measure.bounded else "reported"
+            _print_row(name, measure.name, f"{measure.value:.3g}", measure.bound, verdict)
+            passed &= measure.passed
+    except _core.RunError as error:  # the other checks still have something to say
+        _print_row(name, "the run reaches its end", "", "", f"FAIL: {error}")
+        return False
+    return passed
+
+
+def _print_row(check: str, measure: str, value: str, bound: str, verdict: str) -> None:
+    """Row by row, since the checks take a while."""
+    print(f"{check:<18}{measure:<48}{value:>9}  {bound:<16}{verdict}", flush=True)

@@ -1,0 +1,54 @@
+"""Interfaces that drift across levels leave pressure, temperature and velocity uniform."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from tumult.snapshot import Snapshot
+from tumult.verify.measure import Measure, run_example
+
+UNIFORM_STATE = {
+    "pressure": {"pressure": 1.0},
+    "temperature": {"temperature": 1.0},
+    "velocity": {"velocity_0": 1.0, "velocity_1": 0.75},
+}
+FINE_THRESHOLDS = {"hydro/vol_frac_thresh": 1e-18, "hydro/mass_frac_thresh": 1e-18}
+# The mesh now moves with the interfaces, so blocks that hold them are split and merged.
+ADAPTIVE = {
+    "parthenon/mesh/refinement": "adaptive",
+    "parthenon/mesh/numlevel": 3,
+    "parthenon/time/tlim": 0.3,
+    "material1/max_bnd_level": 2,
+}
+
+
+def _departures(snapshots: list[Snapshot]) -> dict[str, float]:
+    """The largest relative departure from the uniform state, over all cells and times."""
+    return {
+        name: float(np.max([abs(s[f] / q - 1).max() for s in snapshots for f, q in fields.items()]))
+        for name, fields in UNIFORM_STATE.items()
+    }
+
+
+def _levels_visited(snapshots: list[Snapshot], material: int) -> int:
+    levels: set[int] = set()
+    for snapshot in snapshots:
+        fraction = snapshot[f"c.c.mat.volume_fraction_{material}"]
+        levels.update(snapshot.levels[abs(fraction - 0.5).min(axis=(1, 2, 3)) < 0.25])
+    return len(levels)
+
+
+def uniformity(directory: Path) -> Iterator[Measure]:
+    for label, thresholds, bound in (
+        ("", {}, 1e-9),
+        (", thresholds 1e-18", FINE_THRESHOLDS, 1e-12),
+    ):
+        snapshots = run_example("interface_advection", thresholds, directory).results.snapshots
+        for name, departure in _departures(snapshots).items():
+            yield Measure(f"{name}{label}", departure, at_most=bound)
+        adaptive = run_example("interface_advection", {**thresholds, **ADAPTIVE}, directory)
+        worst = np.max(list(_departures(adaptive.results.snapshots).values()))
+        yield Measure(f"all three, adaptive{label}", float(worst), at_most=bound)
+    visited = min(_levels_visited(snapshots, material) for material in range(3))
+    yield Measure("levels that every gas's surface crossed", visited, at_least=3)

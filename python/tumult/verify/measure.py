@@ -1,0 +1,63 @@
+"""What a check is made of: runs of the examples, and measures with their bounds."""
+
+import math
+import os
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from tumult import _core
+from tumult.results import Results
+from tumult.runner import example_path, run
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A measured figure. With neither bound it is only reported, beside its `remark`."""
+
+    name: str
+    value: float
+    at_least: float | None = None
+    at_most: float | None = None
+    remark: str = ""
+
+    @property
+    def bounded(self) -> bool:
+        return self.at_least is not None or self.at_most is not None
+
+    @property
+    def passed(self) -> bool:
+        """False for NaN, whatever the bounds."""
+        low = -math.inf if self.at_least is None else self.at_least
+        high = math.inf if self.at_most is None else self.at_most
+        return low <= self.value <= high
+
+    @property
+    def bound(self) -> str:
+        if self.at_least is not None and self.at_most is not None:
+            return f"{self.at_least:g} to {self.at_most:g}"
+        if self.at_least is not None:
+            return f">= {self.at_least:g}"
+        return self.remark if self.at_most is None else f"<= {self.at_most:g}"
+
+
+class Outcome(NamedTuple):
+    summary: _core.Summary
+    results: Results
+
+
+def run_example(name: str, overrides: Mapping[str, object], parent: Path) -> Outcome:
+    """Runs an example in a new folder under `parent`, where no earlier file can mislead."""
+    os.makedirs(parent, exist_ok=True)
+    directory = tempfile.mkdtemp(prefix=f"{name}-", dir=parent)
+    summary = run(example_path(name), overrides, directory=directory, quiet=True)
+    return Outcome(summary, Results(directory))
+
+
+def order_of_convergence(coarse_error: float, fine_error: float, refinement: float) -> float:
+    """n, where the error falls as cells^-n."""
+    if not (coarse_error > 0 and fine_error > 0):
+        return math.nan
+    return math.log(coarse_error / fine_error) / math.log(refinement)
