@@ -1,0 +1,212 @@
+"""The `tumult` command. Each command imports what it needs, so that a run starts at once."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import nullcontext
+from pathlib import Path
+
+from tumult import _core
+
+EXIT_BAD_INPUT = 2
+EXIT_FAILED = 3
+EXIT_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Carries out a command line and returns the exit status."""
+    try:
+        arguments = _parse(argv)
+        arguments.action(arguments)
+    except _core.InputError as error:
+        return _report(error, EXIT_BAD_INPUT)
+    except (_core.RunError, OSError) as error:
+        return _report(error, EXIT_FAILED)
+    except KeyboardInterrupt:
+        return _report("interrupted", EXIT_INTERRUPTED)
+    return 0
+
+
+def _report(error: object, status: int) -> int:
+    if _core.rank() == 0:  # every rank is given the same exception
+        print(f"tumult: {error}", file=sys.stderr)
+    return status
+
+
+def _run(arguments: argparse.Namespace) -> None:
+    from tumult.runner import run
+
+    deck, overrides = _deck_and_overrides(arguments.words)
+    on_terminal = sys.stdout.isatty() and _core.ranks() == 1
+    if on_terminal:
+        from tumult.progress import progress_bar
+    with progress_bar() if on_terminal else nullcontext() as on_progress:
+        run(
+            deck,
+            overrides,
+            directory=arguments.directory,
+            lenient=arguments.lenient,
+            restart_file=arguments.restart,
+            resume=arguments.resume,
+            wall_limit=arguments.wall_limit,
+            layout_ranks=arguments.layout,
+            on_progress=on_progress,
+        )
+
+
+def _check(arguments: argparse.Namespace) -> None:
+    from tumult.runner import run
+
+    deck, overrides = _deck_and_overrides(arguments.words)
+    run(deck, overrides, lenient=arguments.lenient, check_only=True)
+
+
+def _plot(arguments: argparse.Namespace) -> None:
+    from tumult.plot import Style, plot
+
+    style = Style(
+        log=arguments.log,
+        schlieren=arguments.schlieren,
+        blocks=arguments.blocks,
+        outlines=arguments.outlines,
+        normal=arguments.normal,
+    )
+    print(plot(arguments.file, arguments.output, arguments.field, style, arguments.frames))
+
+
+def _verify(arguments: argparse.Namespace) -> None:
+    from tumult.verify import verify
+
+    verify(arguments.words, arguments.directory)
+
+
+def _bench(arguments: argparse.Namespace) -> None:
+    from tumult.bench import Workload, bench
+
+    workload = Workload(arguments.cells, arguments.block, arguments.cycles)
+    bench(workload, arguments.absent_gases, arguments.yardstick, arguments.repeats)
+
+
+def _deck_and_overrides(words: list[str]) -> tuple[str | None, list[str]]:
+    decks = [word for word in words if "=" not in word or os.path.isfile(word)]
+    if len(decks) > 1:
+        raise _core.InputError(
+            f"'{decks[1]}' is not an override (block/key=value), and '{decks[0]}' is the deck"
+        )
+    return next(iter(decks), None), [word for word in words if word not in decks]
+
+
+def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
+    parser = _parser()
+    # argparse takes only the first run of positional words; the later ones come back as unknown.
+    arguments, rest = parser.parse_known_args(argv)
+    unknown = [word for word in rest if word.startswith("-") or "words" not in arguments]
+    if unknown:
+        parser.error(f"unrecognized arguments: {' '.join(unknown)}")
+    if rest:
+        arguments.words += rest
+    return arguments
+
+
+def positive_integer(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def non_negative_integer(text: str) -> int:
+    if int(text) < 0:
+        raise ValueError(text)
+    return int(text)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="tumult",
+        description="Multi-material hydrodynamics on an adaptive mesh.",
+        epilog="Exit status: 0 finished or stopped as asked, 2 bad input, 3 the run failed.",
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and build")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    run = commands.add_parser(
+        "run", help="run a deck", usage="%(prog)s DECK [options] [block/key=value ...]"
+    )
+    check = commands.add_parser(
+        "check", help="check a deck", usage="%(prog)s DECK [--lenient] [block/key=value ...]"
+    )
+    for command, action in ((run, _run), (check, _check)):
+        command.set_defaults(action=action)
+        add = command.add_argument
+        add("words", nargs="*", metavar="DECK", help="a .rin or .py deck, and any overrides")
+        add("--lenient", action="store_true", help="only warn of unknown keys")
+    add = run.add_argument
+    add("-d", dest="directory", metavar="DIR", default=".", help="write the output to DIR")
+    add("-r", dest="restart", metavar="FILE", default="", help="restart from this checkpoint")
+    add("--resume", action="store_true", help="continue from the newest checkpoint in DIR, if any")
+    add("-t", dest="wall_limit", metavar="hh:mm:ss", default="", help="then checkpoint and stop")
+    add(
+        "-m",
+        dest="layout",
+        metavar="N",
+        type=positive_integer,
+        default=0,
+        help="print the layout of the mesh on N ranks and stop",
+    )
+
+    _add_plot_options(commands.add_parser("plot", help="draw a snapshot or a run"))
+    _add_verify_options(commands.add_parser("verify", help="check the physics of this build"))
+    _add_bench_options(commands.add_parser("bench", help="measure speed and memory"))
+    return parser
+
+
+def _add_plot_options(command: argparse.ArgumentParser) -> None:
+    command.set_defaults(action=_plot)
+    add = command.add_argument
+    add("file", metavar="FILE", type=Path, help="a snapshot, or the folder of a run")
+    add("-o", dest="output", metavar="PNG", type=Path, help="the picture (default: FILE.png)")
+    add("--field", action="append", default=[], help="field to draw; may be repeated")
+    add("--log", action="store_true", help="use a logarithmic scale")
+    add("--schlieren", action="store_true", help="draw the size of the field's gradient in grey")
+    add("--blocks", action="store_true", help="draw the edges of the blocks")
+    add("--no-outlines", dest="outlines", action="store_false", help="omit material outlines")
+    add("--normal", choices="xyz", default="z", help="axis normal to a 3D slice (default: z)")
+    add("--frames", metavar="N", type=positive_integer, default=6, help="most times to draw (6)")
+
+
+def _add_verify_options(command: argparse.ArgumentParser) -> None:
+    command.set_defaults(action=_verify)
+    add = command.add_argument
+    add("words", nargs="*", metavar="NAME", help="checks to make (default: all)")
+    add("-d", dest="directory", metavar="DIR", type=Path, help="keep the runs in DIR")
+
+
+def _add_bench_options(command: argparse.ArgumentParser) -> None:
+    command.set_defaults(action=_bench)
+    for option, kind, default, text in (
+        ("--cells", positive_integer, 128, "cells along each side of the cube"),
+        ("--block", positive_integer, 32, "cells along each side of a block"),
+        ("--cycles", positive_integer, 10, "timed cycles"),
+        ("--repeats", positive_integer, 3, "runs to take the median of"),
+        ("--absent-gases", non_negative_integer, 7, "gases to declare but not use; 0 skips this"),
+    ):
+        command.add_argument(
+            option, metavar="N", type=kind, default=default, help=f"{text} ({default})"
+        )
+    command.add_argument(
+        "--yardstick",
+        metavar="PATH",
+        type=Path,
+        help="compare with this program, run as: PATH BLOCKS_PER_SIDE CYCLES",
+    )
+
+
+class _Version(argparse.Action):
+    """Asks the solver about its build only when wanted, since that may wake a GPU."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        info = _core.build_info()
+        version = info.pop("version")
+        print(f"tumult {version} ({', '.join(f'{key}: {value}' for key, value in info.items())})")
+        parser.exit()
