@@ -1,0 +1,37 @@
+# The flags of every target, as the interface library tumult_options.
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+  set(CMAKE_CUDA_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+# Contraction would change bits between machines. The other two change no result: they let square
+# roots and selects vectorise.
+set(TUMULT_HOST_FLAGS -ffp-contract=off -fno-math-errno -fno-trapping-math)
+if(TUMULT_NATIVE)
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    list(APPEND TUMULT_HOST_FLAGS -march=native -mprefer-vector-width=512)
+  else()
+    list(APPEND TUMULT_HOST_FLAGS -mcpu=native)
+  endif()
+endif()
+
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+add_library(tumult_options INTERFACE)
+target_include_directories(tumult_options INTERFACE ${PROJECT_SOURCE_DIR}/src)
+target_compile_options(tumult_options INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:${TUMULT_HOST_FLAGS};-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")
+target_compile_definitions(tumult_options INTERFACE $<$<BOOL:${TUMULT_FLOAT}>:TUMULT_FLOAT>)
+target_link_libraries(tumult_options INTERFACE OpenMP::OpenMP_CXX)

@@ -1,0 +1,34 @@
+find_package(fmt 9 REQUIRED)
+find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(ZLIB REQUIRED)
+find_package(CLI11 REQUIRED)
+
+# An object library, because a schema enters the catalogue even if nothing names its file.
+add_library(tumult OBJECT
+  base/exact_sum.cpp
+  exec/backend/${TUMULT_BACKEND}.cpp exec/host.cpp exec/index_space.cpp exec/memory.cpp
+  deck/deck.cpp deck/reader.cpp deck/schema.cpp deck/values.cpp
+  mesh/distribution.cpp mesh/fields.cpp mesh/ghost_plan.cpp mesh/ghosts.cpp mesh/mesh.cpp
+  mesh/mesh_spec.cpp mesh/moves.cpp mesh/pool.cpp mesh/ranks.cpp mesh/remesh.cpp mesh/transfer.cpp
+  mesh/tree.cpp
+  physics/hydro/hydro.cpp physics/hydro/trouble.cpp
+  physics/materials/materials.cpp physics/materials/params.cpp
+  physics/setup/linear_modes.cpp physics/setup/masks.cpp physics/setup/problem.cpp
+  physics/setup/regions.cpp physics/setup/setup.cpp
+)
+tumult_kernels(tumult
+  mesh/block_data.cpp mesh/indicators.cpp mesh/move_list.cpp mesh/prolongation.cpp mesh/sparse.cpp
+  mesh/storage.cpp mesh/update.cpp
+  physics/hydro/fine_sides.cpp physics/hydro/stage_mixed.cpp physics/hydro/stage_pure.cpp
+  physics/hydro/survey.cpp physics/materials/derived.cpp physics/materials/prolongation.cpp
+)
+target_link_libraries(tumult PUBLIC tumult_options fmt::fmt PRIVATE HDF5::HDF5 ZLIB::ZLIB)
+set_source_files_properties(driver/run.cpp PROPERTIES COMPILE_DEFINITIONS TUMULT_VERSION="${PROJECT_VERSION}")
+
+if(TUMULT_MPI)
+  find_package(MPI REQUIRED COMPONENTS C)
+  target_sources(tumult PRIVATE mesh/ranks_mpi.cpp)
+  target_link_libraries(tumult PRIVATE MPI::MPI_C)
+else()
+  target_sources(tumult PRIVATE mesh/ranks_serial.cpp)
+endif()

@@ -1,0 +1,64 @@
+#include <Kokkos_Core.hpp>
+#include <cstdlib>
+
+#include "exec/host.hpp"
+#include "exec/memory.hpp"
+
+namespace tumult::backend {
+namespace {
+
+using Executor = Kokkos::DefaultExecutionSpace;
+using DeviceMemory = Executor::memory_space;
+
+template <class Memory>
+auto bytes_at(const void* data, std::size_t bytes) {
+  using View = Kokkos::View<char*, Memory, Kokkos::MemoryUnmanaged>;
+  return View(static_cast<char*>(const_cast<void*>(data)), bytes);
+}
+
+template <class To>
+void copy_to(const To& to, const void* from, Space from_space, std::size_t bytes) {
+  if (from_space == Space::host) {
+    Kokkos::deep_copy(to, bytes_at<Kokkos::HostSpace>(from, bytes));
+  } else {
+    Kokkos::deep_copy(to, bytes_at<DeviceMemory>(from, bytes));
+  }
+}
+
+}  // namespace
+
+// Kokkos chooses the rank's GPU itself, from the variables that MPI launchers set.
+void initialise(int /*rank_on_node*/, int ranks_on_node) {
+  if (Kokkos::is_initialized()) return;
+  host::share_cores(ranks_on_node);
+  Kokkos::initialize();
+  std::atexit([] { Kokkos::finalize(); });
+}
+
+const char* name() { return "kokkos"; }
+std::string device_name() { return shares_host_memory() ? host::processor_name() : Executor::name(); }
+int threads() { return shares_host_memory() ? Executor().concurrency() : 1; }
+
+bool shares_host_memory() {
+  return Kokkos::SpaceAccessibility<Kokkos::HostSpace, DeviceMemory>::accessible;
+}
+
+// Kokkos cannot tell how much memory a GPU has; the deck's memory limit stands in for it.
+std::size_t free_bytes(int ranks_on_node) {
+  return shares_host_memory() ? host::free_bytes(ranks_on_node) : std::size_t{1} << 60;
+}
+
+void* allocate(std::size_t bytes) { return Kokkos::kokkos_malloc<DeviceMemory>("tumult", bytes); }
+void release(void* data) { Kokkos::kokkos_free<DeviceMemory>(data); }
+
+void copy(void* to, Space to_space, const void* from, Space from_space, std::size_t bytes) {
+  if (to_space == Space::host) {
+    copy_to(bytes_at<Kokkos::HostSpace>(to, bytes), from, from_space, bytes);
+  } else {
+    copy_to(bytes_at<DeviceMemory>(to, bytes), from, from_space, bytes);
+  }
+}
+
+void fence() { Kokkos::fence(); }
+
+}  // namespace tumult::backend

@@ -1,0 +1,93 @@
+// The Kokkos back end, on Kokkos's default execution space.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+#include "exec/reducers.hpp"
+
+namespace tumult::backend {
+
+inline constexpr bool simd_teams = false;
+
+using FlatPolicy = Kokkos::RangePolicy<Kokkos::IndexType<std::int64_t>>;
+using TeamPolicy = Kokkos::TeamPolicy<>;
+
+struct Team {
+  Real* scratch;
+  const TeamPolicy::member_type* member;
+
+  TUMULT_INLINE int rank() const { return member->team_rank(); }
+  TUMULT_INLINE int size() const { return member->team_size(); }
+  TUMULT_INLINE void barrier() const { member->team_barrier(); }
+};
+
+template <class Body>
+void launch(const char* label, std::int64_t count, const Body& body) {
+  using Bounded = Kokkos::RangePolicy<Kokkos::IndexType<std::int64_t>, Kokkos::LaunchBounds<128, 4>>;
+  Kokkos::parallel_for(label, Bounded(0, count), body);
+}
+
+template <class Body>
+void launch_teams(const char* label, int count, std::size_t scratch_size, const Body& body) {
+  const int bytes = static_cast<int>((scratch_size + 1) * sizeof(Real));
+  TeamPolicy policy(count, Kokkos::AUTO);
+  const int level = bytes <= TeamPolicy::scratch_size_max(0) ? 0 : 1;
+  Kokkos::parallel_for(
+      label, policy.set_scratch_size(level, Kokkos::PerTeam(bytes)),
+      TUMULT_LAMBDA(const TeamPolicy::member_type& member) {
+        void* scratch = member.team_scratch(level).get_shmem(scratch_size * sizeof(Real));
+        body(Team{static_cast<Real*>(scratch), &member}, member.league_rank());
+      });
+}
+
+template <class T>
+auto kokkos_reducer(Sum<T> /*kind*/, T& result) {
+  return Kokkos::Sum<T>(result);
+}
+template <class T>
+auto kokkos_reducer(Min<T> /*kind*/, T& result) {
+  return Kokkos::Min<T>(result);
+}
+template <class T>
+auto kokkos_reducer(Max<T> /*kind*/, T& result) {
+  return Kokkos::Max<T>(result);
+}
+template <class T>
+auto kokkos_reducer(BitOr<T> /*kind*/, T& result) {
+  return Kokkos::BOr<T>(result);
+}
+
+template <class Reducer, class Body>
+typename Reducer::Value launch_reduce(const char* label, std::int64_t count, Reducer reducer,
+                                      const Body& body) {
+  typename Reducer::Value result = Reducer::identity;
+  Kokkos::parallel_reduce(label, FlatPolicy(0, count), body, kokkos_reducer(reducer, result));
+  return result;
+}
+
+template <class T>
+void exclusive_scan(const T* values, T* sums, std::int64_t count) {
+  Kokkos::parallel_scan(
+      "scan", FlatPolicy(0, count), TUMULT_LAMBDA(std::int64_t n, T & sum, bool last_pass) {
+        const T value = values[n];
+        if (last_pass) sums[n] = sum;
+        sum += value;
+      });
+}
+
+template <class Reducer>
+TUMULT_INLINE void combine_atomically(Reducer reducer, Tally* slot, Tally value) {
+  if constexpr (std::is_same_v<Reducer, Sum<Tally>>) {
+    Kokkos::atomic_add(slot, value);
+  } else if (reducer(*slot, value) == *slot) {
+    return;
+  } else if constexpr (std::is_same_v<Reducer, BitOr<Tally>>) {
+    Kokkos::atomic_fetch_or(slot, value);
+  } else if constexpr (std::is_same_v<Reducer, Max<Tally>>) {
+    Kokkos::atomic_fetch_max(slot, value);
+  } else {
+    Kokkos::atomic_fetch_min(slot, value);
+  }
+}
+
+}  // namespace tumult::backend

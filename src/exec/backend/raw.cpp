@@ -1,0 +1,25 @@
+#include <cstring>
+
+#include "exec/host.hpp"
+#include "exec/memory.hpp"
+
+namespace tumult::backend {
+
+void initialise(int /*rank_on_node*/, int ranks_on_node) { host::share_cores(ranks_on_node); }
+
+const char* name() { return "raw"; }
+std::string device_name() { return host::processor_name(); }
+int threads() { return host::threads(); }
+bool shares_host_memory() { return true; }
+std::size_t free_bytes(int ranks_on_node) { return host::free_bytes(ranks_on_node); }
+
+void* allocate(std::size_t bytes) { return host::allocate(bytes); }
+void release(void* data) { host::release(data); }
+
+void copy(void* to, Space /*to_space*/, const void* from, Space /*from_space*/, std::size_t bytes) {
+  std::memcpy(to, from, bytes);
+}
+
+void fence() {}
+
+}  // namespace tumult::backend

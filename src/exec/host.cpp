@@ -1,0 +1,82 @@
+#include "exec/host.hpp"
+
+#include <omp.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+#include <new>
+#include <thread>
+
+#include "exec/array.hpp"
+
+namespace tumult::host {
+namespace {
+
+// What follows `label` on the first line of `path` that starts with it; empty if none does.
+std::string value_in(const char* path, const std::string& label) {
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    if (line.starts_with(label)) return line.substr(label.size());
+  }
+  return "";
+}
+
+double number_in(const char* path, const std::string& label, double otherwise) {
+  const double number = std::strtod(value_in(path, label).c_str(), nullptr);
+  return number > 0 ? number : otherwise;
+}
+
+}  // namespace
+
+void* allocate(std::size_t bytes) {
+  constexpr std::size_t cache_line = 64, huge_page = std::size_t{2} << 20;
+  const std::size_t alignment = bytes >= 2 * huge_page ? huge_page : cache_line;
+  void* data = nullptr;
+  if (posix_memalign(&data, alignment, bytes) != 0) throw std::bad_alloc();
+#ifdef MADV_HUGEPAGE
+  if (alignment == huge_page) madvise(data, bytes, MADV_HUGEPAGE);
+#endif
+  return data;
+}
+
+void release(void* data) { std::free(data); }
+
+std::size_t free_bytes(int ranks_on_node) {
+  constexpr double unlimited = 1e18;
+  const double system = 1024 * number_in("/proc/meminfo", "MemAvailable:", unlimited);
+  const double group = number_in("/sys/fs/cgroup/memory.max", "", unlimited) -
+                       number_in("/sys/fs/cgroup/memory.stat", "anon ", 0);
+  rlimit limit{};
+  getrlimit(RLIMIT_AS, &limit);
+  const double own =
+      static_cast<double>(limit.rlim_cur) - 1024 * number_in("/proc/self/status", "VmSize:", 0);
+  return static_cast<std::size_t>(
+      std::max(0.0, std::min(std::min(system, group) / ranks_on_node, own)));
+}
+
+std::string processor_name() {
+  const std::string name = value_in("/proc/cpuinfo", "model name\t: ");
+  return name.empty() ? "CPU" : name;
+}
+
+void share_cores(int ranks_on_node) {
+  if (std::getenv("OMP_NUM_THREADS") != nullptr) return;
+  const int share = static_cast<int>(std::thread::hardware_concurrency()) / ranks_on_node;
+  omp_set_num_threads(std::clamp(share, 1, omp_get_num_procs()));
+}
+
+int threads() { return omp_get_max_threads(); }
+
+Real* scratch(std::size_t size) {
+  thread_local Array<Real, Space::host> arena;
+  if (arena.size() < size) {
+    arena.resize(size);
+    std::fill_n(arena.data(), size, 1.0_r);  // sweeps read padding; keep it free of denormals
+  }
+  return arena.data();
+}
+
+}  // namespace tumult::host

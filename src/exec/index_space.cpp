@@ -1,0 +1,43 @@
+#include "exec/index_space.hpp"
+
+namespace tumult {
+namespace {
+
+int scratch_points(Int3 size, Int3 used, const ScratchNeed& need) {
+  int most = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    const Int3 n = size + 2 * need.halo * (need.corners ? used : used * unit(axis));
+    most = max(most, ceil_div(n.x * n.y, simd_lanes) * simd_lanes * n.z);
+  }
+  return most + simd_lanes;
+}
+
+}  // namespace
+
+Tiling tile_box(const Box& box, const ScratchNeed& need, int most_points) {
+  const Int3 extent = box.extent();
+  const Int3 used{1, need.corners || extent.y > 1 ? 1 : 0, need.corners || extent.z > 1 ? 1 : 0};
+  Int3 size = extent;
+  while (scratch_points(size, used, need) > most_points && Box{{}, size}.size() > 1) {
+    const int across = size.z >= size.y ? 2 : 1;
+    const int axis = size[across] == 1 || size.x > 8 * size[across] ? 0 : across;
+    size[axis] = ceil_div(size[axis], 2);
+  }
+  const Int3 count{ceil_div(extent.x, size.x), ceil_div(extent.y, size.y),
+                   ceil_div(extent.z, size.z)};
+  return {size, count, scratch_points(size, used, need)};
+}
+
+void BoxList::assign(const std::vector<Int3>& extents) {
+  extents_.assign(extents);
+#ifndef TUMULT_BACKEND_RAW
+  std::vector<Piece> pieces;
+  for (int box = 0; box < static_cast<int>(extents.size()); ++box) {
+    const int size = Box{{}, extents[box]}.size();
+    for (int first = 0; first < size; first += piece_size) pieces.push_back({box, first});
+  }
+  pieces_.assign(pieces);
+#endif
+}
+
+}  // namespace tumult

@@ -1,0 +1,71 @@
+// What a kernel loops over: a box of points in each of many blocks, or a list of unequal boxes.
+#pragma once
+
+#include <vector>
+
+#include "base/vec3.hpp"
+#include "exec/array.hpp"
+
+namespace tumult {
+
+// A kernel's scratch: how many Reals a point holds at one time, and how far ranges are widened.
+struct ScratchNeed {
+  int values = 0;
+  int halo = 0;
+  bool corners = false;  // whether one range is widened along several axes
+};
+
+struct IndexSpace {
+  int count = 0;                   // of blocks
+  DeviceSpan<const int> blocks{};  // their numbers; without a list, 0 to count - 1
+  Box box{};
+  Int3 strides{};  // of the arrays that the kernel indexes
+  ScratchNeed scratch{};
+
+  TUMULT_INLINE int block(int n) const { return blocks.data == nullptr ? n : blocks[n]; }
+
+  IndexSpace with_scratch(ScratchNeed need) const {
+    IndexSpace space = *this;
+    space.scratch = need;
+    return space;
+  }
+};
+
+// How a box is cut into the tiles that teams work on.
+struct Tiling {
+  Int3 size, count;
+  int points;  // that one scratch component needs, halo and padding included
+
+  TUMULT_INLINE int tiles() const { return count.x * count.y * count.z; }
+  TUMULT_INLINE Box tile(const Box& box, int n) const {
+    const Int3 lo = box.lo + size * Box{{}, count}.point(n);
+    return intersection(box, {lo, lo + size});
+  }
+};
+
+// Planes of scratch start on a multiple of this many values, and sweeps run to one.
+inline constexpr int simd_lanes = 64 / sizeof(Real);
+
+// Tiles with rows as long as possible whose scratch has at most `most_points` points.
+Tiling tile_box(const Box& box, const ScratchNeed& need, int most_points);
+
+// Boxes of different sizes, each starting at (0, 0, 0), covered by one launch.
+class BoxList {
+ public:
+  // On a GPU, a run of `piece_size` consecutive points of one box.
+  struct Piece {
+    int box, first;
+  };
+  static constexpr int piece_size = 32;
+
+  void assign(const std::vector<Int3>& extents);
+
+  const Array<Int3>& extents() const { return extents_; }
+  const Array<Piece>& pieces() const { return pieces_; }
+
+ private:
+  Array<Int3> extents_;
+  Array<Piece> pieces_;
+};
+
+}  // namespace tumult

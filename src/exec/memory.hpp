@@ -1,0 +1,46 @@
+// Memory spaces, and the calls of a back end that need no device compiler.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+namespace tumult {
+
+// Kernels run in `device` memory. On a CPU that is ordinary memory, but the types stay apart, so
+// that a forgotten copy fails in every build.
+enum class Space { host, device };
+
+namespace backend {
+
+// Starts the back end; later calls do nothing. Ranks of one node take its GPUs in turn, and share
+// its cores unless OMP_NUM_THREADS says otherwise.
+void initialise(int rank_on_node, int ranks_on_node);
+
+const char* name();
+std::string device_name();
+int threads();
+
+// True if the host may read and write device memory.
+bool shares_host_memory();
+
+// The bytes that this rank may still allocate, if the node's ranks share alike.
+std::size_t free_bytes(int ranks_on_node);
+
+void* allocate(std::size_t bytes);
+void release(void* data);
+
+// Follows the kernels launched so far. A copy to the host has finished when the call returns.
+void copy(void* to, Space to_space, const void* from, Space from_space, std::size_t bytes);
+void fence();
+
+}  // namespace backend
+
+void* allocate_bytes(Space space, std::size_t bytes);
+void release_bytes(Space space, void* data, std::size_t bytes);
+
+// The device memory held now, and the most held since the last reset.
+std::size_t device_bytes();
+std::size_t peak_device_bytes();
+void reset_peak_device_bytes();
+
+}  // namespace tumult

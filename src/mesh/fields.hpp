@@ -1,0 +1,99 @@
+// The fields of a run. Names become handles at set-up.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "mesh/shape.hpp"
+
+namespace tumult {
+
+class Mesh;
+
+struct Field {
+  int index = -1;
+
+  friend bool operator==(Field, Field) = default;
+};
+
+// Metadata; combine with |.
+namespace flag {
+enum : unsigned {
+  derived = 0,            // can be worked out from the independent fields
+  independent = 1 << 0,   // evolved: kept through remeshing and in checkpoints, one copy a stage
+  conserved = 1 << 1,     // a label
+  intensive = 1 << 2,     // a label
+  with_fluxes = 1 << 3,   // has a face field of fluxes, whose divergence every stage applies
+  fill_ghost = 1 << 4,    // its ghosts are exchanged, and it is kept through remeshing
+  one_copy = 1 << 5,      // all stages share one array
+  sparse = 1 << 6,        // one array for each material that a block holds
+  restart = 1 << 7,       // in checkpoints, and kept through remeshing, although derived
+  vector = 1 << 8,        // component d, or a face field's element d, flips at a wall normal to d
+  flux = 1 << 9,          // a flux field: corrected where levels meet
+  fused = 1 << 10,        // a package's own kernel advances it; fluxes are stored only between levels
+  on_demand = 1 << 11,    // has memory only between Mesh::activate and Mesh::deactivate
+};
+}  // namespace flag
+
+enum class Prolongation : std::uint8_t {
+  minmod,
+  constant,
+  own,  // left to a ProlongationHook
+};
+
+struct FieldSpec {
+  std::string name;
+  Centring centring = Centring::cell;
+  int components = 1;
+  unsigned flags = flag::derived;
+  std::string unit{};
+  Prolongation prolongation = Prolongation::minmod;
+  // Fills an on-demand field, ghosts included, from the current state.
+  std::function<void(const Mesh&, Field)> derive{};
+
+  bool has(unsigned any_of) const { return (flags & any_of) != 0; }
+  bool staged() const { return has(flag::independent) && !has(flag::one_copy); }
+  bool checkpointed() const { return has(flag::independent | flag::restart); }
+  bool remeshed() const { return checkpointed() || (has(flag::fill_ghost) && !has(flag::on_demand)); }
+};
+
+// One array of a block: a dense field, or a sparse one for one material.
+struct Variable {
+  Field field;
+  int id = 0;
+};
+
+class Fields {
+ public:
+  Field add(FieldSpec spec);
+
+  // Sparse fields have the ids 0 to count - 1. A block holds an id where `controller` needs it.
+  void set_sparse_ids(int count, Field controller);
+  int sparse_ids() const { return sparse_ids_; }
+  Field sparse_controller() const { return controller_; }
+
+  int size() const { return static_cast<int>(specs_.size()); }
+  const FieldSpec& operator[](Field field) const { return specs_[field.index]; }
+  int ids(Field field) const { return (*this)[field].has(flag::sparse) ? sparse_ids_ : 1; }
+
+  std::vector<Field> select(const std::function<bool(const FieldSpec&)>& wanted) const;
+  std::vector<Field> with(unsigned any_of) const;
+  std::optional<Field> find(const std::string& name) const;
+  Field flux_of(Field field) const;
+
+  // A sparse variable is named with its id, as in c.c.mat.rho_2.
+  std::string name(const Variable& variable) const;
+  std::vector<Variable> variables() const;
+
+ private:
+  std::vector<FieldSpec> specs_;
+  int sparse_ids_ = 0;
+  Field controller_;
+};
+
+// The dotted spelling of a name, given that or the shorthand of RIOT's manual, as in ccbulk::rho.
+std::string dotted_name(const std::string& name);
+
+}  // namespace tumult

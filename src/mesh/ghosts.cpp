@@ -1,0 +1,82 @@
+#include "mesh/ghosts.hpp"
+
+#include <algorithm>
+
+namespace tumult {
+
+Ghosts::Ghosts(const MeshSpec& spec, const Fields& fields, const MeshHooks& hooks)
+    : spec_(spec), hooks_(hooks), flux_fields_(fields.with(flag::flux)), fused_fields_(fields.with(flag::fused)),
+      near_(fields), deep_(fields), stored_fluxes_(fields), side_fluxes_(fields) {}
+
+void Ghosts::set_plan(GhostPlan plan, const Tree& tree, const Distribution& distribution) {
+  const int first = distribution.first(ranks::rank()), count = distribution.count(ranks::rank());
+  near_.plan(std::move(plan.near), distribution, distribution);
+  deep_.plan(std::move(plan.deep), distribution, distribution);
+  stored_fluxes_.plan(std::move(plan.stored_fluxes), distribution, distribution);
+  side_fluxes_.plan(std::move(plan.side_fluxes), distribution, distribution);
+  for (std::vector<Move>* walls : {&plan.coarse_walls, &plan.walls}) {
+    for (Move& move : *walls) move.from.block = move.to.block -= first;
+  }
+  coarse_walls_.assign(plan.coarse_walls);
+  walls_.assign(plan.walls);
+  prolongs_.assign(plan.prolongs);
+
+  for (int side = 0; side < 2 * spec_.shape.dimensions; ++side) {
+    if (!hooks_.boundaries.contains(spec_.boundaries[side])) continue;
+    std::vector<int> blocks;
+    for (int b = 0; b < count; ++b) {
+      const Location& location = tree.leaves()[first + b];
+      const int last = (spec_.root_blocks()[side / 2] << location.level) - 1;
+      if (location.index[side / 2] == (side % 2 == 0 ? 0 : last)) blocks.push_back(b);
+    }
+    hooked_[side].assign(std::move(blocks));
+  }
+}
+
+void Ghosts::forget_ids() {
+  for (Transfer* transfer : {&near_, &deep_, &stored_fluxes_, &side_fluxes_}) transfer->forget_ids();
+}
+
+void Ghosts::start(const FieldList& fields, const Pack& pack, const std::vector<IdSet>& ids, bool early) {
+  near_.start(fields, pack, pack, ids);
+  if (early) fill_walls(fields, pack);
+}
+
+void Ghosts::finish(const FieldList& fields, const Pack& pack, const std::vector<IdSet>& ids) {
+  near_.finish();
+  coarse_walls_.apply(fields, pack, pack);
+  prolong(prolongs_, fields, pack);
+  fill_walls(fields, pack);
+  if (deep_.empty()) return;
+  deep_.run(fields, pack, pack, ids);
+  fill_walls(fields, pack);
+}
+
+void Ghosts::correct_fluxes(const Pack& pack, const std::vector<IdSet>& ids) {
+  side_fluxes_.run(fused_fields_, pack, pack, ids);
+  stored_fluxes_.run(flux_fields_, pack, pack, ids);
+}
+
+void Ghosts::prolong(const ProlongList& list, const FieldList& fields, const Pack& pack) const {
+  if (list.empty()) return;
+  list.apply(spec_.shape, fields, pack);
+  for (const ProlongationHook& hook : hooks_.prolongations) {
+    if (std::ranges::count(fields.host(), hook.field) > 0) hook.apply(spec_.shape, list, pack);
+  }
+}
+
+void Ghosts::fill_walls(const FieldList& fields, const Pack& pack) const {
+  walls_.apply(fields, pack, pack);
+  const Shape& shape = spec_.shape;
+  for (int side = 0; side < 2 * shape.dimensions; ++side) {
+    if (hooked_[side].empty()) continue;
+    Box ghosts = shape.entire();
+    const int axis = side / 2;
+    ghosts.lo[axis] = side % 2 == 0 ? -shape.ghosts : shape.cells[axis];
+    ghosts.hi[axis] = ghosts.lo[axis] + shape.ghosts;
+    const IndexSpace space{hooked_[side].size(), hooked_[side].device(), ghosts, shape.layout().strides};
+    hooks_.boundaries.at(spec_.boundaries[side])({side, space, fields, pack});
+  }
+}
+
+}  // namespace tumult

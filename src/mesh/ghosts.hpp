@@ -1,0 +1,59 @@
+// Fills ghosts and corrects fluxes by the plan made at the last remeshing.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "mesh/ghost_plan.hpp"
+#include "mesh/prolongation.hpp"
+#include "mesh/transfer.hpp"
+
+namespace tumult {
+
+// The ghosts beyond one side of the domain, corners included. They hold the outflow values.
+struct BoundaryWork {
+  int side;
+  IndexSpace ghosts;  // the cells
+  const FieldList& fields;
+  Pack pack;
+};
+
+// A boundary that a package provides. It may be called more than once for one exchange.
+using BoundaryHook = std::function<void(const BoundaryWork&)>;
+
+struct MeshHooks {
+  std::map<std::string, BoundaryHook> boundaries;  // by their names in the deck
+  std::vector<ProlongationHook> prolongations;
+  std::function<double(const Location&, IdSet)> manual_cost;  // of a block; 1 if there is none
+};
+
+class Ghosts {
+ public:
+  Ghosts(const MeshSpec& spec, const Fields& fields, const MeshHooks& hooks);
+
+  void set_plan(GhostPlan plan, const Tree& tree, const Distribution& distribution);
+  void forget_ids();
+
+  // Between the two calls messages are in flight. With `early`, the ghosts of blocks whose
+  // surroundings are plain are whole after the first.
+  void start(const FieldList& fields, const Pack& pack, const std::vector<IdSet>& ids, bool early);
+  void finish(const FieldList& fields, const Pack& pack, const std::vector<IdSet>& ids);
+
+  // Gives each coarse face the mean flux of the fine faces that it covers.
+  void correct_fluxes(const Pack& pack, const std::vector<IdSet>& ids);
+
+  void prolong(const ProlongList& list, const FieldList& fields, const Pack& pack) const;
+
+ private:
+  void fill_walls(const FieldList& fields, const Pack& pack) const;
+
+  const MeshSpec& spec_;
+  const MeshHooks& hooks_;
+  FieldList flux_fields_, fused_fields_;
+  Transfer near_, deep_, stored_fluxes_, side_fluxes_;
+  MoveList coarse_walls_, walls_;
+  ProlongList prolongs_;
+  std::array<BlockList, 6> hooked_;  // by side, the blocks on a boundary that has a hook
+};
+
+}  // namespace tumult

@@ -1,0 +1,23 @@
+// Measures of a variable on each block, on which refinement votes are based.
+#pragma once
+
+#include <vector>
+
+#include "mesh/mesh.hpp"
+
+namespace tumult {
+
+// q- and q+ are the neighbours of q along an axis, and a is their mean.
+enum class Indicator {
+  largest,            // q
+  negated_smallest,   // -q
+  difference,         // |q+ - q-| / 2
+  first_derivative,   // |q+ - q-| / (2 |q|)
+  second_derivative,  // |a - q| / (|a| + |q|)
+};
+
+// For each block of this rank, the greatest value over the axes, the interior and one layer of
+// ghosts, which must be filled. A variable counts as zero on blocks that do not hold it.
+std::vector<double> indicate(const Mesh& mesh, Indicator indicator, const Variable& variable, int component = 0);
+
+}  // namespace tumult

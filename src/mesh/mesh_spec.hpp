@@ -1,0 +1,64 @@
+// What a deck says about the mesh.
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "mesh/geometry.hpp"
+#include "mesh/shape.hpp"
+
+namespace tumult {
+
+class Reader;
+
+enum class Refinement { none, fixed, adaptive };
+enum class Balancer { by_count, manual, automatic };
+
+struct StaticRegion {
+  Position low, high;
+  int level;
+};
+
+struct MeshSpec {
+  Shape shape{1, {4, 1, 1}, 2};
+  Int3 cells{4, 1, 1};  // of the root level
+  Position low{0, 0, 0}, high{1, 1, 1};
+
+  // By side: ix1, ox1, ix2, ox2, ix3, ox3. A name other than periodic, outflow and reflecting is
+  // that of a BoundaryHook.
+  std::array<std::string, 6> boundaries{"outflow", "outflow", "outflow", "outflow", "outflow", "outflow"};
+
+  Refinement refinement = Refinement::none;
+  int top_level = 0;  // the finest that the run can reach
+  int derefine_count = 10;
+  std::vector<StaticRegion> static_regions;
+
+  int pack_size = -1, packs_per_rank = 1;
+
+  Balancer balancer = Balancer::by_count;
+  double balance_tolerance = 0.5;
+  int balance_interval = 10;
+
+  bool sparse = true;
+  bool free_ids = true;  // whether blocks give up the sparse ids that they no longer need
+  int dealloc_count = 5;
+
+  double memory_limit = infinity;  // bytes of block storage a rank
+
+  bool periodic(int axis) const { return boundaries[2 * std::size_t(axis)] == "periodic"; }
+  Int3 root_blocks() const {
+    return {cells.x / shape.cells.x, cells.y / shape.cells.y, cells.z / shape.cells.z};
+  }
+  Geometry geometry(const Location& location) const;
+};
+
+// Limits that keep indices within 32 bits.
+inline constexpr double most_blocks = 1e8;
+inline constexpr double most_cells_in_block = 2e8;
+inline constexpr double most_cells_across = 1 << 30;  // at the finest level
+
+// If the deck has errors, the result is still safe to ask questions of.
+MeshSpec read_mesh_spec(Reader& reader);
+
+}  // namespace tumult

@@ -1,0 +1,115 @@
+#include "mesh/move_list.hpp"
+
+#include "exec/loops.hpp"
+
+namespace tumult {
+namespace {
+
+enum class Leg { whole, pack, unpack };
+
+// One component at one end of a move.
+struct Points {
+  Real* first;
+  Int3 strides;
+
+  TUMULT_INLINE Real& operator[](const Int3& point) const { return first[dot(strides, point)]; }
+};
+
+TUMULT_INLINE Points points_of(const Pack& pack, Field field, const Port& port, int id, int component) {
+  const FieldView& view = pack.view(field, port.part == Part::copy0 ? pack.copy : port.part);
+  return {view.slot(port.block, id) + port.offset + component * view.component_stride(), port.strides};
+}
+
+// Diagonal neighbours are added first, so that neither a mirror nor exchanging x and y changes a bit.
+TUMULT_INLINE Real sum_of_four(const Real* q, const Int3& pairs) {
+  return (q[0] + q[pairs.x + pairs.y]) + (q[pairs.x] + q[pairs.y]);
+}
+
+template <class Range>
+TUMULT_INLINE void fill(const Range& range, const Points& to, const Points& from, const Int3& pairs, Real sign) {
+  if (pairs.z != 0) {
+    inner(range, [&](auto at) {
+      const Real* q = &from[at.ijk];
+      to[at.ijk] = 0.125_r * (sum_of_four(q, pairs) + sum_of_four(q + pairs.z, pairs));
+    });
+  } else if (pairs.x + pairs.y != 0) {
+    inner(range, [&](auto at) { to[at.ijk] = 0.25_r * sum_of_four(&from[at.ijk], pairs); });
+  } else if (backend::simd_teams && from.strides.x == 1 && to.strides.x == 1) {
+    const Points out{to.first, {1, to.strides.y, to.strides.z}}, in{from.first, {1, from.strides.y, from.strides.z}};
+    inner(range, [&](auto at) { out[at.ijk] = sign * in[at.ijk]; });  // known to be contiguous
+  } else {
+    inner(range, [&](auto at) { to[at.ijk] = sign * from[at.ijk]; });
+  }
+}
+
+template <Leg leg>
+struct MoveKernel {
+  DeviceSpan<Move> moves;
+  DeviceSpan<const Field> fields;
+  int field_count;
+  Pack from, to;
+  DeviceSpan<Parcel> parcels;
+  Real* message;
+
+  TUMULT_INLINE void operator()(const BoxLoop::Range& range, int n) const {
+    const Move move = moves[n];
+    const Pack& pack = leg == Leg::pack ? from : to;
+    const IdSet sent = leg == Leg::whole ? from.ids[move.from.block] : parcels[n].ids;
+    const IdSet taken = leg == Leg::pack ? sent : to.ids[move.to.block];
+    Points parcel{leg == Leg::whole ? nullptr : message + parcels[n].offset,
+                  {1, move.extent.x, move.extent.x * move.extent.y}};
+    for (int f = 0; f < field_count; ++f) {
+      const Field field = fields[f];
+      const FieldView& view = pack.view(field);
+      if (view.centring != move.centring) continue;
+      const int components = view.components, flipped = view.vector ? move.flipped : 0;
+      const IdSet has = view.sparse ? sent : IdSet::only(0), wants = view.sparse ? taken : has;
+      for (const int id : has | wants) {
+        for (int c = 0; c < components; ++c) {
+          if (wants.has(id)) {
+            const Points target = leg == Leg::pack ? parcel : points_of(to, field, move.to, id, c);
+            if (!has.has(id)) {
+              inner(range, [&](auto at) { target[at.ijk] = 0; });
+            } else if (leg == Leg::unpack) {
+              fill(range, target, parcel, {}, 1);
+            } else {
+              fill(range, target, points_of(from, field, move.from, id, c), move.pairs,
+                   (flipped >> min(c, 7) & 1) != 0 ? -1 : 1);
+            }
+          }
+          if (leg != Leg::whole && has.has(id)) parcel.first += Box{{}, move.extent}.size();
+        }
+      }
+    }
+  }
+};
+
+}  // namespace
+
+void MoveList::assign(const std::vector<Move>& moves) {
+  moves_.assign(moves);
+  std::vector<Int3> extents;
+  extents.reserve(moves.size());
+  for (const Move& move : moves) extents.push_back(move.extent);
+  boxes_.assign(extents);
+}
+
+void MoveList::apply(const FieldList& fields, const Pack& from, const Pack& to) const {
+  if (empty()) return;
+  BoxLoop::outer("move", boxes_,
+                 MoveKernel<Leg::whole>{moves_.span(), fields.device(), fields.size(), from, to, {}, nullptr});
+}
+
+void MoveList::pack(const FieldList& fields, const Pack& from, const Array<Parcel>& parcels, Real* message) const {
+  if (empty()) return;
+  BoxLoop::outer("pack", boxes_,
+                 MoveKernel<Leg::pack>{moves_.span(), fields.device(), fields.size(), from, {}, parcels.span(), message});
+}
+
+void MoveList::unpack(const FieldList& fields, Real* message, const Array<Parcel>& parcels, const Pack& to) const {
+  if (empty()) return;
+  BoxLoop::outer("unpack", boxes_,
+                 MoveKernel<Leg::unpack>{moves_.span(), fields.device(), fields.size(), {}, to, parcels.span(), message});
+}
+
+}  // namespace tumult

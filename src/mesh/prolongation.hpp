@@ -1,0 +1,42 @@
+// Filling fine points from a block's coarse part.
+#pragma once
+
+#include <functional>
+
+#include "exec/index_space.hpp"
+#include "mesh/moves.hpp"
+
+namespace tumult {
+
+class ProlongList {
+ public:
+  void assign(const std::vector<Prolong>& prolongs);
+
+  bool empty() const { return prolongs_.size() == 0; }
+  DeviceSpan<Prolong> prolongs() const { return prolongs_.span(); }
+  const BoxList& parents() const { return parents_; }
+
+  // Prolongs those of the fields that have no operator of their own.
+  void apply(const Shape& shape, const FieldList& fields, const Pack& pack) const;
+
+ private:
+  Array<Prolong> prolongs_;
+  BoxList parents_;
+};
+
+// A package's own operator. It is called whenever `field` is prolonged, and may fill others too.
+struct ProlongationHook {
+  Field field;
+  std::function<void(const Shape&, const ProlongList&, const Pack&)> apply;
+};
+
+// body(child, side) for the children of a coarse cell; `side` is -1 or 1 along each used axis.
+template <class Body>
+TUMULT_INLINE void for_each_child(const Shape& shape, const Int3& parent, const Body& body) {
+  for_each_point({{}, Int3{1, 1, 1} + shape.used()}, [&](const Int3& half) {
+    const Int3 side = 2 * half - shape.used();
+    body(2 * parent + half, Real3{static_cast<Real>(side.x), static_cast<Real>(side.y), static_cast<Real>(side.z)});
+  });
+}
+
+}  // namespace tumult

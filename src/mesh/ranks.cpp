@@ -1,0 +1,39 @@
+// What is built on the calls of ranks_mpi.cpp or ranks_serial.cpp.
+#include "mesh/ranks.hpp"
+
+#include "base/errors.hpp"
+#include "base/real.hpp"
+
+namespace tumult::ranks {
+
+bool is_root() { return rank() == 0; }
+
+std::int64_t combined(std::int64_t value, Combine how) {
+  combine({&value, 1}, how);
+  return value;
+}
+
+double largest(double value) { return from_ordered_key(combined(ordered_key(value), Combine::max)); }
+
+std::string first_text(const std::string& own) {
+  const std::int64_t speaker = -combined(own.empty() ? -count() : -rank(), Combine::max);
+  if (speaker == count()) return "";
+  const std::vector<char> text = gather_bytes({own.data(), speaker == rank() ? own.size() : 0});
+  return {text.begin(), text.end()};
+}
+
+void together(const std::function<void()>& work) {
+  std::string failure;  // its first letter tells the kind
+  try {
+    work();
+  } catch (const InputError& error) {
+    failure = std::string("I") + error.what();
+  } catch (const std::exception& error) {
+    failure = std::string("R") + error.what();
+  }
+  failure = first_text(failure);
+  if (failure.starts_with('I')) throw InputError(failure.substr(1));
+  if (failure.starts_with('R')) throw RunError(failure.substr(1));
+}
+
+}  // namespace tumult::ranks

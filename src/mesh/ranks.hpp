@@ -1,0 +1,76 @@
+// The ranks of a run. Every function works on one rank too, with or without MPI.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace tumult::ranks {
+
+// Starts MPI, if a launcher such as mpiexec started the program, and then the back end. Later
+// calls do nothing.
+void initialise();
+
+int rank();
+int count();
+int count_on_node();
+bool is_root();
+bool has_mpi();
+
+// Ends every rank at once. For failures that the others cannot be told of.
+[[noreturn]] void abort(const std::string& message);
+
+enum class Combine { sum, max };
+void combine(std::span<std::int64_t> values, Combine how);
+std::int64_t combined(std::int64_t value, Combine how);
+double largest(double value);
+
+// Every rank's bytes, in rank order.
+std::vector<char> gather_bytes(std::span<const char> own);
+
+template <class T>
+std::vector<T> gather(const std::vector<T>& own) {
+  static_assert(std::is_trivially_copyable_v<T>);
+  if (count() == 1) return own;
+  const std::vector<char> bytes =
+      gather_bytes({reinterpret_cast<const char*>(own.data()), own.size() * sizeof(T)});
+  std::vector<T> all(bytes.size() / sizeof(T));
+  if (!all.empty()) std::memcpy(all.data(), bytes.data(), bytes.size());
+  return all;
+}
+
+// The text of the lowest rank that has any.
+std::string first_text(const std::string& own);
+
+// Runs work that involves no other rank. If it throws anywhere, every rank throws the error of the
+// lowest rank that failed: an InputError if that was one, else a RunError.
+void together(const std::function<void()>& work);
+
+// Messages in flight between pairs of ranks.
+class Messages {
+ public:
+  struct Message {
+    int rank;
+    void* data;
+    std::size_t bytes;
+  };
+
+  Messages();
+  Messages(const Messages&) = delete;
+  Messages& operator=(const Messages&) = delete;
+  ~Messages();
+
+  static bool take_device_memory();
+  void post(const std::vector<Message>& receives, const std::vector<Message>& sends);
+  void wait();
+
+ private:
+  struct Requests;
+  std::unique_ptr<Requests> requests_;
+};
+
+}  // namespace tumult::ranks

@@ -1,0 +1,58 @@
+// What a package is. The driver calls each phase on every package, in the order of the list.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "mesh/update.hpp"
+
+namespace tumult {
+
+// All ranks must reach the same verdict.
+struct Verdict {
+  enum Kind {
+    good,
+    redo,    // the package can do better: after a step, with its stages checked; after a stage, now
+    failed,  // the step must be shorter
+  } kind = good;
+  std::string why{};
+};
+
+class Package {
+ public:
+  Package() = default;
+  Package(const Package&) = delete;
+  Package& operator=(const Package&) = delete;
+  virtual ~Package() = default;
+
+  // The current state was set by something other than a stage: set-up, remeshing or a split step.
+  virtual void state_changed(Mesh& /*mesh*/) {}
+
+  // The longest stable step.
+  virtual double time_step() const { return infinity; }
+
+  // A stage. Its input has ghosts, and fluxes are corrected between levels before `update`. None of
+  // these may allocate or wait for the device.
+  virtual void begin_stage(const Stage& /*stage*/) {}
+  virtual void store_fluxes(const Mesh& /*mesh*/, const Partition& /*blocks*/, const Stage& /*stage*/) {}
+  virtual void store_side_fluxes(const Mesh& /*mesh*/, const Stage& /*stage*/) {}
+  virtual void update(const Mesh& /*mesh*/, const Partition& /*blocks*/, const Stage& /*stage*/) {}
+
+  // Called only when a step is being redone.
+  virtual Verdict check_stage(Mesh& /*mesh*/, const Stage& /*stage*/) { return {}; }
+
+  // After the stages, on the current state. Returns whether it changed that.
+  virtual bool split_step(Mesh& /*mesh*/, double /*time*/, double /*dt*/) { return false; }
+
+  // Until `accept_step`, a package keeps nothing of a step but its fields, which are rolled back.
+  virtual Verdict check_step(Mesh& /*mesh*/) { return {}; }
+  virtual void accept_step() {}
+
+  // Raises the votes of this rank's blocks, which start at `coarsen`.
+  virtual void vote(Mesh& /*mesh*/, std::vector<Vote>& /*votes*/) {}
+
+  // The run has reached its end. Files start with `stem`.
+  virtual void finish(Mesh& /*mesh*/, const std::string& /*stem*/, std::int64_t /*cycles*/) {}
+};
+
+}  // namespace tumult

@@ -1,0 +1,63 @@
+// What packages declare at set-up, and through which they find each other's fields.
+#pragma once
+
+#include <any>
+#include <map>
+#include <memory>
+#include <optional>
+#include <typeindex>
+
+#include "package/package.hpp"
+
+namespace tumult {
+
+struct HistoryColumn {
+  std::string label;
+  std::string package;  // by which an output block can select it
+  bool in_files;        // otherwise only the summary has it
+  std::function<double(Mesh&)> measure;
+};
+
+// Numbers that all ranks agree on and that checkpoints keep: counters, and whatever else decides
+// the future. One that was never set is zero.
+using Ledger = std::map<std::string, double>;
+
+class Registry {
+ public:
+  explicit Registry(MeshSpec spec) : mesh_spec(std::move(spec)) {}
+
+  MeshSpec mesh_spec;
+  Fields fields;
+  MeshHooks hooks;
+  std::vector<std::unique_ptr<Package>> packages;
+  std::vector<HistoryColumn> columns;
+  Ledger ledger;
+
+  // A history column that shows the ledger's entry of the same name.
+  void add_counter(const std::string& label, const std::string& package) {
+    columns.push_back({label, package, true, [&count = ledger[label]](Mesh& /*mesh*/) { return count; }});
+  }
+
+  // Arranges the mesh on this tree and fills it with the initial state.
+  std::function<void(Mesh&, Tree)> generate;
+  std::optional<double> end_time;  // if the problem sets it
+
+  // For the /Params group of snapshots.
+  std::map<std::string, std::vector<double>> numbers;
+  std::map<std::string, std::vector<std::string>> texts;
+
+  // A value of a type from physics/common, which one package provides and later ones use.
+  template <class T>
+  void provide(T value) {
+    shared_[typeid(T)] = std::move(value);
+  }
+  template <class T>
+  const T& require() const {
+    return std::any_cast<const T&>(shared_.at(typeid(T)));
+  }
+
+ private:
+  std::map<std::type_index, std::any> shared_;
+};
+
+}  // namespace tumult

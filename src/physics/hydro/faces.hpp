@@ -1,0 +1,193 @@
+// Solves the faces normal to one axis, inside a kernel: for a block of one gas, and for any block.
+// Where a cell and its neighbours hold one gas, the two give the same bits.
+//
+// `line` is a range of cells widened along the axis by 2 downwards, and by 2 upwards for both faces
+// of each cell or by 1 for the low one alone. A face has the index of the cell above it.
+#pragma once
+
+#include "physics/common/closure.hpp"
+#include "physics/hydro/reconstruction.hpp"
+#include "physics/hydro/riemann.hpp"
+
+namespace tumult {
+
+// What a stage changes: one material's mass, and the momentum and energy of all.
+struct Conserved {
+  Real mass;
+  Real3 momentum;
+  Real energy;
+};
+
+struct PureCell {
+  Real density;
+  Real3 velocity;
+  Real energy;
+};
+
+inline constexpr int pure_face_scratch = reals_in<PureCell>;
+
+template <int axis, int high_faces, class Line, class Fluxes>
+TUMULT_INLINE void solve_pure_faces(const Line& line, const FluidBlock& fluid, const IdealGas& gas, Fluxes& fluxes) {
+  const BlockView mass = fluid.mass(fluid.ids.front());
+  auto w = scratch<PureCell>(line);
+  inner(line, [&](auto at) {
+    const Motion motion = motion_of(mass(at), fluid.momentum.vector(at), fluid.energy(at));
+    w.set(at, {mass(at), motion.velocity, motion.internal_energy});
+  });
+  line.barrier();
+  const auto state_at_face = [&](auto at, Real side) {
+    const PureCell below = w(shift<axis, -1>(at)), cell = w(at), above = w(shift<axis, 1>(at));
+    const Real density = cell.density + side * rise_plm(below.density, cell.density, above.density);
+    const Real u = cell.energy + side * rise_plm(below.energy, cell.energy, above.energy);
+    return FaceState{{density, u, gas.pressure_from_u(u), gas.modulus_from_u(u)},
+                     cell.velocity + side * rise_plm(below.velocity, cell.velocity, above.velocity)};
+  };
+  sweep(line.template narrowed<axis, 0, high_faces>(), [&](auto at) {
+    const FaceFlux flux = flux_hllc<axis>(state_at_face(shift<axis, -1>(at), 1), state_at_face(at, -1));
+    fluxes.set(at, {flux.mass, flux.momentum, flux.energy});
+  });
+}
+
+// A block with any number of gases.
+struct MixedBlock {
+  FluidBlock fluid;
+  DeviceSpan<const IdealGas> gases;
+  Real3 step_over_width;  // 0 along unused axes
+  BlockView troubled;  // null, or positive in cells whose faces must be of first order
+};
+
+struct BothFaces {
+  Bulk low, high;
+};
+
+inline constexpr int mixed_face_scratch = reals_in<GasMixture, Real3, SlopeRules, Portion, Real, BothFaces>;
+
+// Scratch cannot hold a number of materials that is known only at run time, so each pass over them
+// takes one material's portions afresh.
+template <int axis, int high_faces, class Line>
+class MixedFaces {
+  template <class T>
+  using Scratch = decltype(scratch<T>(std::declval<Line>()));
+
+ public:
+  TUMULT_INLINE MixedFaces(const Line& line, const MixedBlock& block)
+      : line_(line), block_(block), mixture_(scratch<GasMixture>(line)), velocity_(scratch<Real3>(line)),
+        rules_(scratch<SlopeRules>(line)), portion_(scratch<Portion>(line)), transport_(scratch<Real>(line)) {
+    close_cells();
+    set_slope_rules();
+  }
+
+  // Fills all of `fluxes` but their masses.
+  template <class Fluxes>
+  TUMULT_INLINE void solve(Fluxes& fluxes) {
+    auto sums = scratch<BothFaces>(line_);
+    sweep(sloped(), [&](auto at) { sums.set(at, {}); });
+    for (const int id : block_.fluid.ids) {
+      const IdealGas gas = take_portions(id);
+      sweep(sloped(), [&](auto at) {
+        const Portion rise = rise_at(at);
+        sums.set(at, {with(sums(at).low, gas, at_face(portion_(at), rise, -1)),
+                      with(sums(at).high, gas, at_face(portion_(at), rise, 1))});
+      });
+    }
+    line_.barrier();
+    const auto velocity_at_face = [&](auto at, Real side) {
+      const Real3 rise = rise_plm(velocity_(shift<axis, -1>(at)), velocity_(at), velocity_(shift<axis, 1>(at)));
+      return velocity_(at) + (side * rules_(at).order) * rise;
+    };
+    sweep(faces(), [&](auto at) {
+      const auto below = shift<axis, -1>(at);
+      const FaceFlux flux = flux_hllc<axis>({sums(below).high, velocity_at_face(below, 1)}, {sums(at).low, velocity_at_face(at, -1)});
+      transport_.set(at, flux.transport);
+      fluxes.set(at, {0, flux.momentum, flux.energy});
+    });
+  }
+
+  // After `solve`: one material rides on the mixture.
+  template <class Fluxes>
+  TUMULT_INLINE void carry(int id, Fluxes& mass_fluxes) {
+    take_portions(id);
+    const auto mass_at_face = [&](auto at, Real side) {
+      const Portion face = at_face(portion_(at), rise_at(at), side);
+      return face.fraction * face.density;
+    };
+    sweep(faces(), [&](auto at) {
+      const Real left = mass_at_face(shift<axis, -1>(at), 1), right = mass_at_face(at, -1);
+      mass_fluxes.set(at, transport_(at) * (transport_(at) > 0 ? left : right));
+    });
+  }
+
+ private:
+  struct Imbalance {
+    Real rise, fall;
+  };
+
+  TUMULT_INLINE auto sloped() const { return line_.template narrowed<axis, 1, high_faces>(); }
+  TUMULT_INLINE auto faces() const { return line_.template narrowed<axis, 0, high_faces>(); }
+
+  TUMULT_INLINE static Bulk with(const Bulk& sum, const IdealGas& gas, const Portion& face) {
+    const Real u = face.fraction * face.energy;
+    return {sum.density + face.fraction * face.density, sum.energy + u, sum.pressure + gas.pressure_from_u(u),
+            sum.modulus + gas.modulus_from_u(u)};
+  }
+
+  template <class Index>
+  TUMULT_INLINE Portion rise_at(const Index& at) const {
+    return rise_plm(portion_(shift<axis, -1>(at)), portion_(at), portion_(shift<axis, 1>(at)), rules_(at));
+  }
+
+  TUMULT_INLINE void close_cells() {
+    auto sums = scratch<GasSums>(line_);
+    const FluidBlock& fluid = block_.fluid;
+    sum_gases(line_, fluid, block_.gases, sums);
+    inner(line_, [&](auto at) {
+      const Motion motion = motion_of(sums(at).density, fluid.momentum.vector(at), fluid.energy(at));
+      mixture_.set(at, GasMixture::close(sums(at), motion.internal_energy));
+      velocity_.set(at, motion.velocity);
+    });
+  }
+
+  TUMULT_INLINE IdealGas take_portions(int id) {
+    const IdealGas gas = block_.gases[id];
+    const BlockView mass = block_.fluid.mass(id);
+    line_.barrier();
+    inner(line_, [&](auto at) { portion_.set(at, mixture_(at).portion(gas, mass(at))); });
+    line_.barrier();
+    return gas;
+  }
+
+  TUMULT_INLINE void set_slope_rules() {
+    auto totals = scratch<Imbalance>(line_);
+    const Real3 pace = block_.step_over_width;
+    sweep(sloped(), [&](auto at) {
+      const Real3 v = velocity_(at);
+      rules_.set(at, {steepest_fraction(dot({abs(v.x), abs(v.y), abs(v.z)}, pace)), 1, 1, 1});
+      totals.set(at, {});
+    });
+    if (block_.troubled.data != nullptr) {
+      const BlockView troubled = block_.troubled;
+      inner(sloped(), [&](auto at) {
+        if (troubled(shift<axis, -1>(at)) + troubled(at) + troubled(shift<axis, 1>(at)) > 0) rules_.set(at, {0, 1, 1, 0});
+      });
+    }
+    for (const int id : block_.fluid.ids) {
+      take_portions(id);
+      sweep(sloped(), [&](auto at) {
+        const Real rise = rise_of_fraction(portion_(shift<axis, -1>(at)).fraction, portion_(at).fraction,
+                                           portion_(shift<axis, 1>(at)).fraction, rules_(at).steepest);
+        totals.set(at, {totals(at).rise + max(rise, 0.0_r), totals(at).fall + max(-rise, 0.0_r)});
+      });
+    }
+    sweep(sloped(), [&](auto at) { rules_.set(at, balanced(rules_(at), totals(at).rise, totals(at).fall)); });
+  }
+
+  Line line_;
+  const MixedBlock& block_;
+  Scratch<GasMixture> mixture_;
+  Scratch<Real3> velocity_;
+  Scratch<SlopeRules> rules_;
+  Scratch<Portion> portion_;
+  Scratch<Real> transport_;
+};
+
+}  // namespace tumult

@@ -1,0 +1,22 @@
+// What a deck says about materials.
+#pragma once
+
+#include "deck/reader.hpp"
+#include "physics/common/fluid.hpp"
+
+namespace tumult {
+
+struct WantedLevels {
+  int interface, inside;
+};
+
+struct MaterialsParams {
+  std::vector<Material> materials;  // never empty
+  std::vector<WantedLevels> levels;
+  std::vector<double> block_costs;
+  bool free_absent, list_masses, list_energies, list_kinetic_energy;
+};
+
+MaterialsParams read_materials(Reader& reader, const MeshSpec& mesh);
+
+}  // namespace tumult

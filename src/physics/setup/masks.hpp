@@ -1,0 +1,17 @@
+// The analytic shapes of regions.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "base/vec3.hpp"
+#include "deck/reader.hpp"
+
+namespace tumult {
+
+using Mask = std::function<bool(const Position&)>;
+
+// The shape that a region's block describes.
+Mask read_mask(Reader& reader, const std::string& block);
+
+}  // namespace tumult
