@@ -53,7 +53,8 @@ double ExactSum::value() const {
   }
   double total = 0;
   for (int d = 0; d < digit_count; ++d) {
-    total += std::ldexp(static_cast<double>(magnitude.digits_[d]), d * digit_bits + lowest_exponent);
+    total +=
+        std::ldexp(static_cast<double>(magnitude.digits_[d]), d * digit_bits + lowest_exponent);
   }
   return negative ? -total : total;
 }

@@ -121,11 +121,14 @@ void Findings::List::add(const Place& place, const std::string& message) {
 
 std::vector<std::string> Findings::List::lines(const char* kind) const {
   std::vector<std::string> all = shown;
-  if (count > shown.size()) all.push_back(fmt::format("and {} more {}", count - shown.size(), kind));
+  if (count > shown.size())
+    all.push_back(fmt::format("and {} more {}", count - shown.size(), kind));
   return all;
 }
 
-void Findings::error(const Place& place, const std::string& message) { errors_.add(place, message); }
+void Findings::error(const Place& place, const std::string& message) {
+  errors_.add(place, message);
+}
 
 void Findings::warning(const Place& place, const std::string& message) {
   warnings_.add(place, message);
@@ -183,7 +186,8 @@ std::string Deck::text() const {
   std::string text;
   for (const auto& [name, block] : blocks_) {
     text += fmt::format("<{}>\n", name);
-    for (const auto& [key, entry] : block.entries) text += fmt::format("{} = {}\n", key, entry.value);
+    for (const auto& [key, entry] : block.entries)
+      text += fmt::format("{} = {}\n", key, entry.value);
   }
   return text + "<par_end>\n";
 }

@@ -23,7 +23,11 @@ std::string about(const std::string& block, const std::string& key, const std::s
 }  // namespace
 
 Reader::Reader(const Deck& deck, Findings& findings, std::string source, const Deck* resumed)
-    : deck_(deck), findings_(findings), source_(std::move(source)), resumed_(resumed), resolved_(deck) {}
+    : deck_(deck),
+      findings_(findings),
+      source_(std::move(source)),
+      resumed_(resumed),
+      resolved_(deck) {}
 
 void Reader::read_key(const std::string& block, const std::string& key, const KeyInfo& info,
                       const Assign& assign, const Assign& assign_before,
@@ -96,7 +100,8 @@ void Reader::ignore(const std::string& block, const std::vector<std::string>& ke
   }
 }
 
-void Reader::refuse(const std::string& block, const std::vector<std::string>& keys, const std::string& why) {
+void Reader::refuse(const std::string& block, const std::vector<std::string>& keys,
+                    const std::string& why) {
   for (const std::string& key : keys) {
     if (!has_key(block, key)) continue;
     known_[block].insert(key);
@@ -106,7 +111,8 @@ void Reader::refuse(const std::string& block, const std::vector<std::string>& ke
 
 std::string Reader::advice(const std::string& block, const std::string& key) const {
   const std::set<std::string>& keys = known_.at(block);
-  std::string text = "; the nearest valid key is " + shown(nearest_word(key, {keys.begin(), keys.end()}));
+  std::string text =
+      "; the nearest valid key is " + shown(nearest_word(key, {keys.begin(), keys.end()}));
   const std::vector<std::string> homes = blocks_with_key(key);
   if (!homes.empty()) text += fmt::format(" ({} is a key of <{}>)", key, fmt::join(homes, ">, <"));
   return text;
@@ -118,14 +124,16 @@ void Reader::finish(bool lenient) {
   for (const auto& [name, block] : deck_.blocks()) {
     if (skipped_.contains(name)) continue;
     if (!known_.contains(name)) {
-      const std::string near = ++advised > most_advised ? "" : nearest_word(name, declared_blocks());
+      const std::string near =
+          ++advised > most_advised ? "" : nearest_word(name, declared_blocks());
       const bool typo = !near.empty() && near != name && edit_distance(name, near) <= 3;
       warning(name, "", "nothing uses this block" + (typo ? "; did you mean <" + near + ">?" : ""));
       continue;
     }
     for (const auto& [key, entry] : block.entries) {
       if (known_.at(name).contains(key)) continue;
-      const std::string message = "unknown key" + (++advised > most_advised ? "" : advice(name, key));
+      const std::string message =
+          "unknown key" + (++advised > most_advised ? "" : advice(name, key));
       if (lenient) {
         warning(name, key, message);
       } else {

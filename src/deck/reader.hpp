@@ -24,13 +24,15 @@ class Reader {
 
   // The same from a named block, with `suffix` appended to every key.
   template <class Params>
-  Params read(const Schema<Params>& schema, const std::string& block, const std::string& suffix = "") {
+  Params read(const Schema<Params>& schema, const std::string& block,
+              const std::string& suffix = "") {
     Params params{}, before{};
     for (const Key<Params>& key : schema.keys) {
-      read_key(block, key.info.name + suffix, key.info,
-               [&](std::string_view text) { key.assign(params, text); },
-               [&](std::string_view text) { key.assign(before, text); },
-               [&] { return key.same(params, before); });
+      read_key(
+          block, key.info.name + suffix, key.info,
+          [&](std::string_view text) { key.assign(params, text); },
+          [&](std::string_view text) { key.assign(before, text); },
+          [&] { return key.same(params, before); });
     }
     return params;
   }
@@ -49,7 +51,9 @@ class Reader {
   }
 
   // Whether the run is resumed from a deck that lacked this block.
-  bool is_new(const std::string& block) const { return resumed_ != nullptr && !resumed_->blocks().contains(block); }
+  bool is_new(const std::string& block) const {
+    return resumed_ != nullptr && !resumed_->blocks().contains(block);
+  }
 
   // Whether a key of this block has been reported, so that checks between keys can keep quiet.
   bool has_errors_in(const std::string& block) const { return faulty_.contains(block); }
@@ -59,10 +63,12 @@ class Reader {
   void warning(const std::string& block, const std::string& key, const std::string& message);
 
   // Keys that RIOT's decks carry and that do nothing here: each that is present draws a warning.
-  void ignore(const std::string& block, const std::vector<std::string>& keys, const std::string& why);
+  void ignore(const std::string& block, const std::vector<std::string>& keys,
+              const std::string& why);
 
   // Keys of RIOT that ask for something absent: each that is present is an error.
-  void refuse(const std::string& block, const std::vector<std::string>& keys, const std::string& why);
+  void refuse(const std::string& block, const std::vector<std::string>& keys,
+              const std::string& why);
 
   // Passes over a block whose keys cannot be judged because of an error already reported.
   void skip(const std::string& block) { skipped_.insert(block); }
@@ -76,7 +82,8 @@ class Reader {
  private:
   using Assign = std::function<void(std::string_view)>;
   void read_key(const std::string& block, const std::string& key, const KeyInfo& info,
-                const Assign& assign, const Assign& assign_before, const std::function<bool()>& same);
+                const Assign& assign, const Assign& assign_before,
+                const std::function<bool()>& same);
   std::string advice(const std::string& block, const std::string& key) const;
   Place place_of(const std::string& block, const std::string& key) const;
 

@@ -50,7 +50,9 @@ std::string parameter_reference() {
       "# Parameters\n\nWritten by `tumult-solve --parameters` from the declarations in the source. "
       "`N` stands for any number.\nA resumed run cannot change a key marked †.\n";
   for (const auto& [name, keys] : catalogue()) {
-    text += fmt::format("\n## `<{}>`\n\n| Key | Values | Default | Unit | Meaning |\n|---|---|---|---|---|\n", name);
+    text += fmt::format(
+        "\n## `<{}>`\n\n| Key | Values | Default | Unit | Meaning |\n|---|---|---|---|---|\n",
+        name);
     for (const auto& [key_name, key] : keys) text += table_row(key);
   }
   return text;

@@ -48,7 +48,9 @@ struct Key {
   Key(const char* name, T Params::*member, const KeyRules& rules)
       : info{name, detail::type_name(static_cast<T*>(nullptr)), rules,
              rules.preset == nullptr && !detail::is_optional<T>},
-        assign([=](Params& params, std::string_view text) { parse_value(text, rules, params.*member); }),
+        assign([=](Params& params, std::string_view text) {
+          parse_value(text, rules, params.*member);
+        }),
         same([=](const Params& a, const Params& b) { return a.*member == b.*member; }) {}
 
   KeyInfo info;

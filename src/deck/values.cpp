@@ -47,7 +47,8 @@ void parse_value(std::string_view text, const KeyRules& rules, double& value) {
 void parse_value(std::string_view text, const KeyRules& rules, int& value) {
   const double number = parse_number(text, "a whole number", rules.range);
   if (number != std::floor(number)) throw BadValue("a whole number");
-  if (std::abs(number) > std::numeric_limits<int>::max()) throw BadValue("a whole number below 2^31");
+  if (std::abs(number) > std::numeric_limits<int>::max())
+    throw BadValue("a whole number below 2^31");
   value = static_cast<int>(number);
 }
 
@@ -63,7 +64,8 @@ void parse_value(std::string_view text, const KeyRules& rules, std::string& valu
   }
   const auto choice = std::ranges::find_if(
       rules.choices, [&](const std::string& known) { return same_word(text, known); });
-  if (choice == rules.choices.end()) throw BadValue(fmt::format("{}", fmt::join(rules.choices, " or ")));
+  if (choice == rules.choices.end())
+    throw BadValue(fmt::format("{}", fmt::join(rules.choices, " or ")));
   value = *choice;
 }
 
@@ -84,7 +86,8 @@ std::string_view trimmed(std::string_view text) {
 }
 
 std::string quoted(const std::string& text) {
-  return fmt::format("{:?}{}", text.substr(0, longest_shown), text.size() > longest_shown ? "..." : "");
+  return fmt::format("{:?}{}", text.substr(0, longest_shown),
+                     text.size() > longest_shown ? "..." : "");
 }
 
 int edit_distance(std::string_view a, std::string_view b) {

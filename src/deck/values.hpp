@@ -15,7 +15,9 @@ struct Interval {
   double high = std::numeric_limits<double>::max();
   bool above_low = false;  // whether `low` itself is left out
 
-  bool holds(double value) const { return (above_low ? value > low : value >= low) && value <= high; }
+  bool holds(double value) const {
+    return (above_low ? value > low : value >= low) && value <= high;
+  }
   std::string text() const;  // empty if any finite number will do
 };
 

@@ -19,8 +19,7 @@ struct Halo {
                     axis == 0 ? high : x1, axis == 1 ? high : y1, axis == 2 ? high : z1>;
 
   template <class Frame>
-  static constexpr bool fits =
-      intersection(offsets(), Frame::offsets()).size() == offsets().size();
+  static constexpr bool fits = intersection(offsets(), Frame::offsets()).size() == offsets().size();
 };
 
 using NoHalo = Halo<0, 0, 0, 0, 0, 0>;

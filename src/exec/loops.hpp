@@ -67,7 +67,8 @@ struct Loop {
     static_assert(order == Order::boiv || backend::simd_teams, "a GPU reduces point by point");
     if (space.count == 0 || space.box.empty()) return Reducer::identity;
     if constexpr (order == Order::boiv) {
-      return backend::launch_reduce(label, point_count(space), reducer, PerPoint<Body>{space, body});
+      return backend::launch_reduce(label, point_count(space), reducer,
+                                    PerPoint<Body>{space, body});
     } else {
       const Tiling tiling = tiling_of(space);
       const PerTile<Body> per_tile{space, tiling, body};
@@ -144,7 +145,8 @@ struct Loop {
   }
 
   static Tiling tiling_of(const IndexSpace& space) {
-    Tiling tiling = tile_box(space.box, space.scratch, order == Order::bvoi ? INT32_MAX : most_points);
+    Tiling tiling =
+        tile_box(space.box, space.scratch, order == Order::bvoi ? INT32_MAX : most_points);
     tiling.points = max(tiling.points, fixed_points);
     return tiling;
   }

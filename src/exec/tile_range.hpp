@@ -172,8 +172,9 @@ struct TileRange {
         }
       }
     } else {
-      par_for_inner(arena->team, box.size(),
-                    [&](int n) { body(At<Rules::flat>{box.point(n), strides}); });
+      par_for_inner(arena->team, box.size(), [&](int n) {
+        body(At<Rules::flat>{box.point(n), strides});
+      });
     }
   }
 };

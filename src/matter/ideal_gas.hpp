@@ -14,7 +14,9 @@ struct IdealGas {
 
   static IdealGas from_gamma_cv(double gamma, double cv) {
     const auto real = [](double value) { return static_cast<Real>(value); };
-    return {real(gamma), real(cv), real(gamma - 1), real((gamma - 1) * cv), real(1 / (gamma - 1)), real(1 / ((gamma - 1) * cv))};
+    return {real(gamma),           real(cv),
+            real(gamma - 1),       real((gamma - 1) * cv),
+            real(1 / (gamma - 1)), real(1 / ((gamma - 1) * cv))};
   }
 
   TUMULT_INLINE Real pressure_from_u(Real u) const { return gruneisen * u; }
@@ -22,15 +24,16 @@ struct IdealGas {
 };
 
 // Sums over the gases of a cell, given their partial densities. They close the cell:
-// T = u / heat_capacity, p = T gas_constant, and a gas's volume fraction is its share of gas_constant.
+// T = u / heat_capacity, p = T gas_constant, and a gas's volume fraction is its share of
+// gas_constant.
 struct GasSums {
   Real density, heat_capacity, gas_constant;
   Real stiffness;  // the sum of gamma times the gas's share of gas_constant
 
   TUMULT_INLINE GasSums with(const IdealGas& gas, Real partial_density) const {
     const Real share = partial_density * gas.gas_constant;
-    return {density + partial_density, heat_capacity + partial_density * gas.cv, gas_constant + share,
-            stiffness + gas.gamma * share};
+    return {density + partial_density, heat_capacity + partial_density * gas.cv,
+            gas_constant + share, stiffness + gas.gamma * share};
   }
 
   TUMULT_INLINE Real temperature(Real u) const { return u / heat_capacity; }

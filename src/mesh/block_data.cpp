@@ -6,34 +6,39 @@ namespace tumult {
 namespace {
 
 std::size_t value_count(const FieldView& view, BlockRange blocks, const Box& box) {
-  return std::size_t{1} * blocks.count * element_count(view.centring) * view.components * box.size();
+  return std::size_t{1} * blocks.count * element_count(view.centring) * view.components *
+         box.size();
 }
 
 // Copies between the blocks and a dense device array.
 template <bool to_blocks>
-void stage_values(const FieldView& view, int id, BlockRange blocks, const Box& box, DeviceSpan<Real> dense, Real absent) {
+void stage_values(const FieldView& view, int id, BlockRange blocks, const Box& box,
+                  DeviceSpan<Real> dense, Real absent) {
   const int arrays = element_count(view.centring) * view.components;
   const Layout order(box);
   const IndexSpace space{blocks.count, {}, box, view.layout.strides};
-  Loop<>::outer("stage values", space, TUMULT_LAMBDA(const Loop<>::Range& range, int n) {
-    const int b = blocks.first + n;
-    const Real missing = absent;
-    for (int a = 0; a < arrays; ++a) {
-      const BlockView values{&dense[(std::int64_t{n} * arrays + a) * box.size()] + order.origin, 0, 0, order.strides};
-      if (view.slot(b, id) == nullptr) {
-        if (!to_blocks) inner(range, [&](auto at) { values(at.ijk) = missing; });
-        continue;
-      }
-      const BlockView q = view(b, id).element(a / view.components);
-      const int c = a % view.components;
-      inner(range, [&](auto at) {
-        (to_blocks ? q(at, c) : values(at.ijk)) = to_blocks ? values(at.ijk) : q(at, c);
+  Loop<>::outer(
+      "stage values", space, TUMULT_LAMBDA(const Loop<>::Range& range, int n) {
+        const int b = blocks.first + n;
+        const Real missing = absent;
+        for (int a = 0; a < arrays; ++a) {
+          const BlockView values{&dense[(std::int64_t{n} * arrays + a) * box.size()] + order.origin,
+                                 0, 0, order.strides};
+          if (view.slot(b, id) == nullptr) {
+            if (!to_blocks) inner(range, [&](auto at) { values(at.ijk) = missing; });
+            continue;
+          }
+          const BlockView q = view(b, id).element(a / view.components);
+          const int c = a % view.components;
+          inner(range, [&](auto at) {
+            (to_blocks ? q(at, c) : values(at.ijk)) = to_blocks ? values(at.ijk) : q(at, c);
+          });
+        }
       });
-    }
-  });
 }
 
-std::vector<Real> fetch(const FieldView& view, int id, BlockRange blocks, const Box& box, Real absent) {
+std::vector<Real> fetch(const FieldView& view, int id, BlockRange blocks, const Box& box,
+                        Real absent) {
   const Array<Real> dense(value_count(view, blocks, box));
   stage_values<false>(view, id, blocks, box, dense.span(), absent);
   return dense.to_vector();
@@ -41,17 +46,22 @@ std::vector<Real> fetch(const FieldView& view, int id, BlockRange blocks, const 
 
 }  // namespace
 
-std::vector<Real> download(const Mesh& mesh, const Variable& variable, BlockRange blocks, const Box& box, Real absent) {
+std::vector<Real> download(const Mesh& mesh, const Variable& variable, BlockRange blocks,
+                           const Box& box, Real absent) {
   return fetch(mesh.view(variable.field), variable.id, blocks, box, absent);
 }
 
-std::vector<Real> download_cell(const Mesh& mesh, const Variable& variable, Part copy, int b, const Int3& cell) {
-  return fetch(mesh.view(variable.field, copy), variable.id, {b, 1}, {cell, cell + Int3{1, 1, 1}}, 0);
+std::vector<Real> download_cell(const Mesh& mesh, const Variable& variable, Part copy, int b,
+                                const Int3& cell) {
+  return fetch(mesh.view(variable.field, copy), variable.id, {b, 1}, {cell, cell + Int3{1, 1, 1}},
+               0);
 }
 
-void upload(Mesh& mesh, const Variable& variable, BlockRange blocks, const Box& box, std::span<const Real> values) {
+void upload(Mesh& mesh, const Variable& variable, BlockRange blocks, const Box& box,
+            std::span<const Real> values) {
   const FieldView& view = mesh.view(variable.field);
-  if (values.size() != value_count(view, blocks, box)) throw std::logic_error("upload of the wrong size");
+  if (values.size() != value_count(view, blocks, box))
+    throw std::logic_error("upload of the wrong size");
   Array<Real> dense;
   dense.assign(values);
   stage_values<true>(view, variable.id, blocks, box, dense.span(), 0);
@@ -62,7 +72,8 @@ void upload(Mesh& mesh, const Variable& variable, BlockRange blocks, const Box& 
 std::vector<BlockRange> batches(const Mesh& mesh, std::size_t values_per_block) {
   const int size = static_cast<int>(max<std::size_t>(1, (std::size_t{1} << 21) / values_per_block));
   std::vector<BlockRange> ranges;
-  for (int first = 0; first < mesh.blocks(); first += size) ranges.push_back({first, min(size, mesh.blocks() - first)});
+  for (int first = 0; first < mesh.blocks(); first += size)
+    ranges.push_back({first, min(size, mesh.blocks() - first)});
   return ranges;
 }
 
@@ -74,17 +85,19 @@ double integrate(const Mesh& mesh, const Variable& variable, int component) {
   const int id = variable.id;
   const Array<double> rows(std::size_t{1} * mesh.blocks() * cells.x);
   const DeviceSpan<double> row = rows.span();
-  par_for("integrate", mesh.blocks(), Box{{}, {cells.x, 1, 1}}, TUMULT_LAMBDA(int b, const Int3& first) {
-    double total = 0;
-    for (int k = 0; k < cells.z && view.slot(b, id) != nullptr; ++k) {
-      double plane = 0;
-      for (Int3 cell{first.x, 0, k}; cell.y < cells.y; ++cell.y) {
-        plane += view(b, id)(cell, component) * info[b].geometry.volume(cell);
-      }
-      total += plane;
-    }
-    row[std::int64_t{b} * cells.x + first.x] = total;
-  });
+  par_for(
+      "integrate", mesh.blocks(), Box{{}, {cells.x, 1, 1}},
+      TUMULT_LAMBDA(int b, const Int3& first) {
+        double total = 0;
+        for (int k = 0; k < cells.z && view.slot(b, id) != nullptr; ++k) {
+          double plane = 0;
+          for (Int3 cell{first.x, 0, k}; cell.y < cells.y; ++cell.y) {
+            plane += view(b, id)(cell, component) * info[b].geometry.volume(cell);
+          }
+          total += plane;
+        }
+        row[std::int64_t{b} * cells.x + first.x] = total;
+      });
   ExactSum sum;
   for (const double term : rows.to_vector()) sum.add(term);
   ranks::combine(sum.digits(), ranks::Combine::sum);

@@ -16,11 +16,14 @@ struct BlockRange {
 
 // One variable of the current state in a box of each block, ordered by block, element, component,
 // z, y and x. A block that does not hold the variable gives `absent`, and takes nothing.
-std::vector<Real> download(const Mesh& mesh, const Variable& variable, BlockRange blocks, const Box& box, Real absent = 0);
-void upload(Mesh& mesh, const Variable& variable, BlockRange blocks, const Box& box, std::span<const Real> values);
+std::vector<Real> download(const Mesh& mesh, const Variable& variable, BlockRange blocks,
+                           const Box& box, Real absent = 0);
+void upload(Mesh& mesh, const Variable& variable, BlockRange blocks, const Box& box,
+            std::span<const Real> values);
 
 // One cell of a variable in any copy.
-std::vector<Real> download_cell(const Mesh& mesh, const Variable& variable, Part copy, int b, const Int3& cell);
+std::vector<Real> download_cell(const Mesh& mesh, const Variable& variable, Part copy, int b,
+                                const Int3& cell);
 
 // This rank's blocks in stretches of a few million values, given the values in each block.
 std::vector<BlockRange> batches(const Mesh& mesh, std::size_t values_per_block);

@@ -19,7 +19,8 @@ Distribution::Distribution(const std::vector<double>& costs, int ranks) : first_
 double Distribution::imbalance(const std::vector<double>& costs) const {
   double busiest = 0, total = 0;
   for (int rank = 0; rank < ranks(); ++rank) {
-    const double cost = std::accumulate(costs.begin() + first_[rank], costs.begin() + first_[rank + 1], 0.0);
+    const double cost =
+        std::accumulate(costs.begin() + first_[rank], costs.begin() + first_[rank + 1], 0.0);
     busiest = std::max(busiest, cost);
     total += cost;
   }

@@ -18,7 +18,8 @@ class Distribution {
   int first(int rank) const { return first_[rank]; }
   int count(int rank) const { return first_[rank + 1] - first_[rank]; }
   int owner(int id) const {
-    return static_cast<int>(std::upper_bound(first_.begin(), first_.end(), id) - first_.begin()) - 1;
+    return static_cast<int>(std::upper_bound(first_.begin(), first_.end(), id) - first_.begin()) -
+           1;
   }
 
   // The cost of the busiest rank over the mean.

@@ -10,8 +10,10 @@ const std::string flux_prefix = "bnd_flux::";
 
 Field Fields::add(FieldSpec spec) {
   if (find(spec.name)) throw std::logic_error("two packages provide the field " + spec.name);
-  if (spec.has(flag::with_fluxes | flag::fused) && !(spec.centring == Centring::cell && spec.staged())) {
-    throw std::logic_error(spec.name + " has fluxes, so it must be independent, staged and in cells");
+  if (spec.has(flag::with_fluxes | flag::fused) &&
+      !(spec.centring == Centring::cell && spec.staged())) {
+    throw std::logic_error(spec.name +
+                           " has fluxes, so it must be independent, staged and in cells");
   }
   if (spec.derive) spec.flags |= flag::on_demand;
   if (spec.has(flag::with_fluxes)) {
@@ -64,9 +66,11 @@ std::vector<Variable> Fields::variables() const {
 
 std::string dotted_name(const std::string& name) {
   using Spelling = std::pair<std::string, std::string>;
-  for (const auto& [shorthand, dotted] :
-       {Spelling{"ccbulk::", "c.c.bulk."}, {"ccmat::", "c.c.mat."}, {"cm::", "c.m."},
-        {"ccrad::", "c.c.rad."}, {"rmg::", "rmg."}}) {
+  for (const auto& [shorthand, dotted] : {Spelling{"ccbulk::", "c.c.bulk."},
+                                          {"ccmat::", "c.c.mat."},
+                                          {"cm::", "c.m."},
+                                          {"ccrad::", "c.c.rad."},
+                                          {"rmg::", "rmg."}}) {
     if (name.starts_with(shorthand)) return dotted + name.substr(shorthand.size());
   }
   return name;

@@ -21,19 +21,19 @@ struct Field {
 // Metadata; combine with |.
 namespace flag {
 enum : unsigned {
-  derived = 0,            // can be worked out from the independent fields
-  independent = 1 << 0,   // evolved: kept through remeshing and in checkpoints, one copy a stage
-  conserved = 1 << 1,     // a label
-  intensive = 1 << 2,     // a label
-  with_fluxes = 1 << 3,   // has a face field of fluxes, whose divergence every stage applies
-  fill_ghost = 1 << 4,    // its ghosts are exchanged, and it is kept through remeshing
-  one_copy = 1 << 5,      // all stages share one array
-  sparse = 1 << 6,        // one array for each material that a block holds
-  restart = 1 << 7,       // in checkpoints, and kept through remeshing, although derived
-  vector = 1 << 8,        // component d, or a face field's element d, flips at a wall normal to d
-  flux = 1 << 9,          // a flux field: corrected where levels meet
-  fused = 1 << 10,        // a package's own kernel advances it; fluxes are stored only between levels
-  on_demand = 1 << 11,    // has memory only between Mesh::activate and Mesh::deactivate
+  derived = 0,           // can be worked out from the independent fields
+  independent = 1 << 0,  // evolved: kept through remeshing and in checkpoints, one copy a stage
+  conserved = 1 << 1,    // a label
+  intensive = 1 << 2,    // a label
+  with_fluxes = 1 << 3,  // has a face field of fluxes, whose divergence every stage applies
+  fill_ghost = 1 << 4,   // its ghosts are exchanged, and it is kept through remeshing
+  one_copy = 1 << 5,     // all stages share one array
+  sparse = 1 << 6,       // one array for each material that a block holds
+  restart = 1 << 7,      // in checkpoints, and kept through remeshing, although derived
+  vector = 1 << 8,       // component d, or a face field's element d, flips at a wall normal to d
+  flux = 1 << 9,         // a flux field: corrected where levels meet
+  fused = 1 << 10,      // a package's own kernel advances it; fluxes are stored only between levels
+  on_demand = 1 << 11,  // has memory only between Mesh::activate and Mesh::deactivate
 };
 }  // namespace flag
 
@@ -56,7 +56,9 @@ struct FieldSpec {
   bool has(unsigned any_of) const { return (flags & any_of) != 0; }
   bool staged() const { return has(flag::independent) && !has(flag::one_copy); }
   bool checkpointed() const { return has(flag::independent | flag::restart); }
-  bool remeshed() const { return checkpointed() || (has(flag::fill_ghost) && !has(flag::on_demand)); }
+  bool remeshed() const {
+    return checkpointed() || (has(flag::fill_ghost) && !has(flag::on_demand));
+  }
 };
 
 // One array of a block: a dense field, or a sparse one for one material.

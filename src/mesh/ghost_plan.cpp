@@ -35,7 +35,11 @@ struct Target {
 class Planner {
  public:
   Planner(const MeshSpec& spec, const Tree& tree, int first, int count, const Fields& fields)
-      : spec_(spec), shape_(spec.shape), tree_(tree), first_(first), count_(count),
+      : spec_(spec),
+        shape_(spec.shape),
+        tree_(tree),
+        first_(first),
+        count_(count),
         elements_(elements_of(fields, fields.select([](const FieldSpec& field) {
           return field.remeshed() || field.has(flag::fill_ghost);
         }))),
@@ -68,7 +72,8 @@ class Planner {
 
   void plan_block(int id) {
     const Location& location = tree_.leaves()[id];
-    Target own{id, Part::copy0, location.level, {}}, coarse{id, Part::coarse, location.level - 1, {}};
+    Target own{id, Part::copy0, location.level, {}},
+        coarse{id, Part::coarse, location.level - 1, {}};
     for (int axis = 0; axis < 3; ++axis) {
       own.origin[axis] = std::int64_t{location.index[axis]} * shape_.cells[axis];
       coarse.origin[axis] = own.origin[axis] / 2;
@@ -76,7 +81,8 @@ class Planner {
     tree_.find_near(location, shape_.ghosts + (spec_.top_level > 0 ? 2 : 0), near_);
     if (elements_.size() > 1 || (!elements_.empty() && elements_[0].centring != Centring::cell)) {
       std::stable_sort(near_.begin(), near_.end(), [](const Neighbour& a, const Neighbour& b) {
-        return a.location.level != b.location.level ? a.location.level > b.location.level : a.id < b.id;
+        return a.location.level != b.location.level ? a.location.level > b.location.level
+                                                    : a.id < b.id;
       });
     }
     surroundings_ = {};
@@ -151,15 +157,18 @@ class Planner {
         const Int3 stagger = shape_.stagger(element.centring, element.index);
         for (int axis = 0; axis < 3; ++axis) {
           parents.lo[axis] = min(parents.lo[axis], source.lo[axis]);
-          parents.hi[axis] = max(parents.hi[axis], stagger[axis] == 1 ? (box.hi[axis] >> 1) + 1 : source.hi[axis]);
+          parents.hi[axis] =
+              max(parents.hi[axis], stagger[axis] == 1 ? (box.hi[axis] >> 1) + 1 : source.hi[axis]);
         }
         surroundings_.prolonged = true;
       }
     });
     for (const Neighbour& leaf : near_) {
       if (deep.empty() || leaf.location.level != target.level + 1) continue;
-      const Box with_ghosts = covered(target, leaf.location, element).grown(shape_.ghosts / 2 * shape_.used());
-      cut_out(deep, with_ghosts, [&](const Box& box) { add_move(plan_.deep, target, element, leaf, box); });
+      const Box with_ghosts =
+          covered(target, leaf.location, element).grown(shape_.ghosts / 2 * shape_.used());
+      cut_out(deep, with_ghosts,
+              [&](const Box& box) { add_move(plan_.deep, target, element, leaf, box); });
     }
     if (local(target.id)) plan_walls(plan_.walls, target, element, entire);
     return parents;
@@ -179,14 +188,16 @@ class Planner {
 
   // A corner beyond several walls is mapped through all of them at once, so the moves of one list
   // do not depend on each other.
-  void plan_walls(std::vector<Move>& list, const Target& target, Element element, const Box& wanted) const {
+  void plan_walls(std::vector<Move>& list, const Target& target, Element element,
+                  const Box& wanted) const {
     const Int3 stagger = shape_.stagger(element.centring, element.index);
     Box inside = wanted;
     for (int axis = 0; axis < shape_.dimensions; ++axis) {
       if (spec_.periodic(axis)) continue;
       const std::int64_t end = (std::int64_t{spec_.cells[axis]} << target.level) + stagger[axis];
       inside.lo[axis] = static_cast<int>(max<std::int64_t>(inside.lo[axis], -target.origin[axis]));
-      inside.hi[axis] = static_cast<int>(min<std::int64_t>(inside.hi[axis], end - target.origin[axis]));
+      inside.hi[axis] =
+          static_cast<int>(min<std::int64_t>(inside.hi[axis], end - target.origin[axis]));
     }
     if (inside.size() == wanted.size()) return;
     for_each_point({{-1, -1, -1}, {2, 2, 2}}, [&](const Int3& zone) {
@@ -206,7 +217,8 @@ class Planner {
       }
       if (zone == Int3{} || box.empty()) return;
       Move move = copy_move(port_at(shape_, target.id, target.part, element, source),
-                            port_at(shape_, target.id, target.part, element, box.lo), box.extent(), element.centring);
+                            port_at(shape_, target.id, target.part, element, box.lo), box.extent(),
+                            element.centring);
       move.from.strides = step * move.from.strides;
       if (element.centring == Centring::face) flipped = (flipped >> element.index & 1) * 0xff;
       move.flipped = static_cast<std::uint8_t>(flipped);
@@ -227,7 +239,8 @@ class Planner {
         if (faces.empty() || !(high || cells.hi[axis] == 0)) continue;
         const int side = 2 * axis + (high ? 1 : 0);
         (finer > 0 ? surroundings_.finer_sides : surroundings_.coarser_sides) |= 1 << side;
-        if (finer > 0 && (local(target.id) || local(leaf.id))) add_flux_moves(target.id, leaf.id, side, faces);
+        if (finer > 0 && (local(target.id) || local(leaf.id)))
+          add_flux_moves(target.id, leaf.id, side, faces);
       }
     }
   }
@@ -235,15 +248,17 @@ class Planner {
   void add_flux_moves(int coarse, int fine, int side, const Box& faces) {
     const int axis = side / 2;
     const Int3 across = Int3{1, 1, 1} - unit(axis), strides = shape_.side_strides(axis);
-    plan_.side_fluxes.push_back(restrict_move(
-        shape_, {fine, shape_.side_offset(side ^ 1, {}), strides, Part::sides},
-        {coarse, shape_.side_offset(side, faces.lo), strides, Part::sides}, faces.extent(), across, Centring::cell));
+    plan_.side_fluxes.push_back(
+        restrict_move(shape_, {fine, shape_.side_offset(side ^ 1, {}), strides, Part::sides},
+                      {coarse, shape_.side_offset(side, faces.lo), strides, Part::sides},
+                      faces.extent(), across, Centring::cell));
     if (!stored_fluxes_) return;
     const Element normal{Centring::face, axis};
     const Int3 fine_first = (side % 2 == 0 ? shape_.cells[axis] : 0) * unit(axis);
-    plan_.stored_fluxes.push_back(restrict_move(
-        shape_, port_at(shape_, fine, Part::copy0, normal, fine_first),
-        port_at(shape_, coarse, Part::copy0, normal, faces.lo), faces.extent(), across, Centring::face));
+    plan_.stored_fluxes.push_back(
+        restrict_move(shape_, port_at(shape_, fine, Part::copy0, normal, fine_first),
+                      port_at(shape_, coarse, Part::copy0, normal, faces.lo), faces.extent(),
+                      across, Centring::face));
   }
 
   const MeshSpec& spec_;

@@ -5,8 +5,14 @@
 namespace tumult {
 
 Ghosts::Ghosts(const MeshSpec& spec, const Fields& fields, const MeshHooks& hooks)
-    : spec_(spec), hooks_(hooks), flux_fields_(fields.with(flag::flux)), fused_fields_(fields.with(flag::fused)),
-      near_(fields), deep_(fields), stored_fluxes_(fields), side_fluxes_(fields) {}
+    : spec_(spec),
+      hooks_(hooks),
+      flux_fields_(fields.with(flag::flux)),
+      fused_fields_(fields.with(flag::fused)),
+      near_(fields),
+      deep_(fields),
+      stored_fluxes_(fields),
+      side_fluxes_(fields) {}
 
 void Ghosts::set_plan(GhostPlan plan, const Tree& tree, const Distribution& distribution) {
   const int first = distribution.first(ranks::rank()), count = distribution.count(ranks::rank());
@@ -34,10 +40,12 @@ void Ghosts::set_plan(GhostPlan plan, const Tree& tree, const Distribution& dist
 }
 
 void Ghosts::forget_ids() {
-  for (Transfer* transfer : {&near_, &deep_, &stored_fluxes_, &side_fluxes_}) transfer->forget_ids();
+  for (Transfer* transfer : {&near_, &deep_, &stored_fluxes_, &side_fluxes_})
+    transfer->forget_ids();
 }
 
-void Ghosts::start(const FieldList& fields, const Pack& pack, const std::vector<IdSet>& ids, bool early) {
+void Ghosts::start(const FieldList& fields, const Pack& pack, const std::vector<IdSet>& ids,
+                   bool early) {
   near_.start(fields, pack, pack, ids);
   if (early) fill_walls(fields, pack);
 }
@@ -74,7 +82,8 @@ void Ghosts::fill_walls(const FieldList& fields, const Pack& pack) const {
     const int axis = side / 2;
     ghosts.lo[axis] = side % 2 == 0 ? -shape.ghosts : shape.cells[axis];
     ghosts.hi[axis] = ghosts.lo[axis] + shape.ghosts;
-    const IndexSpace space{hooked_[side].size(), hooked_[side].device(), ghosts, shape.layout().strides};
+    const IndexSpace space{hooked_[side].size(), hooked_[side].device(), ghosts,
+                           shape.layout().strides};
     hooks_.boundaries.at(spec_.boundaries[side])({side, space, fields, pack});
   }
 }

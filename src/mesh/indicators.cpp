@@ -11,7 +11,8 @@ TUMULT_INLINE Real measure(Real below, Real q, Real above) {
   if constexpr (indicator == Indicator::largest) return q;
   if constexpr (indicator == Indicator::negated_smallest) return -q;
   if constexpr (indicator == Indicator::difference) return 0.5_r * abs(above - below);
-  if constexpr (indicator == Indicator::first_derivative) return 0.5_r * abs(above - below) / (abs(q) + guard);
+  if constexpr (indicator == Indicator::first_derivative)
+    return 0.5_r * abs(above - below) / (abs(q) + guard);
   const Real mean = 0.5_r * (above + below);
   return abs(mean - q) / ((abs(mean) + abs(q)) + guard);
 }
@@ -46,9 +47,11 @@ void run(const Mesh& mesh, const Variable& variable, int component, const Array<
 
 }  // namespace
 
-std::vector<double> indicate(const Mesh& mesh, Indicator indicator, const Variable& variable, int component) {
-  constexpr std::array kernels{run<Indicator::largest>, run<Indicator::negated_smallest>, run<Indicator::difference>,
-                               run<Indicator::first_derivative>, run<Indicator::second_derivative>};
+std::vector<double> indicate(const Mesh& mesh, Indicator indicator, const Variable& variable,
+                             int component) {
+  constexpr std::array kernels{run<Indicator::largest>, run<Indicator::negated_smallest>,
+                               run<Indicator::difference>, run<Indicator::first_derivative>,
+                               run<Indicator::second_derivative>};
   Array<Tally>& results = mesh.tallies();
   results.assign(std::vector<Tally>(mesh.blocks(), Max<Tally>::identity));
   kernels[static_cast<int>(indicator)](mesh, variable, component, results);

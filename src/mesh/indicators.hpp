@@ -18,6 +18,7 @@ enum class Indicator {
 
 // For each block of this rank, the greatest value over the axes, the interior and one layer of
 // ghosts, which must be filled. A variable counts as zero on blocks that do not hold it.
-std::vector<double> indicate(const Mesh& mesh, Indicator indicator, const Variable& variable, int component = 0);
+std::vector<double> indicate(const Mesh& mesh, Indicator indicator, const Variable& variable,
+                             int component = 0);
 
 }  // namespace tumult

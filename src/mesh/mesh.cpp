@@ -10,12 +10,15 @@ namespace {
 // The bytes that a rank's blocks may take, given what they have. A tenth of what is free is left
 // for plans, messages and files.
 double memory_allowed(const MeshSpec& spec, double held) {
-  return min(spec.memory_limit, held + 0.9 * static_cast<double>(backend::free_bytes(ranks::count_on_node())));
+  return min(spec.memory_limit,
+             held + 0.9 * static_cast<double>(backend::free_bytes(ranks::count_on_node())));
 }
 
 std::string too_large(double needed, double allowed) {
-  return fmt::format("the mesh needs {:.3g} GB on rank {}, but {:.3g} GB are available; use more ranks or fewer cells",
-                     1e-9 * needed, ranks::rank(), 1e-9 * allowed);
+  return fmt::format(
+      "the mesh needs {:.3g} GB on rank {}, but {:.3g} GB are available; use more ranks or fewer "
+      "cells",
+      1e-9 * needed, ranks::rank(), 1e-9 * allowed);
 }
 
 // A tree with one block, for a mesh that has not been arranged.
@@ -34,22 +37,30 @@ Tree initial_tree(const MeshSpec& spec, const Fields& fields, bool check_memory)
   }
   ranks::together([&] {
     if (blocks > most_blocks) {
-      throw InputError(fmt::format("a mesh has at most {:g} blocks; its static regions need {:.3g}", most_blocks, blocks));
+      throw InputError(fmt::format("a mesh has at most {:g} blocks; its static regions need {:.3g}",
+                                   most_blocks, blocks));
     }
-    const double needed = std::floor(blocks / ranks::count()) * Storage::block_bytes(fields, spec.shape, IdSet::only(0));
+    const double needed = std::floor(blocks / ranks::count()) *
+                          Storage::block_bytes(fields, spec.shape, IdSet::only(0));
     const double allowed = memory_allowed(spec, 0);
     if (check_memory && needed > allowed) throw InputError(too_large(needed, allowed));
   });
   Tree tree(spec);
-  for (const StaticRegion& region : spec.static_regions) tree.refine_box(region.level, blocks_covering(spec, region));
+  for (const StaticRegion& region : spec.static_regions)
+    tree.refine_box(region.level, blocks_covering(spec, region));
   return tree;
 }
 
 Mesh::Mesh(MeshSpec spec, const Fields& fields, const MeshHooks& hooks)
-    : spec_(std::move(spec)), fields_(fields), hooks_(hooks),
-      ghost_fields_(fields.select([](const FieldSpec& field) { return field.remeshed() && field.has(flag::fill_ghost); })),
+    : spec_(std::move(spec)),
+      fields_(fields),
+      hooks_(hooks),
+      ghost_fields_(fields.select(
+          [](const FieldSpec& field) { return field.remeshed() && field.has(flag::fill_ghost); })),
       remeshed_fields_(fields.select(&FieldSpec::remeshed)),
-      tree_(placeholder_tree(spec_)), distribution_({}, ranks::count()), ghosts_(spec_, fields, hooks) {}
+      tree_(placeholder_tree(spec_)),
+      distribution_({}, ranks::count()),
+      ghosts_(spec_, fields, hooks) {}
 
 void Mesh::arrange(Tree tree, MeshRecord record) {
   record.ids.resize(tree.size());
@@ -65,7 +76,8 @@ void Mesh::arrange(Tree tree, MeshRecord record) {
 }
 
 MeshRecord Mesh::record() const {
-  return {ids_, ranks::gather(coarsen_votes_), ranks::gather(idle_ids_), blocks_gained_, blocks_lost_};
+  return {ids_, ranks::gather(coarsen_votes_), ranks::gather(idle_ids_), blocks_gained_,
+          blocks_lost_};
 }
 
 void Mesh::install(Tree tree, Distribution distribution, MeshRecord record, GhostPlan plan) {
@@ -74,7 +86,8 @@ void Mesh::install(Tree tree, Distribution distribution, MeshRecord record, Ghos
   ids_ = std::move(record.ids);
   const std::ptrdiff_t first = first_id(), end = first + blocks(), per_block = fields_.sparse_ids();
   coarsen_votes_.assign(record.coarsen_votes.begin() + first, record.coarsen_votes.begin() + end);
-  idle_ids_.assign(record.idle_ids.begin() + first * per_block, record.idle_ids.begin() + end * per_block);
+  idle_ids_.assign(record.idle_ids.begin() + first * per_block,
+                   record.idle_ids.begin() + end * per_block);
   blocks_gained_ = record.blocks_gained;
   blocks_lost_ = record.blocks_lost;
 
@@ -82,9 +95,12 @@ void Mesh::install(Tree tree, Distribution distribution, MeshRecord record, Ghos
   std::array<std::vector<int>, 3> fine_sides;
   for (int b = 0; b < blocks(); ++b) {
     const Geometry geometry = spec_.geometry(location(b));
-    const auto inverse = [&](int axis) { return static_cast<Real>(shape().used()[axis] / geometry.width[axis]); };
+    const auto inverse = [&](int axis) {
+      return static_cast<Real>(shape().used()[axis] / geometry.width[axis]);
+    };
     info.push_back({geometry, {inverse(0), inverse(1), inverse(2)}, plan.surroundings[b]});
-    for (const int side : IdSet{plan.surroundings[b].coarser_sides}) fine_sides[side / 2].push_back(2 * b + side % 2);
+    for (const int side : IdSet{plan.surroundings[b].coarser_sides})
+      fine_sides[side / 2].push_back(2 * b + side % 2);
   }
   info_.assign(std::move(info));
   for (int axis = 0; axis < 3; ++axis) fine_sides_[axis].assign(std::move(fine_sides[axis]));
@@ -95,7 +111,8 @@ void Mesh::install(Tree tree, Distribution distribution, MeshRecord record, Ghos
 }
 
 void Mesh::make_partitions() {
-  const int size = spec_.pack_size > 0 ? spec_.pack_size : max(1, (blocks() - 1) / spec_.packs_per_rank + 1);
+  const int size =
+      spec_.pack_size > 0 ? spec_.pack_size : max(1, (blocks() - 1) / spec_.packs_per_rank + 1);
   std::size_t count = 0;
   for (std::int64_t first = 0; first < blocks(); first += size) {
     for (const bool early : {true, false}) {
@@ -120,13 +137,15 @@ void Mesh::make_partitions() {
 std::vector<BlockNeeds> Mesh::needs(const std::vector<IdSet>& ids) const {
   std::vector<BlockNeeds> needs;
   needs.reserve(blocks());
-  for (int b = 0; b < blocks(); ++b) needs.push_back(needs_of(ids[first_id() + b], info_.host()[b].surroundings));
+  for (int b = 0; b < blocks(); ++b)
+    needs.push_back(needs_of(ids[first_id() + b], info_.host()[b].surroundings));
   return needs;
 }
 
 void Mesh::check_memory(const Pool::Demand& demand) const {
   ranks::together([&] {
-    const auto held = static_cast<double>(pool_.bytes()), more = static_cast<double>(pool_.shortfall_bytes(demand));
+    const auto held = static_cast<double>(pool_.bytes()),
+               more = static_cast<double>(pool_.shortfall_bytes(demand));
     if (more == 0) return;
     const double allowed = memory_allowed(spec_, held);
     if (held + more > allowed) throw RunError(too_large(held + more, allowed));
@@ -147,7 +166,8 @@ std::vector<double> Mesh::costs(const Tree& tree, const std::vector<IdSet>& ids)
 
 IndexSpace Mesh::space(const BlockList& blocks, Domain domain, int halo, Element element) const {
   const int width = halo + (domain == Domain::entire ? shape().ghosts : 0);
-  return {blocks.size(), blocks.device(), shape().interior(element.centring, element.index).grown(width * shape().used()),
+  return {blocks.size(), blocks.device(),
+          shape().interior(element.centring, element.index).grown(width * shape().used()),
           shape().layout(element.centring).strides};
 }
 

@@ -17,36 +17,105 @@ struct MeshKeys {
   bool multigrid;
 };
 
-const KeyRules bound{.unit = "cm", .help = "Edge of the domain. Required on a used axis; an unused one is 1 thick about 0.", .fixed = true};
-const KeyRules boundary{.preset = "outflow", .help = "`outflow`, `reflecting`, `periodic` (on both sides), or a boundary that a package provides.", .fixed = true};
+const KeyRules bound{
+    .unit = "cm",
+    .help = "Edge of the domain. Required on a used axis; an unused one is 1 thick about 0.",
+    .fixed = true};
+const KeyRules boundary{.preset = "outflow",
+                        .help =
+                            "`outflow`, `reflecting`, `periodic` (on both sides), or a boundary "
+                            "that a package provides.",
+                        .fixed = true};
 
-const Schema<MeshKeys> mesh_schema{"parthenon/mesh", OnResume::may_change, {
-    {"nx1", &MeshKeys::nx1, {.range = at_least(4), .help = "Cells of the root level along x.", .fixed = true}},
-    {"nx2", &MeshKeys::nx2, {.preset = "1", .range = at_least(1), .help = "Along y; 1 leaves the axis unused.", .fixed = true}},
-    {"nx3", &MeshKeys::nx3, {.preset = "1", .range = at_least(1), .help = "Along z; 1 leaves the axis unused.", .fixed = true}},
-    {"x1min", &MeshKeys::x1min, bound}, {"x1max", &MeshKeys::x1max, bound},
-    {"x2min", &MeshKeys::x2min, bound}, {"x2max", &MeshKeys::x2max, bound},
-    {"x3min", &MeshKeys::x3min, bound}, {"x3max", &MeshKeys::x3max, bound},
-    {"ix1_bc", &MeshKeys::ix1_bc, boundary}, {"ox1_bc", &MeshKeys::ox1_bc, boundary},
-    {"ix2_bc", &MeshKeys::ix2_bc, boundary}, {"ox2_bc", &MeshKeys::ox2_bc, boundary},
-    {"ix3_bc", &MeshKeys::ix3_bc, boundary}, {"ox3_bc", &MeshKeys::ox3_bc, boundary},
-    {"coordinates", &MeshKeys::coordinates, {.preset = "cartesian", .choices = {"cartesian"}, .help = "The coordinate system.", .fixed = true}},
-    {"nghost", &MeshKeys::nghost, {.preset = "2", .range = {2, 16}, .help = "Ghost cells on each side of a block: at most a block's width, and even on a refined mesh.", .fixed = true}},
-    {"refinement", &MeshKeys::refinement, {.preset = "none", .choices = {"none", "static", "adaptive"}, .help = "Whether blocks are refined, and whether that changes as the run goes.", .fixed = true}},
-    {"numlevel", &MeshKeys::numlevel, {.preset = "1", .range = {0, 29}, .help = "Levels of an adaptive run, the root included."}},
-    {"derefine_count", &MeshKeys::derefine_count, {.preset = "10", .range = at_least(0), .help = "Cycles in a row that a block must vote to coarsen."}},
-    {"pack_size", &MeshKeys::pack_size, {.preset = "-1", .help = "Blocks that one launch covers; below 1, `packs_per_rank` decides."}},
-    {"packs_per_rank", &MeshKeys::packs_per_rank, {.preset = "1", .range = at_least(1), .help = "Launches into which a rank's blocks are divided."}},
-    {"memory_limit", &MeshKeys::memory_limit, {.preset = "inf", .range = or_infinite(positive), .unit = "GB", .help = "Most memory for the blocks of one rank, if less than is free."}},
-    {"multigrid", &MeshKeys::multigrid, {.preset = "false", .help = "Must be false: no package has a multigrid solver."}}}};
+const Schema<MeshKeys> mesh_schema{
+    "parthenon/mesh",
+    OnResume::may_change,
+    {{"nx1",
+      &MeshKeys::nx1,
+      {.range = at_least(4), .help = "Cells of the root level along x.", .fixed = true}},
+     {"nx2",
+      &MeshKeys::nx2,
+      {.preset = "1",
+       .range = at_least(1),
+       .help = "Along y; 1 leaves the axis unused.",
+       .fixed = true}},
+     {"nx3",
+      &MeshKeys::nx3,
+      {.preset = "1",
+       .range = at_least(1),
+       .help = "Along z; 1 leaves the axis unused.",
+       .fixed = true}},
+     {"x1min", &MeshKeys::x1min, bound},
+     {"x1max", &MeshKeys::x1max, bound},
+     {"x2min", &MeshKeys::x2min, bound},
+     {"x2max", &MeshKeys::x2max, bound},
+     {"x3min", &MeshKeys::x3min, bound},
+     {"x3max", &MeshKeys::x3max, bound},
+     {"ix1_bc", &MeshKeys::ix1_bc, boundary},
+     {"ox1_bc", &MeshKeys::ox1_bc, boundary},
+     {"ix2_bc", &MeshKeys::ix2_bc, boundary},
+     {"ox2_bc", &MeshKeys::ox2_bc, boundary},
+     {"ix3_bc", &MeshKeys::ix3_bc, boundary},
+     {"ox3_bc", &MeshKeys::ox3_bc, boundary},
+     {"coordinates",
+      &MeshKeys::coordinates,
+      {.preset = "cartesian",
+       .choices = {"cartesian"},
+       .help = "The coordinate system.",
+       .fixed = true}},
+     {"nghost",
+      &MeshKeys::nghost,
+      {.preset = "2",
+       .range = {2, 16},
+       .help = "Ghost cells on each side of a block: at most a block's width, and even on a "
+               "refined mesh.",
+       .fixed = true}},
+     {"refinement",
+      &MeshKeys::refinement,
+      {.preset = "none",
+       .choices = {"none", "static", "adaptive"},
+       .help = "Whether blocks are refined, and whether that changes as the run goes.",
+       .fixed = true}},
+     {"numlevel",
+      &MeshKeys::numlevel,
+      {.preset = "1", .range = {0, 29}, .help = "Levels of an adaptive run, the root included."}},
+     {"derefine_count",
+      &MeshKeys::derefine_count,
+      {.preset = "10",
+       .range = at_least(0),
+       .help = "Cycles in a row that a block must vote to coarsen."}},
+     {"pack_size",
+      &MeshKeys::pack_size,
+      {.preset = "-1",
+       .help = "Blocks that one launch covers; below 1, `packs_per_rank` decides."}},
+     {"packs_per_rank",
+      &MeshKeys::packs_per_rank,
+      {.preset = "1",
+       .range = at_least(1),
+       .help = "Launches into which a rank's blocks are divided."}},
+     {"memory_limit",
+      &MeshKeys::memory_limit,
+      {.preset = "inf",
+       .range = or_infinite(positive),
+       .unit = "GB",
+       .help = "Most memory for the blocks of one rank, if less than is free."}},
+     {"multigrid",
+      &MeshKeys::multigrid,
+      {.preset = "false", .help = "Must be false: no package has a multigrid solver."}}}};
 
 struct BlockKeys {
   std::optional<int> nx1, nx2, nx3;
 };
 
-const KeyRules block_cells{.range = at_least(1), .help = "Cells of a block; by default, of the whole mesh. On a used axis it divides the mesh, is at least 4, and is even on a refined mesh."};
-const Schema<BlockKeys> block_schema{"parthenon/meshblock", OnResume::fixed, {
-    {"nx1", &BlockKeys::nx1, block_cells}, {"nx2", &BlockKeys::nx2, block_cells}, {"nx3", &BlockKeys::nx3, block_cells}}};
+const KeyRules block_cells{.range = at_least(1),
+                           .help =
+                               "Cells of a block; by default, of the whole mesh. On a used axis it "
+                               "divides the mesh, is at least 4, and is even on a refined mesh."};
+const Schema<BlockKeys> block_schema{"parthenon/meshblock",
+                                     OnResume::fixed,
+                                     {{"nx1", &BlockKeys::nx1, block_cells},
+                                      {"nx2", &BlockKeys::nx2, block_cells},
+                                      {"nx3", &BlockKeys::nx3, block_cells}}};
 
 struct RegionKeys {
   std::optional<double> x1min, x1max, x2min, x2max, x3min, x3max;
@@ -54,11 +123,20 @@ struct RegionKeys {
 };
 
 const KeyRules region_bound{.unit = "cm", .help = "Edge of the box; required on a used axis."};
-const Schema<RegionKeys> region_schema{"parthenon/static_refinementN", OnResume::fixed, {
-    {"x1min", &RegionKeys::x1min, region_bound}, {"x1max", &RegionKeys::x1max, region_bound},
-    {"x2min", &RegionKeys::x2min, region_bound}, {"x2max", &RegionKeys::x2max, region_bound},
-    {"x3min", &RegionKeys::x3min, region_bound}, {"x3max", &RegionKeys::x3max, region_bound},
-    {"level", &RegionKeys::level, {.range = {1, 28}, .help = "The level that blocks in the box reach; the root is 0. An adaptive run only starts from it."}}}};
+const Schema<RegionKeys> region_schema{
+    "parthenon/static_refinementN",
+    OnResume::fixed,
+    {{"x1min", &RegionKeys::x1min, region_bound},
+     {"x1max", &RegionKeys::x1max, region_bound},
+     {"x2min", &RegionKeys::x2min, region_bound},
+     {"x2max", &RegionKeys::x2max, region_bound},
+     {"x3min", &RegionKeys::x3min, region_bound},
+     {"x3max", &RegionKeys::x3max, region_bound},
+     {"level",
+      &RegionKeys::level,
+      {.range = {1, 28},
+       .help = "The level that blocks in the box reach; the root is 0. An adaptive run only starts "
+               "from it."}}}};
 
 struct BalanceKeys {
   std::string balancer;
@@ -66,19 +144,42 @@ struct BalanceKeys {
   int interval;
 };
 
-const Schema<BalanceKeys> balance_schema{"parthenon/loadbalancing", OnResume::may_change, {
-    {"balancer", &BalanceKeys::balancer, {.preset = "default", .choices = {"default", "manual", "automatic"}, .help = "Deal blocks by count, by the materials' `block_cost`, or by the number of materials that they hold."}},
-    {"tolerance", &BalanceKeys::tolerance, {.preset = "0.5", .range = at_least(0), .help = "Deal again when the busiest rank exceeds the mean by this fraction."}},
-    {"interval", &BalanceKeys::interval, {.preset = "10", .range = at_least(1), .help = "Cycles between looks at the balance. A changed mesh is always dealt again."}}}};
+const Schema<BalanceKeys> balance_schema{
+    "parthenon/loadbalancing",
+    OnResume::may_change,
+    {{"balancer",
+      &BalanceKeys::balancer,
+      {.preset = "default",
+       .choices = {"default", "manual", "automatic"},
+       .help = "Deal blocks by count, by the materials' `block_cost`, or by the number of "
+               "materials that they hold."}},
+     {"tolerance",
+      &BalanceKeys::tolerance,
+      {.preset = "0.5",
+       .range = at_least(0),
+       .help = "Deal again when the busiest rank exceeds the mean by this fraction."}},
+     {"interval",
+      &BalanceKeys::interval,
+      {.preset = "10",
+       .range = at_least(1),
+       .help = "Cycles between looks at the balance. A changed mesh is always dealt again."}}}};
 
 struct SparseKeys {
   bool enable_sparse;
   int dealloc_count;
 };
 
-const Schema<SparseKeys> sparse_schema{"parthenon/sparse", OnResume::fixed, {
-    {"enable_sparse", &SparseKeys::enable_sparse, {.preset = "true", .help = "Store a material only on the blocks that need it."}},
-    {"dealloc_count", &SparseKeys::dealloc_count, {.preset = "5", .range = {0, 250}, .help = "Cycles for which a block keeps a material that it no longer needs."}}}};
+const Schema<SparseKeys> sparse_schema{
+    "parthenon/sparse",
+    OnResume::fixed,
+    {{"enable_sparse",
+      &SparseKeys::enable_sparse,
+      {.preset = "true", .help = "Store a material only on the blocks that need it."}},
+     {"dealloc_count",
+      &SparseKeys::dealloc_count,
+      {.preset = "5",
+       .range = {0, 250},
+       .help = "Cycles for which a block keeps a material that it no longer needs."}}}};
 
 // Reads the six bounds of a box; those of unused axes are optional.
 template <class Keys>
@@ -87,8 +188,10 @@ void read_bounds(Reader& reader, const std::string& block, const Keys& keys, int
   const std::array bounds{keys.x1min, keys.x1max, keys.x2min, keys.x2max, keys.x3min, keys.x3max};
   const bool readable = !reader.has_errors_in(block);
   for (int axis = 0; axis < 3; ++axis) {
-    const std::string min_key = fmt::format("x{}min", axis + 1), max_key = fmt::format("x{}max", axis + 1);
-    const std::optional<double> from = bounds[2 * std::size_t(axis)], to = bounds[2 * std::size_t(axis) + 1];
+    const std::string min_key = fmt::format("x{}min", axis + 1),
+                      max_key = fmt::format("x{}max", axis + 1);
+    const std::optional<double> from = bounds[2 * std::size_t(axis)],
+                                to = bounds[2 * std::size_t(axis) + 1];
     low[axis] = from.value_or(to.value_or(0.5) - 1);
     high[axis] = to.value_or(low[axis] + 1);
     for (const std::string& key : {min_key, max_key}) {
@@ -112,9 +215,11 @@ void read_block_size(Reader& reader, MeshSpec& spec) {
     const std::string& block = given[axis] ? block_block : mesh_block;
     const int n = given[axis].value_or(spec.cells[axis]);
     if (n < max(4, spec.shape.ghosts)) {
-      reader.error(block, key, fmt::format("a block is at least 4 and at least nghost cells wide, not {}", n));
+      reader.error(block, key,
+                   fmt::format("a block is at least 4 and at least nghost cells wide, not {}", n));
     } else if (spec.cells[axis] % n != 0) {
-      reader.error(block, key, fmt::format("{} does not divide the mesh's {} cells", n, spec.cells[axis]));
+      reader.error(block, key,
+                   fmt::format("{} does not divide the mesh's {} cells", n, spec.cells[axis]));
     } else if (refined && n % 2 != 0) {
       reader.error(block, key, fmt::format("a refined mesh needs an even block size, not {}", n));
     }
@@ -123,18 +228,23 @@ void read_block_size(Reader& reader, MeshSpec& spec) {
     blocks *= static_cast<double>(spec.cells[axis]) / n;
   }
   if (block_size > most_cells_in_block) {
-    reader.error(block_block, "nx1", fmt::format("a block has at most {:g} cells, not {:.3g}: choose smaller blocks", most_cells_in_block, block_size));
+    reader.error(block_block, "nx1",
+                 fmt::format("a block has at most {:g} cells, not {:.3g}: choose smaller blocks",
+                             most_cells_in_block, block_size));
   }
   if (blocks > most_blocks) {
-    reader.error(mesh_block, "nx1", fmt::format("a mesh has at most {:g} blocks, not {:.3g}", most_blocks, blocks));
+    reader.error(mesh_block, "nx1",
+                 fmt::format("a mesh has at most {:g} blocks, not {:.3g}", most_blocks, blocks));
   }
-  if (refined && spec.shape.ghosts % 2 != 0) reader.error(mesh_block, "nghost", "must be even on a refined mesh");
+  if (refined && spec.shape.ghosts % 2 != 0)
+    reader.error(mesh_block, "nghost", "must be even on a refined mesh");
 }
 
 void read_boundaries(Reader& reader, const MeshKeys& keys, MeshSpec& spec) {
   spec.boundaries = {keys.ix1_bc, keys.ox1_bc, keys.ix2_bc, keys.ox2_bc, keys.ix3_bc, keys.ox3_bc};
   for (std::string& name : spec.boundaries) {
-    for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    for (char& letter : name)
+      letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   }
   for (int axis = 0; axis < spec.shape.dimensions; ++axis) {
     if (spec.periodic(axis) == (spec.boundaries[2 * std::size_t(axis) + 1] == "periodic")) continue;
@@ -153,11 +263,14 @@ void read_static_regions(Reader& reader, MeshSpec& spec) {
     for (int axis = 0; axis < spec.shape.dimensions; ++axis) {
       const bool below = region.low[axis] < spec.low[axis];
       if (!below && region.high[axis] <= spec.high[axis]) continue;
-      reader.error(block, fmt::format("x{}{}", axis + 1, below ? "min" : "max"), "lies outside the mesh");
+      reader.error(block, fmt::format("x{}{}", axis + 1, below ? "min" : "max"),
+                   "lies outside the mesh");
     }
     if (spec.refinement == Refinement::fixed) spec.top_level = max(spec.top_level, region.level);
     if (region.level > spec.top_level) {
-      reader.error(block, "level", fmt::format("must be below parthenon/mesh/numlevel, which is {}", spec.top_level + 1));
+      reader.error(
+          block, "level",
+          fmt::format("must be below parthenon/mesh/numlevel, which is {}", spec.top_level + 1));
     }
   }
 }
@@ -169,7 +282,8 @@ Geometry MeshSpec::geometry(const Location& location) const {
   for (int axis = 0; axis < 3; ++axis) {
     const double across = axis < shape.dimensions ? std::ldexp(cells[axis], location.level) : 1;
     geometry.middle[axis] = 0.5 * (low[axis] + high[axis]);
-    geometry.corner[axis] = static_cast<double>(location.index[axis]) * shape.cells[axis] - across / 2;
+    geometry.corner[axis] =
+        static_cast<double>(location.index[axis]) * shape.cells[axis] - across / 2;
     geometry.width[axis] = (high[axis] - low[axis]) / across;
   }
   return geometry;

@@ -27,7 +27,8 @@ struct MeshSpec {
 
   // By side: ix1, ox1, ix2, ox2, ix3, ox3. A name other than periodic, outflow and reflecting is
   // that of a BoundaryHook.
-  std::array<std::string, 6> boundaries{"outflow", "outflow", "outflow", "outflow", "outflow", "outflow"};
+  std::array<std::string, 6> boundaries{"outflow", "outflow", "outflow",
+                                        "outflow", "outflow", "outflow"};
 
   Refinement refinement = Refinement::none;
   int top_level = 0;  // the finest that the run can reach

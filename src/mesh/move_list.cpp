@@ -15,18 +15,22 @@ struct Points {
   TUMULT_INLINE Real& operator[](const Int3& point) const { return first[dot(strides, point)]; }
 };
 
-TUMULT_INLINE Points points_of(const Pack& pack, Field field, const Port& port, int id, int component) {
+TUMULT_INLINE Points points_of(const Pack& pack, Field field, const Port& port, int id,
+                               int component) {
   const FieldView& view = pack.view(field, port.part == Part::copy0 ? pack.copy : port.part);
-  return {view.slot(port.block, id) + port.offset + component * view.component_stride(), port.strides};
+  return {view.slot(port.block, id) + port.offset + component * view.component_stride(),
+          port.strides};
 }
 
-// Diagonal neighbours are added first, so that neither a mirror nor exchanging x and y changes a bit.
+// Diagonal neighbours are added first, so that neither a mirror nor exchanging x and y changes a
+// bit.
 TUMULT_INLINE Real sum_of_four(const Real* q, const Int3& pairs) {
   return (q[0] + q[pairs.x + pairs.y]) + (q[pairs.x] + q[pairs.y]);
 }
 
 template <class Range>
-TUMULT_INLINE void fill(const Range& range, const Points& to, const Points& from, const Int3& pairs, Real sign) {
+TUMULT_INLINE void fill(const Range& range, const Points& to, const Points& from, const Int3& pairs,
+                        Real sign) {
   if (pairs.z != 0) {
     inner(range, [&](auto at) {
       const Real* q = &from[at.ijk];
@@ -35,7 +39,8 @@ TUMULT_INLINE void fill(const Range& range, const Points& to, const Points& from
   } else if (pairs.x + pairs.y != 0) {
     inner(range, [&](auto at) { to[at.ijk] = 0.25_r * sum_of_four(&from[at.ijk], pairs); });
   } else if (backend::simd_teams && from.strides.x == 1 && to.strides.x == 1) {
-    const Points out{to.first, {1, to.strides.y, to.strides.z}}, in{from.first, {1, from.strides.y, from.strides.z}};
+    const Points out{to.first, {1, to.strides.y, to.strides.z}},
+        in{from.first, {1, from.strides.y, from.strides.z}};
     inner(range, [&](auto at) { out[at.ijk] = sign * in[at.ijk]; });  // known to be contiguous
   } else {
     inner(range, [&](auto at) { to[at.ijk] = sign * from[at.ijk]; });
@@ -96,20 +101,27 @@ void MoveList::assign(const std::vector<Move>& moves) {
 
 void MoveList::apply(const FieldList& fields, const Pack& from, const Pack& to) const {
   if (empty()) return;
-  BoxLoop::outer("move", boxes_,
-                 MoveKernel<Leg::whole>{moves_.span(), fields.device(), fields.size(), from, to, {}, nullptr});
+  BoxLoop::outer(
+      "move", boxes_,
+      MoveKernel<Leg::whole>{moves_.span(), fields.device(), fields.size(), from, to, {}, nullptr});
 }
 
-void MoveList::pack(const FieldList& fields, const Pack& from, const Array<Parcel>& parcels, Real* message) const {
+void MoveList::pack(const FieldList& fields, const Pack& from, const Array<Parcel>& parcels,
+                    Real* message) const {
   if (empty()) return;
-  BoxLoop::outer("pack", boxes_,
-                 MoveKernel<Leg::pack>{moves_.span(), fields.device(), fields.size(), from, {}, parcels.span(), message});
+  BoxLoop::outer(
+      "pack", boxes_,
+      MoveKernel<Leg::pack>{
+          moves_.span(), fields.device(), fields.size(), from, {}, parcels.span(), message});
 }
 
-void MoveList::unpack(const FieldList& fields, Real* message, const Array<Parcel>& parcels, const Pack& to) const {
+void MoveList::unpack(const FieldList& fields, Real* message, const Array<Parcel>& parcels,
+                      const Pack& to) const {
   if (empty()) return;
-  BoxLoop::outer("unpack", boxes_,
-                 MoveKernel<Leg::unpack>{moves_.span(), fields.device(), fields.size(), {}, to, parcels.span(), message});
+  BoxLoop::outer(
+      "unpack", boxes_,
+      MoveKernel<Leg::unpack>{
+          moves_.span(), fields.device(), fields.size(), {}, to, parcels.span(), message});
 }
 
 }  // namespace tumult

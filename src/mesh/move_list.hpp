@@ -21,8 +21,10 @@ class MoveList {
   void apply(const FieldList& fields, const Pack& from, const Pack& to) const;
 
   // The same in two halves, through a message.
-  void pack(const FieldList& fields, const Pack& from, const Array<Parcel>& parcels, Real* message) const;
-  void unpack(const FieldList& fields, Real* message, const Array<Parcel>& parcels, const Pack& to) const;
+  void pack(const FieldList& fields, const Pack& from, const Array<Parcel>& parcels,
+            Real* message) const;
+  void unpack(const FieldList& fields, Real* message, const Array<Parcel>& parcels,
+              const Pack& to) const;
 
  private:
   Array<Move> moves_;

@@ -7,8 +7,10 @@ namespace tumult {
 std::vector<Element> elements_of(const Fields& fields, const std::vector<Field>& list) {
   std::vector<Element> elements;
   for (const Centring centring : all_centrings) {
-    if (std::ranges::none_of(list, [&](Field field) { return fields[field].centring == centring; })) continue;
-    for (int index = 0; index < element_count(centring); ++index) elements.push_back({centring, index});
+    if (std::ranges::none_of(list, [&](Field field) { return fields[field].centring == centring; }))
+      continue;
+    for (int index = 0; index < element_count(centring); ++index)
+      elements.push_back({centring, index});
   }
   return elements;
 }

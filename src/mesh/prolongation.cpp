@@ -6,12 +6,14 @@ namespace tumult {
 namespace {
 
 // The value a quarter of a coarse cell away, with minmod slopes along the axes where `sloped` is 1.
-TUMULT_INLINE Real limited(const BlockView& q, int c, const Int3& point, const Int3& sloped, const Real3& side) {
+TUMULT_INLINE Real limited(const BlockView& q, int c, const Int3& point, const Int3& sloped,
+                           const Real3& side) {
   const Real centre = q(point, c);
   Real3 slope{};
   for (int axis = 0; axis < 3; ++axis) {
     if (sloped[axis] == 0) continue;
-    slope[axis] = 0.25_r * minmod(centre - q(point - unit(axis), c), q(point + unit(axis), c) - centre);
+    slope[axis] =
+        0.25_r * minmod(centre - q(point - unit(axis), c), q(point + unit(axis), c) - centre);
   }
   return centre + dot(slope, side);
 }
@@ -20,8 +22,12 @@ TUMULT_INLINE Real limited(const BlockView& q, int c, const Int3& point, const I
 TUMULT_INLINE Real prolonged(const BlockView& q, int c, const Int3& parent, const Int3& between,
                              const Int3& sloped, const Real3& side) {
   if (between == Int3{}) return limited(q, c, parent, sloped, side);
-  const auto at = [&](int x, int y, int z) { return limited(q, c, parent + between * Int3{x, y, z}, sloped, side); };
-  const auto plane = [&](int z) { return (at(0, 0, z) + at(1, 1, z)) + (at(1, 0, z) + at(0, 1, z)); };
+  const auto at = [&](int x, int y, int z) {
+    return limited(q, c, parent + between * Int3{x, y, z}, sloped, side);
+  };
+  const auto plane = [&](int z) {
+    return (at(0, 0, z) + at(1, 1, z)) + (at(1, 0, z) + at(0, 1, z));
+  };
   return 0.125_r * (plane(0) + plane(1));
 }
 
@@ -38,16 +44,19 @@ struct ProlongKernel {
     for (int f = 0; f < field_count; ++f) {
       const FieldView& view = pack.view(fields[f]);
       if (view.centring != job.centring || view.prolongation == Prolongation::own) continue;
-      const Int3 sloped = view.prolongation == Prolongation::minmod ? shape.used() - stagger : Int3{};
+      const Int3 sloped =
+          view.prolongation == Prolongation::minmod ? shape.used() - stagger : Int3{};
       for (const int id : pack.ids_of(view, job.block)) {
         const BlockView fine = view(job.block, id).element(job.element);
-        const BlockView coarse = pack.view(fields[f], Part::coarse)(job.block, id).element(job.element);
+        const BlockView coarse =
+            pack.view(fields[f], Part::coarse)(job.block, id).element(job.element);
         inner(range, [&](auto at) {
           const Int3 parent = first + at.ijk;
           for_each_child(shape, parent, [&](const Int3& child, const Real3& side) {
             if (intersection(job.box, {child, child + Int3{1, 1, 1}}).empty()) return;
             for (int c = 0; c < view.components; ++c) {
-              fine(child, c) = prolonged(coarse, c, parent, stagger * (child - 2 * parent), sloped, side);
+              fine(child, c) =
+                  prolonged(coarse, c, parent, stagger * (child - 2 * parent), sloped, side);
             }
           });
         });
@@ -67,7 +76,8 @@ void ProlongList::assign(const std::vector<Prolong>& prolongs) {
 }
 
 void ProlongList::apply(const Shape& shape, const FieldList& fields, const Pack& pack) const {
-  BoxLoop::outer("prolong", parents_, ProlongKernel{shape, prolongs(), fields.device(), fields.size(), pack});
+  BoxLoop::outer("prolong", parents_,
+                 ProlongKernel{shape, prolongs(), fields.device(), fields.size(), pack});
 }
 
 }  // namespace tumult

@@ -35,7 +35,8 @@ template <class Body>
 TUMULT_INLINE void for_each_child(const Shape& shape, const Int3& parent, const Body& body) {
   for_each_point({{}, Int3{1, 1, 1} + shape.used()}, [&](const Int3& half) {
     const Int3 side = 2 * half - shape.used();
-    body(2 * parent + half, Real3{static_cast<Real>(side.x), static_cast<Real>(side.y), static_cast<Real>(side.z)});
+    body(2 * parent + half,
+         Real3{static_cast<Real>(side.x), static_cast<Real>(side.y), static_cast<Real>(side.z)});
   });
 }
 

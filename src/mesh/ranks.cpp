@@ -13,7 +13,9 @@ std::int64_t combined(std::int64_t value, Combine how) {
   return value;
 }
 
-double largest(double value) { return from_ordered_key(combined(ordered_key(value), Combine::max)); }
+double largest(double value) {
+  return from_ordered_key(combined(ordered_key(value), Combine::max));
+}
 
 std::string first_text(const std::string& own) {
   const std::int64_t speaker = -combined(own.empty() ? -count() : -rank(), Combine::max);

@@ -27,8 +27,9 @@ struct World {
 
 // Starting MPI alone takes a helper process and up to a second, so a plain run does without.
 bool launched() {
-  return std::ranges::any_of(std::array{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK", "PALS_RANKID"},
-                             [](const char* variable) { return std::getenv(variable) != nullptr; });
+  return std::ranges::any_of(
+      std::array{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK", "PALS_RANKID"},
+      [](const char* variable) { return std::getenv(variable) != nullptr; });
 }
 
 void join_world() {

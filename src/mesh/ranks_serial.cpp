@@ -35,7 +35,8 @@ struct Messages::Requests {};
 Messages::Messages() = default;
 Messages::~Messages() = default;
 bool Messages::take_device_memory() { return true; }
-void Messages::post(const std::vector<Message>& /*receives*/, const std::vector<Message>& /*sends*/) {}
+void Messages::post(const std::vector<Message>& /*receives*/,
+                    const std::vector<Message>& /*sends*/) {}
 void Messages::wait() {}
 
 }  // namespace tumult::ranks

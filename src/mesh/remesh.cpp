@@ -19,18 +19,23 @@ std::vector<int> find_sources(const Tree& before, const Tree& after) {
 }
 
 // A child holds what its parent held, a parent what any child held. New blocks count from zero.
-MeshRecord inherit(const MeshRecord& old, const Tree& before, const Tree& after, const std::vector<int>& sources) {
+MeshRecord inherit(const MeshRecord& old, const Tree& before, const Tree& after,
+                   const std::vector<int>& sources) {
   const std::size_t per_block = old.idle_ids.size() / old.ids.size();
   MeshRecord record{std::vector<IdSet>(after.size()), std::vector<int>(after.size()),
-                    std::vector<std::uint8_t>(after.size() * per_block), old.blocks_gained, old.blocks_lost};
+                    std::vector<std::uint8_t>(after.size() * per_block), old.blocks_gained,
+                    old.blocks_lost};
   for (int id = 0; id < after.size(); ++id) {
-    const int source = sources[id], finer = after.leaves()[id].level - before.leaves()[source].level;
-    for (int n = 0; n < (finer < 0 ? after.children() : 1); ++n) record.ids[id] = record.ids[id] | old.ids[source + n];
+    const int source = sources[id],
+              finer = after.leaves()[id].level - before.leaves()[source].level;
+    for (int n = 0; n < (finer < 0 ? after.children() : 1); ++n)
+      record.ids[id] = record.ids[id] | old.ids[source + n];
     if (finer < 0) record.blocks_lost += after.children() - 1;
     if (finer > 0 && id > 0 && sources[id - 1] == source) ++record.blocks_gained;
     if (finer != 0) continue;
     record.coarsen_votes[id] = old.coarsen_votes[source];
-    std::copy_n(old.idle_ids.data() + source * per_block, per_block, record.idle_ids.data() + id * per_block);
+    std::copy_n(old.idle_ids.data() + source * per_block, per_block,
+                record.idle_ids.data() + id * per_block);
   }
   return record;
 }
@@ -41,25 +46,30 @@ Int3 corner_in_parent(const Shape& shape, const Location& child) {
 }
 
 // The moves that fill block `id` of the new tree.
-void add_moves(std::vector<Move>& moves, const Shape& shape, Element element, const Tree& before, int source,
-               const Location& location, int id) {
+void add_moves(std::vector<Move>& moves, const Shape& shape, Element element, const Tree& before,
+               int source, const Location& location, int id) {
   const int finer = location.level - before.leaves()[source].level;
   const Int3 stagger = shape.stagger(element.centring, element.index);
   const Box half = shape.coarse().interior(element.centring, element.index);
-  const auto port = [&](int block, const Int3& first) { return port_at(shape, block, Part::copy0, element, first); };
+  const auto port = [&](int block, const Int3& first) {
+    return port_at(shape, block, Part::copy0, element, first);
+  };
   if (finer == 0) {
-    moves.push_back(copy_move(port(source, {}), port(id, {}), shape.cells + stagger, element.centring));
+    moves.push_back(
+        copy_move(port(source, {}), port(id, {}), shape.cells + stagger, element.centring));
   } else if (finer > 0) {
     const Box stencil = half.grown(shape.used());
     moves.push_back(copy_move(port(source, corner_in_parent(shape, location) + stencil.lo),
-                              port_at(shape, id, Part::coarse, element, stencil.lo), stencil.extent(), element.centring));
+                              port_at(shape, id, Part::coarse, element, stencil.lo),
+                              stencil.extent(), element.centring));
   } else {
     for (int child = source; child < source + before.children(); ++child) {
       const Int3 corner = corner_in_parent(shape, before.leaves()[child]);
       // The plane between two children comes from the lower.
       const Int3 skip = stagger * Int3{min(corner.x, 1), min(corner.y, 1), min(corner.z, 1)};
-      moves.push_back(restrict_move(shape, port(child, 2 * skip), port(id, corner + skip), half.extent() - skip,
-                                    Int3{1, 1, 1} - stagger, element.centring));
+      moves.push_back(restrict_move(shape, port(child, 2 * skip), port(id, corner + skip),
+                                    half.extent() - skip, Int3{1, 1, 1} - stagger,
+                                    element.centring));
     }
   }
 }
@@ -84,7 +94,8 @@ bool Mesh::adapt(const std::vector<Vote>& votes) {
   }
   Tree tree = tree_;
   tree.adapt(split, ready);
-  remesh(std::move(tree), {ids_, ranks::gather(counts), ranks::gather(idle_ids_), blocks_gained_, blocks_lost_});
+  remesh(std::move(tree),
+         {ids_, ranks::gather(counts), ranks::gather(idle_ids_), blocks_gained_, blocks_lost_});
   return true;
 }
 
@@ -92,7 +103,8 @@ bool Mesh::rebalance() {
   if (ranks::count() == 1) return false;
   const std::vector<double> cost = costs(tree_, ids_);
   const double imbalance = distribution_.imbalance(cost);
-  if (imbalance <= 1 + spec_.balance_tolerance || Distribution(cost, ranks::count()).imbalance(cost) >= imbalance) {
+  if (imbalance <= 1 + spec_.balance_tolerance ||
+      Distribution(cost, ranks::count()).imbalance(cost) >= imbalance) {
     return false;
   }
   remesh(tree_, record());
@@ -116,7 +128,8 @@ void Mesh::remesh(Tree tree, MeshRecord record) {
     const int source = sources[id], b = id - first;
     const int finer = tree.leaves()[id].level - tree_.leaves()[source].level;
     const bool mine = b >= 0 && b < count;
-    const bool from_me = source < first_id() + blocks() && source + (finer < 0 ? tree.children() : 1) > first_id();
+    const bool from_me =
+        source < first_id() + blocks() && source + (finer < 0 ? tree.children() : 1) > first_id();
     if (mine) {
       new_needs.push_back(needs_of(record.ids[id], plan.surroundings[b]));
       new_needs.back().coarse = new_needs.back().coarse || finer > 0;
@@ -127,7 +140,8 @@ void Mesh::remesh(Tree tree, MeshRecord record) {
       for (const Element element : elements) {
         add_moves(moves, shape(), element, tree_, source, tree.leaves()[id], id);
         if (mine && finer > 0) {
-          prolongs.push_back({b, shape().interior(element.centring, element.index), element.centring, element.index});
+          prolongs.push_back({b, shape().interior(element.centring, element.index),
+                              element.centring, element.index});
         }
       }
     }

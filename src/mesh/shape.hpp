@@ -8,7 +8,8 @@
 namespace tumult {
 
 enum class Centring : std::uint8_t { cell, face, edge, node };
-inline constexpr std::array all_centrings{Centring::cell, Centring::face, Centring::edge, Centring::node};
+inline constexpr std::array all_centrings{Centring::cell, Centring::face, Centring::edge,
+                                          Centring::node};
 
 // A face field has an array for the faces normal to each axis, an edge field one for the edges
 // along each axis: its three elements.
@@ -62,13 +63,16 @@ struct Shape {
 
   // The block at half its resolution, with the ghosts that prolongation reads.
   TUMULT_INLINE Shape coarse() const {
-    return {dimensions, {max(cells.x / 2, 1), max(cells.y / 2, 1), max(cells.z / 2, 1)}, ghosts / 2 + 1};
+    return {dimensions,
+            {max(cells.x / 2, 1), max(cells.y / 2, 1), max(cells.z / 2, 1)},
+            ghosts / 2 + 1};
   }
 
   // The faces on the block's sides are stored as one plane a side. Side 2 * axis is the low one.
   TUMULT_INLINE int side_size() const {
     const int block = cells.x * cells.y * cells.z;
-    return block / min(cells.x, min(dimensions > 1 ? cells.y : block, dimensions > 2 ? cells.z : block));
+    return block /
+           min(cells.x, min(dimensions > 1 ? cells.y : block, dimensions > 2 ? cells.z : block));
   }
   TUMULT_INLINE Int3 side_strides(int axis) const {
     return axis == 0 ? Int3{0, 1, cells.y} : axis == 1 ? Int3{1, 0, cells.x} : Int3{1, cells.x, 0};

@@ -26,19 +26,25 @@ void find_zones(const Mesh& mesh, DeviceSpan<const int> reaches, const Array<Tal
   const DeviceSpan<const IdSet> ids = mesh.pack().ids;
   const DeviceSpan<Tally> slots = zones.span();
   const Int3 cells = mesh.shape().cells;
-  par_for("clear zones", static_cast<std::int64_t>(zones.size()), TUMULT_LAMBDA(std::int64_t n) { slots[n] = 0; });
+  par_for(
+      "clear zones", static_cast<std::int64_t>(zones.size()),
+      TUMULT_LAMBDA(std::int64_t n) { slots[n] = 0; });
   for (const Partition& partition : mesh.partitions()) {
-    Loop<no_ghost>::outer("find zones", mesh.space(partition.mixed), TUMULT_LAMBDA(const Loop<no_ghost>::Range& range, int b) {
-      const int reach = reaches[b];
-      for (const int id : ids[b]) {
-        const BlockView q = field(b, id);
-        inner_tally(range, BitOr<Tally>(), &slots[std::int64_t{b} * field.ids + id], [&](auto at) {
-          const Tally zones_of_cell = zones_along(at.ijk.x, cells.x, reach, 1) *
-              (zones_along(at.ijk.y, cells.y, reach, 3) * zones_along(at.ijk.z, cells.z, reach, 9));
-          return q(at) != 0 ? zones_of_cell : 0;
+    Loop<no_ghost>::outer(
+        "find zones", mesh.space(partition.mixed),
+        TUMULT_LAMBDA(const Loop<no_ghost>::Range& range, int b) {
+          const int reach = reaches[b];
+          for (const int id : ids[b]) {
+            const BlockView q = field(b, id);
+            inner_tally(range, BitOr<Tally>(), &slots[std::int64_t{b} * field.ids + id],
+                        [&](auto at) {
+                          const Tally zones_of_cell = zones_along(at.ijk.x, cells.x, reach, 1) *
+                                                      (zones_along(at.ijk.y, cells.y, reach, 3) *
+                                                       zones_along(at.ijk.z, cells.z, reach, 9));
+                          return q(at) != 0 ? zones_of_cell : 0;
+                        });
+          }
         });
-      }
-    });
   }
 }
 
@@ -88,7 +94,8 @@ std::vector<IdSet> Mesh::needed_ids(int stages) {
     const IdSet held = ids(dependent.block);
     IdSet reaching = held;  // the only material of a block is in all of it
     for (const int id : held.size() > 1 ? held : IdSet{}) {
-      if ((zones[dependent.block * per_block + id] >> dependent.zone & 1) == 0) reaching = reaching - IdSet::only(id);
+      if ((zones[dependent.block * per_block + id] >> dependent.zone & 1) == 0)
+        reaching = reaching - IdSet::only(id);
     }
     const int b = dependent.id - first_id();
     if (b >= 0 && b < blocks()) {

@@ -30,10 +30,12 @@ void zero_slots(const Array<Real*>& slots, std::size_t size) {
   const int pieces = static_cast<int>(ceil_div(size, piece));
   const DeviceSpan<Real*> slot = slots.span();
   par_for_outer(
-      "zero slots", static_cast<int>(slots.size()) * pieces, 0, TUMULT_LAMBDA(const Team& team, int n) {
+      "zero slots", static_cast<int>(slots.size()) * pieces, 0,
+      TUMULT_LAMBDA(const Team& team, int n) {
         const std::size_t first = n % pieces * piece, left = size - first;
         Real* data = slot[n / pieces] + first;
-        par_for_inner(team, static_cast<int>(left < piece ? left : piece), [&](int i) { data[i] = 0; });
+        par_for_inner(team, static_cast<int>(left < piece ? left : piece),
+                      [&](int i) { data[i] = 0; });
       });
 }
 
@@ -43,7 +45,8 @@ Storage::Storage(const Fields& fields, const Shape& shape, Pool& pool, int block
     active_.push_back(!fields[field].has(flag::on_demand));
     for (int n = 0; n < part_count; ++n) {
       const auto part = static_cast<Part>(n);
-      if (has_part(fields[field], part)) tables_.push_back({field, part, slot_size(fields[field], shape, part), {}, {}});
+      if (has_part(fields[field], part))
+        tables_.push_back({field, part, slot_size(fields[field], shape, part), {}, {}});
     }
   }
 }
@@ -73,7 +76,8 @@ void Storage::adopt(int b, Storage& other, int other_b) {
     if (from.empty()) continue;
     const std::size_t ids = fields_.ids(tables_[t].field);
     to.resize(blocks_ * ids);
-    for (std::size_t id = 0; id < ids; ++id) to[b * ids + id] = std::exchange(from[other_b * ids + id], nullptr);
+    for (std::size_t id = 0; id < ids; ++id)
+      to[b * ids + id] = std::exchange(from[other_b * ids + id], nullptr);
   }
 }
 
@@ -150,9 +154,14 @@ void Storage::publish_directory() {
     const int first = static_cast<int>(table.part);
     for (int part = first; part < (table.part == Part::copy0 ? copy_count : first + 1); ++part) {
       directory[part * fields_.size() + table.field.index] = {
-          {table.published.data()}, fields_.ids(table.field), spec.components,
-          layout_of(shape_, spec.centring, table.part), spec.centring, spec.prolongation,
-          spec.has(flag::sparse), spec.has(flag::vector)};
+          {table.published.data()},
+          fields_.ids(table.field),
+          spec.components,
+          layout_of(shape_, spec.centring, table.part),
+          spec.centring,
+          spec.prolongation,
+          spec.has(flag::sparse),
+          spec.has(flag::vector)};
     }
   }
   directory_.assign(std::move(directory));

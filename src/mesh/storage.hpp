@@ -32,7 +32,9 @@ class Storage {
   // from that block of `previous`.
   Pool::Demand demand(const std::vector<BlockNeeds>& needs, const Storage& previous,
                       const std::vector<int>& kept_from) const;
-  Pool::Demand demand(const std::vector<BlockNeeds>& needs) const { return demand(needs, *this, {}); }
+  Pool::Demand demand(const std::vector<BlockNeeds>& needs) const {
+    return demand(needs, *this, {});
+  }
 
   // Allocates and frees so that each block has just what it needs. New arrays are zero.
   void provide(const std::vector<BlockNeeds>& needs);

@@ -10,7 +10,8 @@ void Transfer::plan(std::vector<Move> moves, const Distribution& from, const Dis
   std::size_t local = 0;
   for (Move move : moves) {
     const int sender = from.owner(move.from.block), receiver = to.owner(move.to.block);
-    const Link link{sender == rank ? receiver : sender, move.from.block, Box{{}, move.extent}.size(), move.centring};
+    const Link link{sender == rank ? receiver : sender, move.from.block,
+                    Box{{}, move.extent}.size(), move.centring};
     move.from.block -= from.first(sender);
     move.to.block -= to.first(receiver);
     if (sender == rank && receiver == rank) {
@@ -61,7 +62,8 @@ const Transfer::Envelope& Transfer::envelope(Direction& direction, const FieldLi
       envelope.messages.push_back({link.rank, envelope.size, 0});
     }
     const int centring = static_cast<int>(link.centring);
-    const std::int64_t size = link.points * (dense[centring] + sparse[centring] * ids[link.source].size());
+    const std::int64_t size =
+        link.points * (dense[centring] + sparse[centring] * ids[link.source].size());
     parcels.push_back({envelope.size, ids[link.source]});
     envelope.messages.back().size += size;
     envelope.size += size;
@@ -77,12 +79,14 @@ std::vector<ranks::Messages::Message> Transfer::Direction::messages(const Envelo
   if (!direct) staged.resize(envelope.size);
   std::vector<ranks::Messages::Message> list;
   for (const Stretch& message : envelope.messages) {
-    list.push_back({message.rank, (direct ? buffer.data() : staged.data()) + message.first, message.size * sizeof(Real)});
+    list.push_back({message.rank, (direct ? buffer.data() : staged.data()) + message.first,
+                    message.size * sizeof(Real)});
   }
   return list;
 }
 
-void Transfer::start(const FieldList& fields, const Pack& from, const Pack& to, const std::vector<IdSet>& ids) {
+void Transfer::start(const FieldList& fields, const Pack& from, const Pack& to,
+                     const std::vector<IdSet>& ids) {
   if (fields.empty()) return;
   if (!outgoing_.links.empty() || !incoming_.links.empty()) {
     const Envelope& out = envelope(outgoing_, fields, ids);
@@ -102,7 +106,8 @@ void Transfer::finish() {
   if (arriving_ == nullptr) return;
   in_flight_.wait();
   if (!ranks::Messages::take_device_memory()) deep_copy(incoming_.buffer, incoming_.staged);
-  incoming_.moves.unpack(*arriving_, incoming_.buffer.data(), incoming_.envelopes.at(arriving_).parcels, destination_);
+  incoming_.moves.unpack(*arriving_, incoming_.buffer.data(),
+                         incoming_.envelopes.at(arriving_).parcels, destination_);
   arriving_ = nullptr;
 }
 

@@ -21,14 +21,18 @@ class Transfer {
   // Call when any block of any rank has gained or lost an id.
   void forget_ids();
 
-  bool empty() const { return local_.empty() && outgoing_.links.empty() && incoming_.links.empty(); }
+  bool empty() const {
+    return local_.empty() && outgoing_.links.empty() && incoming_.links.empty();
+  }
 
   // `ids` is what every source block holds, by id: the rest is not sent. The list of fields must
   // outlive this object, which remembers how its messages are laid out.
-  void start(const FieldList& fields, const Pack& from, const Pack& to, const std::vector<IdSet>& ids);
+  void start(const FieldList& fields, const Pack& from, const Pack& to,
+             const std::vector<IdSet>& ids);
   void finish();
 
-  void run(const FieldList& fields, const Pack& from, const Pack& to, const std::vector<IdSet>& ids) {
+  void run(const FieldList& fields, const Pack& from, const Pack& to,
+           const std::vector<IdSet>& ids) {
     start(fields, from, to, ids);
     finish();
   }
@@ -59,7 +63,8 @@ class Transfer {
     std::vector<ranks::Messages::Message> messages(const Envelope& envelope);
   };
 
-  const Envelope& envelope(Direction& direction, const FieldList& fields, const std::vector<IdSet>& ids) const;
+  const Envelope& envelope(Direction& direction, const FieldList& fields,
+                           const std::vector<IdSet>& ids) const;
 
   const Fields& fields_;
   MoveList local_;

@@ -10,14 +10,17 @@ namespace {
 
 constexpr int unnumbered_leaf = -1;
 
-int floor_div(std::int64_t a, std::int64_t b) { return static_cast<int>(a / b - (a % b < 0 ? 1 : 0)); }
+int floor_div(std::int64_t a, std::int64_t b) {
+  return static_cast<int>(a / b - (a % b < 0 ? 1 : 0));
+}
 
 Location ancestor(const Location& location, int level) {
   const int up = location.level - level;
   return {level, {location.index.x >> up, location.index.y >> up, location.index.z >> up}};
 }
 
-// The order of interleaved bits, x least significant: the axis with the highest differing bit decides.
+// The order of interleaved bits, x least significant: the axis with the highest differing bit
+// decides.
 bool morton_less(const Int3& a, const Int3& b) {
   int axis = 2;
   for (const int other : {1, 0}) {
@@ -47,7 +50,9 @@ Tree::Tree(const MeshSpec& spec, const std::vector<Location>& leaves) : Tree(spe
     const bool on_a_level = leaf.level >= 0 && leaf.level <= spec.top_level;
     const Int3 root = on_a_level ? ancestor(leaf, 0).index : roots_;
     if (intersection({root, root + Int3{1, 1, 1}}, {{}, roots_}).empty()) {
-      throw InputError("a block lies outside the mesh, or on a level that parthenon/mesh/numlevel does not allow");
+      throw InputError(
+          "a block lies outside the mesh, or on a level that parthenon/mesh/numlevel does not "
+          "allow");
     }
     create(leaf);
   }
@@ -60,7 +65,8 @@ std::size_t Tree::bytes() const {
 }
 
 Location Tree::child(const Location& parent, int which) const {
-  return {parent.level + 1, 2 * parent.index + shape_.used() * Int3{which & 1, which >> 1 & 1, which >> 2}};
+  return {parent.level + 1,
+          2 * parent.index + shape_.used() * Int3{which & 1, which >> 1 & 1, which >> 2}};
 }
 
 void Tree::find_near(const Location& block, int reach, std::vector<Neighbour>& found) const {
@@ -89,7 +95,8 @@ void Tree::search(const Query& query, int node, const Location& location) const 
   const int finer = location.level + 1 - query.level;
   int upper_only = 0, lower_only = 0;
   for (int axis = 0; axis < shape_.dimensions; ++axis) {
-    const std::int64_t middle = (2 * std::int64_t{location.index[axis]} + 1) * shape_.cells[axis] << max(-finer, 0);
+    const std::int64_t middle = (2 * std::int64_t{location.index[axis]} + 1) * shape_.cells[axis]
+                                << max(-finer, 0);
     if (query.low[axis] << max(finer, 0) > middle) upper_only |= 1 << axis;
     if (query.high[axis] << max(finer, 0) < middle) lower_only |= 1 << axis;
   }
@@ -102,7 +109,8 @@ void Tree::search(const Query& query, int node, const Location& location) const 
 // The node at the location, or the leaf that covers it.
 int Tree::find_node(const Location& location, int& level_reached) const {
   Int3 root = ancestor(location, 0).index;
-  for (int axis = 0; axis < 3; ++axis) root[axis] -= floor_div(root[axis], roots_[axis]) * roots_[axis];
+  for (int axis = 0; axis < 3; ++axis)
+    root[axis] -= floor_div(root[axis], roots_[axis]) * roots_[axis];
   int node = root.x + roots_.x * (root.y + roots_.y * root.z);
   for (level_reached = 0; level_reached < location.level && nodes_[node] >= 0;) {
     const Int3 index = ancestor(location, ++level_reached).index;
@@ -143,7 +151,8 @@ std::vector<Location> Tree::mergeable(std::span<const int> ready) const {
     const Location parent = ancestor(first, first.level - 1);
     if (first != child(parent, 0) || leaves_[ready[n + last]] != child(parent, last)) continue;
     find_near(parent, 0, near);
-    if (std::ranges::all_of(near, [&](const Neighbour& leaf) { return leaf.location.level <= first.level; })) {
+    if (std::ranges::all_of(
+            near, [&](const Neighbour& leaf) { return leaf.location.level <= first.level; })) {
       parents.push_back(parent);
     }
   }

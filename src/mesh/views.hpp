@@ -47,7 +47,8 @@ struct BlockView {
 
   // Of a face or edge field, the array for one axis.
   TUMULT_INLINE BlockView element(int axis) const {
-    return {data + std::ptrdiff_t{axis} * element_stride, component_stride, element_stride, strides};
+    return {data + std::ptrdiff_t{axis} * element_stride, component_stride, element_stride,
+            strides};
   }
 };
 

@@ -34,7 +34,8 @@ class Package {
   // A stage. Its input has ghosts, and fluxes are corrected between levels before `update`. None of
   // these may allocate or wait for the device.
   virtual void begin_stage(const Stage& /*stage*/) {}
-  virtual void store_fluxes(const Mesh& /*mesh*/, const Partition& /*blocks*/, const Stage& /*stage*/) {}
+  virtual void store_fluxes(const Mesh& /*mesh*/, const Partition& /*blocks*/,
+                            const Stage& /*stage*/) {}
   virtual void store_side_fluxes(const Mesh& /*mesh*/, const Stage& /*stage*/) {}
   virtual void update(const Mesh& /*mesh*/, const Partition& /*blocks*/, const Stage& /*stage*/) {}
 

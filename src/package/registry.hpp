@@ -35,7 +35,8 @@ class Registry {
 
   // A history column that shows the ledger's entry of the same name.
   void add_counter(const std::string& label, const std::string& package) {
-    columns.push_back({label, package, true, [&count = ledger[label]](Mesh& /*mesh*/) { return count; }});
+    columns.push_back(
+        {label, package, true, [&count = ledger[label]](Mesh& /*mesh*/) { return count; }});
   }
 
   // Arranges the mesh on this tree and fills it with the initial state.

@@ -3,10 +3,9 @@
 
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
-#include <thrust/iterator/counting_iterator.h>
-
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
+#include <thrust/iterator/counting_iterator.h>
 
 #include "exec/array.hpp"
 #include "exec/reducers.hpp"

@@ -1,4 +1,5 @@
 #include <Kokkos_Core.hpp>
+
 #include <cstdlib>
 
 #include "exec/host.hpp"
@@ -36,7 +37,9 @@ void initialise(int /*rank_on_node*/, int ranks_on_node) {
 }
 
 const char* name() { return "kokkos"; }
-std::string device_name() { return shares_host_memory() ? host::processor_name() : Executor::name(); }
+std::string device_name() {
+  return shares_host_memory() ? host::processor_name() : Executor::name();
+}
 int threads() { return shares_host_memory() ? Executor().concurrency() : 1; }
 
 bool shares_host_memory() {

@@ -23,7 +23,8 @@ struct Team {
 
 template <class Body>
 void launch(const char* label, std::int64_t count, const Body& body) {
-  using Bounded = Kokkos::RangePolicy<Kokkos::IndexType<std::int64_t>, Kokkos::LaunchBounds<128, 4>>;
+  using Bounded =
+      Kokkos::RangePolicy<Kokkos::IndexType<std::int64_t>, Kokkos::LaunchBounds<128, 4>>;
   Kokkos::parallel_for(label, Bounded(0, count), body);
 }
 

@@ -8,7 +8,8 @@ namespace tumult {
 
 // Fills the scratch `sums` for the points of the range.
 template <class Range, class Sums>
-TUMULT_INLINE void sum_gases(const Range& range, const FluidBlock& fluid, DeviceSpan<const IdealGas> gases, Sums& sums) {
+TUMULT_INLINE void sum_gases(const Range& range, const FluidBlock& fluid,
+                             DeviceSpan<const IdealGas> gases, Sums& sums) {
   sweep(range, [&](auto at) { sums.set(at, {}); });
   for (const int id : fluid.ids) {
     const IdealGas gas = gases[id];

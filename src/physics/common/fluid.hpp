@@ -29,7 +29,9 @@ struct FluidView {
   FieldView mass, momentum, energy;
   DeviceSpan<const IdSet> ids;
 
-  TUMULT_INLINE FluidBlock operator()(int b) const { return {&mass, b, ids[b], momentum(b), energy(b)}; }
+  TUMULT_INLINE FluidBlock operator()(int b) const {
+    return {&mass, b, ids[b], momentum(b), energy(b)};
+  }
 };
 
 struct Fluid {
@@ -39,7 +41,8 @@ struct Fluid {
   DeviceSpan<const IdealGas> gases;
 
   FluidView view(const Mesh& mesh, Part part) const {
-    return {mesh.view(mass, part), mesh.view(momentum, part), mesh.view(energy, part), mesh.pack().ids};
+    return {mesh.view(mass, part), mesh.view(momentum, part), mesh.view(energy, part),
+            mesh.pack().ids};
   }
 };
 

@@ -9,7 +9,8 @@ namespace tumult {
 // Where a side meets finer blocks, body(face, offset) for its faces in the range: `offset` finds
 // their corrected fluxes in the block's Part::sides.
 template <int axis, class Faces, class Body>
-TUMULT_INLINE void on_coarse_sides(const Faces& faces, const Shape& shape, unsigned finer_sides, const Body& body) {
+TUMULT_INLINE void on_coarse_sides(const Faces& faces, const Shape& shape, unsigned finer_sides,
+                                   const Body& body) {
   if ((finer_sides >> 2 * axis & 3) != 0) {
     faces.barrier();
     for (int side = 2 * axis; side < 2 * axis + 2; ++side) {
@@ -30,19 +31,25 @@ TUMULT_INLINE Real with_inflow(Real before, Real dt_over_width, Real low_flux, R
 }
 
 template <int axis, class Cells, class Fluxes, class Gains>
-TUMULT_INLINE void add_inflow(const Cells& cells, const Fluxes& fluxes, Real dt_over_width, Gains& gains) {
+TUMULT_INLINE void add_inflow(const Cells& cells, const Fluxes& fluxes, Real dt_over_width,
+                              Gains& gains) {
   inner(cells, [&](auto at) {
-    const Conserved low = fluxes(at), high = fluxes(shift<axis, 1>(at)), sum = axis == 0 ? Conserved{} : gains(at);
-    const auto add = [&](Real before, Real a, Real b) { return with_inflow<axis>(before, dt_over_width, a, b); };
+    const Conserved low = fluxes(at), high = fluxes(shift<axis, 1>(at)),
+                    sum = axis == 0 ? Conserved{} : gains(at);
+    const auto add = [&](Real before, Real a, Real b) {
+      return with_inflow<axis>(before, dt_over_width, a, b);
+    };
     gains.set(at, {add(sum.mass, low.mass, high.mass),
-                   {add(sum.momentum.x, low.momentum.x, high.momentum.x), add(sum.momentum.y, low.momentum.y, high.momentum.y),
+                   {add(sum.momentum.x, low.momentum.x, high.momentum.x),
+                    add(sum.momentum.y, low.momentum.y, high.momentum.y),
                     add(sum.momentum.z, low.momentum.z, high.momentum.z)},
                    add(sum.energy, low.energy, high.energy)});
   });
 }
 
 // A cell's entry for StageReport::pace. A comparison with NaN is false, so NaN is invalid.
-TUMULT_INLINE Tally pace_key(Real least_mass, const Motion& motion, Real modulus, const Real3& inverse_width) {
+TUMULT_INLINE Tally pace_key(Real least_mass, const Motion& motion, Real modulus,
+                             const Real3& inverse_width) {
   const Real c = sqrt(modulus * motion.inverse_density);
   const Real3& v = motion.velocity;
   const Real pace = dot({abs(v.x) + c, abs(v.y) + c, abs(v.z) + c}, inverse_width);
@@ -58,14 +65,15 @@ struct Census {
 
   TUMULT_INLINE Census with(const IdealGas& gas, Real mass) const {
     const bool most = mass > most_mass;
-    return {sums.with(gas, mass), min(least_mass, mass), most ? mass : most_mass, most ? gas.gamma : gamma,
-            most ? gas.gruneisen : gruneisen};
+    return {sums.with(gas, mass), min(least_mass, mass), most ? mass : most_mass,
+            most ? gas.gamma : gamma, most ? gas.gruneisen : gruneisen};
   }
 
   TUMULT_INLINE Tally pace(const Real3& momentum, Real energy, const Real3& inverse_width) const {
     const Motion motion = motion_of(sums.density, momentum, energy);
     const Real u = motion.internal_energy, mixed = sums.modulus(u);
-    return pace_key(least_mass, motion, most_mass == sums.density ? gamma * (gruneisen * u) : mixed, inverse_width);
+    return pace_key(least_mass, motion, most_mass == sums.density ? gamma * (gruneisen * u) : mixed,
+                    inverse_width);
   }
 };
 

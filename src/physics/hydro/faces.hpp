@@ -27,7 +27,8 @@ struct PureCell {
 inline constexpr int pure_face_scratch = reals_in<PureCell>;
 
 template <int axis, int high_faces, class Line, class Fluxes>
-TUMULT_INLINE void solve_pure_faces(const Line& line, const FluidBlock& fluid, const IdealGas& gas, Fluxes& fluxes) {
+TUMULT_INLINE void solve_pure_faces(const Line& line, const FluidBlock& fluid, const IdealGas& gas,
+                                    Fluxes& fluxes) {
   const BlockView mass = fluid.mass(fluid.ids.front());
   auto w = scratch<PureCell>(line);
   inner(line, [&](auto at) {
@@ -39,11 +40,13 @@ TUMULT_INLINE void solve_pure_faces(const Line& line, const FluidBlock& fluid, c
     const PureCell below = w(shift<axis, -1>(at)), cell = w(at), above = w(shift<axis, 1>(at));
     const Real density = cell.density + side * rise_plm(below.density, cell.density, above.density);
     const Real u = cell.energy + side * rise_plm(below.energy, cell.energy, above.energy);
-    return FaceState{{density, u, gas.pressure_from_u(u), gas.modulus_from_u(u)},
-                     cell.velocity + side * rise_plm(below.velocity, cell.velocity, above.velocity)};
+    return FaceState{
+        {density, u, gas.pressure_from_u(u), gas.modulus_from_u(u)},
+        cell.velocity + side * rise_plm(below.velocity, cell.velocity, above.velocity)};
   };
   sweep(line.template narrowed<axis, 0, high_faces>(), [&](auto at) {
-    const FaceFlux flux = flux_hllc<axis>(state_at_face(shift<axis, -1>(at), 1), state_at_face(at, -1));
+    const FaceFlux flux =
+        flux_hllc<axis>(state_at_face(shift<axis, -1>(at), 1), state_at_face(at, -1));
     fluxes.set(at, {flux.mass, flux.momentum, flux.energy});
   });
 }
@@ -53,14 +56,15 @@ struct MixedBlock {
   FluidBlock fluid;
   DeviceSpan<const IdealGas> gases;
   Real3 step_over_width;  // 0 along unused axes
-  BlockView troubled;  // null, or positive in cells whose faces must be of first order
+  BlockView troubled;     // null, or positive in cells whose faces must be of first order
 };
 
 struct BothFaces {
   Bulk low, high;
 };
 
-inline constexpr int mixed_face_scratch = reals_in<GasMixture, Real3, SlopeRules, Portion, Real, BothFaces>;
+inline constexpr int mixed_face_scratch =
+    reals_in<GasMixture, Real3, SlopeRules, Portion, Real, BothFaces>;
 
 // Scratch cannot hold a number of materials that is known only at run time, so each pass over them
 // takes one material's portions afresh.
@@ -71,8 +75,13 @@ class MixedFaces {
 
  public:
   TUMULT_INLINE MixedFaces(const Line& line, const MixedBlock& block)
-      : line_(line), block_(block), mixture_(scratch<GasMixture>(line)), velocity_(scratch<Real3>(line)),
-        rules_(scratch<SlopeRules>(line)), portion_(scratch<Portion>(line)), transport_(scratch<Real>(line)) {
+      : line_(line),
+        block_(block),
+        mixture_(scratch<GasMixture>(line)),
+        velocity_(scratch<Real3>(line)),
+        rules_(scratch<SlopeRules>(line)),
+        portion_(scratch<Portion>(line)),
+        transport_(scratch<Real>(line)) {
     close_cells();
     set_slope_rules();
   }
@@ -92,12 +101,14 @@ class MixedFaces {
     }
     line_.barrier();
     const auto velocity_at_face = [&](auto at, Real side) {
-      const Real3 rise = rise_plm(velocity_(shift<axis, -1>(at)), velocity_(at), velocity_(shift<axis, 1>(at)));
+      const Real3 rise =
+          rise_plm(velocity_(shift<axis, -1>(at)), velocity_(at), velocity_(shift<axis, 1>(at)));
       return velocity_(at) + (side * rules_(at).order) * rise;
     };
     sweep(faces(), [&](auto at) {
       const auto below = shift<axis, -1>(at);
-      const FaceFlux flux = flux_hllc<axis>({sums(below).high, velocity_at_face(below, 1)}, {sums(at).low, velocity_at_face(at, -1)});
+      const FaceFlux flux = flux_hllc<axis>({sums(below).high, velocity_at_face(below, 1)},
+                                            {sums(at).low, velocity_at_face(at, -1)});
       transport_.set(at, flux.transport);
       fluxes.set(at, {0, flux.momentum, flux.energy});
     });
@@ -127,13 +138,14 @@ class MixedFaces {
 
   TUMULT_INLINE static Bulk with(const Bulk& sum, const IdealGas& gas, const Portion& face) {
     const Real u = face.fraction * face.energy;
-    return {sum.density + face.fraction * face.density, sum.energy + u, sum.pressure + gas.pressure_from_u(u),
-            sum.modulus + gas.modulus_from_u(u)};
+    return {sum.density + face.fraction * face.density, sum.energy + u,
+            sum.pressure + gas.pressure_from_u(u), sum.modulus + gas.modulus_from_u(u)};
   }
 
   template <class Index>
   TUMULT_INLINE Portion rise_at(const Index& at) const {
-    return rise_plm(portion_(shift<axis, -1>(at)), portion_(at), portion_(shift<axis, 1>(at)), rules_(at));
+    return rise_plm(portion_(shift<axis, -1>(at)), portion_(at), portion_(shift<axis, 1>(at)),
+                    rules_(at));
   }
 
   TUMULT_INLINE void close_cells() {
@@ -141,7 +153,8 @@ class MixedFaces {
     const FluidBlock& fluid = block_.fluid;
     sum_gases(line_, fluid, block_.gases, sums);
     inner(line_, [&](auto at) {
-      const Motion motion = motion_of(sums(at).density, fluid.momentum.vector(at), fluid.energy(at));
+      const Motion motion =
+          motion_of(sums(at).density, fluid.momentum.vector(at), fluid.energy(at));
       mixture_.set(at, GasMixture::close(sums(at), motion.internal_energy));
       velocity_.set(at, motion.velocity);
     });
@@ -167,18 +180,21 @@ class MixedFaces {
     if (block_.troubled.data != nullptr) {
       const BlockView troubled = block_.troubled;
       inner(sloped(), [&](auto at) {
-        if (troubled(shift<axis, -1>(at)) + troubled(at) + troubled(shift<axis, 1>(at)) > 0) rules_.set(at, {0, 1, 1, 0});
+        if (troubled(shift<axis, -1>(at)) + troubled(at) + troubled(shift<axis, 1>(at)) > 0)
+          rules_.set(at, {0, 1, 1, 0});
       });
     }
     for (const int id : block_.fluid.ids) {
       take_portions(id);
       sweep(sloped(), [&](auto at) {
-        const Real rise = rise_of_fraction(portion_(shift<axis, -1>(at)).fraction, portion_(at).fraction,
-                                           portion_(shift<axis, 1>(at)).fraction, rules_(at).steepest);
+        const Real rise =
+            rise_of_fraction(portion_(shift<axis, -1>(at)).fraction, portion_(at).fraction,
+                             portion_(shift<axis, 1>(at)).fraction, rules_(at).steepest);
         totals.set(at, {totals(at).rise + max(rise, 0.0_r), totals(at).fall + max(-rise, 0.0_r)});
       });
     }
-    sweep(sloped(), [&](auto at) { rules_.set(at, balanced(rules_(at), totals(at).rise, totals(at).fall)); });
+    sweep(sloped(),
+          [&](auto at) { rules_.set(at, balanced(rules_(at), totals(at).rise, totals(at).fall)); });
   }
 
   Line line_;

@@ -12,8 +12,8 @@ struct StageReport {
   static constexpr Tally invalid = INT64_MAX;
 
   Tally pace;  // ordered_key of the largest sum over axes of (|v| + c) / width, or `invalid`
-  Tally floor_energy;              // in units of energy_quantum
-  Tally newly_troubled;            // cells
+  Tally floor_energy;             // in units of energy_quantum
+  Tally newly_troubled;           // cells
   Tally traces[IdSet::capacity];  // the net mass that each material lost, in units of mass_quantum
 };
 
@@ -32,7 +32,9 @@ struct StageArguments {
   FieldView troubled;
   DeviceSpan<Tally> troubled_blocks;
 
-  TUMULT_INLINE bool is_troubled(int b) const { return troubled_blocks.data != nullptr && troubled_blocks[b] != 0; }
+  TUMULT_INLINE bool is_troubled(int b) const {
+    return troubled_blocks.data != nullptr && troubled_blocks[b] != 0;
+  }
 };
 
 void clear_report(StageReport* report);

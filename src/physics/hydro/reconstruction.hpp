@@ -15,12 +15,15 @@ TUMULT_INLINE Real rise_plm(Real below, Real centre, Real above, Real theta = 1.
 }
 
 TUMULT_INLINE Real3 rise_plm(const Real3& below, const Real3& centre, const Real3& above) {
-  return {rise_plm(below.x, centre.x, above.x), rise_plm(below.y, centre.y, above.y), rise_plm(below.z, centre.z, above.z)};
+  return {rise_plm(below.x, centre.x, above.x), rise_plm(below.y, centre.y, above.y),
+          rise_plm(below.z, centre.z, above.z)};
 }
 
 // The most by which a volume fraction may rise, as a multiple of itself, in a cell that the flow
 // crosses `courant` times in a step: any more, and the cell could lose more than it holds.
-TUMULT_INLINE Real steepest_fraction(Real courant) { return max(0.9_r / max(courant, 0.25_r) - 0.9_r, 0.0_r); }
+TUMULT_INLINE Real steepest_fraction(Real courant) {
+  return max(0.9_r / max(courant, 0.25_r) - 0.9_r, 0.0_r);
+}
 
 TUMULT_INLINE Real rise_of_fraction(Real below, Real centre, Real above, Real steepest) {
   const Real rise = rise_plm(below, centre, above, 1.99_r);
@@ -42,8 +45,10 @@ TUMULT_INLINE SlopeRules balanced(SlopeRules rules, Real total_rise, Real total_
 }
 
 // A material's own density and energy have no slope across a cell that lacks it.
-TUMULT_INLINE Portion rise_plm(const Portion& below, const Portion& centre, const Portion& above, const SlopeRules& rules) {
-  const Real fraction = rise_of_fraction(below.fraction, centre.fraction, above.fraction, rules.steepest);
+TUMULT_INLINE Portion rise_plm(const Portion& below, const Portion& centre, const Portion& above,
+                               const SlopeRules& rules) {
+  const Real fraction =
+      rise_of_fraction(below.fraction, centre.fraction, above.fraction, rules.steepest);
   const Real sloped = min(below.fraction, above.fraction) > 0 ? rules.order : 0;
   return {fraction * (fraction > 0 ? rules.rising : rules.falling),
           sloped * rise_plm(below.density, centre.density, above.density),
@@ -52,7 +57,8 @@ TUMULT_INLINE Portion rise_plm(const Portion& below, const Portion& centre, cons
 
 // The portion at the high face, for `side` = 1, or at the low one, for -1.
 TUMULT_INLINE Portion at_face(const Portion& centre, const Portion& rise, Real side) {
-  return {centre.fraction + side * rise.fraction, centre.density + side * rise.density, centre.energy + side * rise.energy};
+  return {centre.fraction + side * rise.fraction, centre.density + side * rise.density,
+          centre.energy + side * rise.energy};
 }
 
 }  // namespace tumult

@@ -16,30 +16,37 @@ struct FaceState {
 };
 
 struct FaceFlux {
-  Real transport;  // times anything per volume on the upwind side, the flux of that; its sign tells the side
+  Real transport;  // times anything per volume on the upwind side, the flux of that; its sign tells
+                   // the side
   Real mass;
   Real3 momentum;
   Real energy;
 };
 
 // HLLC (Toro, Spruce and Speares 1994) with the outer speeds of Davis (1988), which need only the
-// sound speed. With m = rho (S - u), the contact moves at S* = (pR - pL + mL uL - mR uR) / (mL - mR).
+// sound speed. With m = rho (S - u), the contact moves at S* = (pR - pL + mL uL - mR uR) / (mL -
+// mR).
 //
 // Terms are paired so that the mirrored problem gives exactly the mirrored flux. That includes a
 // contact at rest, where either side is upwind: the flux is written so that it is then p* alone.
 template <int axis>
 TUMULT_INLINE FaceFlux flux_hllc(const FaceState& l, const FaceState& r) {
   const Real u_l = l.velocity[axis], u_r = r.velocity[axis];
-  const Real c_l = sqrt(l.bulk.modulus / l.bulk.density), c_r = sqrt(r.bulk.modulus / r.bulk.density);
+  const Real c_l = sqrt(l.bulk.modulus / l.bulk.density),
+             c_r = sqrt(r.bulk.modulus / r.bulk.density);
   const Real s_l = min(u_l - c_l, u_r - c_r), s_r = max(u_l + c_l, u_r + c_r);
   const Real m_l = l.bulk.density * (s_l - u_l), m_r = r.bulk.density * (s_r - u_r);
-  const Real contact = ((r.bulk.pressure - l.bulk.pressure) + (m_l * u_l - m_r * u_r)) / (m_l - m_r);
-  const Real star = 0.5_r * ((l.bulk.pressure + r.bulk.pressure) + (m_l * (contact - u_l) + m_r * (contact - u_r)));
+  const Real contact =
+      ((r.bulk.pressure - l.bulk.pressure) + (m_l * u_l - m_r * u_r)) / (m_l - m_r);
+  const Real star = 0.5_r * ((l.bulk.pressure + r.bulk.pressure) +
+                             (m_l * (contact - u_l) + m_r * (contact - u_r)));
 
   const bool left = contact >= 0;
   const auto upwind = [left](Real a, Real b) { return left ? a : b; };
-  const Real density = upwind(l.bulk.density, r.bulk.density), p = upwind(l.bulk.pressure, r.bulk.pressure);
-  Real3 v{upwind(l.velocity.x, r.velocity.x), upwind(l.velocity.y, r.velocity.y), upwind(l.velocity.z, r.velocity.z)};
+  const Real density = upwind(l.bulk.density, r.bulk.density),
+             p = upwind(l.bulk.pressure, r.bulk.pressure);
+  Real3 v{upwind(l.velocity.x, r.velocity.x), upwind(l.velocity.y, r.velocity.y),
+          upwind(l.velocity.z, r.velocity.z)};
   const Real total = upwind(l.bulk.energy, r.bulk.energy) + 0.5_r * density * dot(v, v);
   const Real u = v[axis], s = upwind(s_l, s_r);
 

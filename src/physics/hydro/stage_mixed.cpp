@@ -4,14 +4,17 @@
 namespace tumult {
 namespace {
 
-// A negative mass down to this fraction of the cell is handed over as a trace. Beyond, the cell is invalid.
+// A negative mass down to this fraction of the cell is handed over as a trace. Beyond, the cell is
+// invalid.
 constexpr Real negligible = sizeof(Real) == 8 ? 1e-10_r : 1e-6_r;
 
 // Internal energy below this fraction of the total is lost in rounding.
 constexpr Real resolved = 16 * real_epsilon;
 
 // The bounds keep the conversion defined when the cell is invalid.
-TUMULT_INLINE Tally in_quanta(double quanta) { return static_cast<Tally>(min(max(quanta, -0x1p50), 0x1p50)); }
+TUMULT_INLINE Tally in_quanta(double quanta) {
+  return static_cast<Tally>(min(max(quanta, -0x1p50), 0x1p50));
+}
 
 struct Handover {
   Real density, gas_constant;  // as in GasSums
@@ -24,7 +27,8 @@ struct MixedStage : StageArguments {
 
   // The materials' gains are summed in their output arrays.
   template <int axis, class Gains>
-  TUMULT_INLINE void add_axis(const Range& cells, int b, const MixedBlock& block, Gains& gains) const {
+  TUMULT_INLINE void add_axis(const Range& cells, int b, const MixedBlock& block,
+                              Gains& gains) const {
     auto line = cells.widened<axis, 2, 2>();
     const auto faces = line.template narrowed<axis, 0, 1>();
     const unsigned finer_sides = info[b].surroundings.finer_sides;
@@ -41,10 +45,12 @@ struct MixedStage : StageArguments {
     auto fluxes = scratch<Real>(line);
     for (const int id : block.fluid.ids) {
       solver.carry(id, fluxes);
-      on_coarse_sides<axis>(faces, shape, finer_sides, [&](auto at, Int3 face) { fluxes.set(at, sides.mass(b, id)(face)); });
+      on_coarse_sides<axis>(faces, shape, finer_sides,
+                            [&](auto at, Int3 face) { fluxes.set(at, sides.mass(b, id)(face)); });
       const BlockView gain = out.mass(b, id);
       inner(cells, [&](auto at) {
-        gain(at) = with_inflow<axis>(gain(at), dt_over_width, fluxes(at), fluxes(shift<axis, 1>(at)));
+        gain(at) =
+            with_inflow<axis>(gain(at), dt_over_width, fluxes(at), fluxes(shift<axis, 1>(at)));
       });
     }
   }
@@ -60,7 +66,8 @@ struct MixedStage : StageArguments {
       census.set(at, {});
     });
     const IdSet ids = in.ids[b];
-    const Real weight = stage.in_weight, least_mass = least_mass_fraction, least_volume = least_volume_fraction;
+    const Real weight = stage.in_weight, least_mass = least_mass_fraction,
+               least_volume = least_volume_fraction;
     const double quanta = info[b].geometry.volume({}) / mass_quantum;
     for (const int id : ids) {
       const BlockView first = start.mass(b, id), now = in.mass(b, id), next = out.mass(b, id);
@@ -68,8 +75,8 @@ struct MixedStage : StageArguments {
       inner(cells, [&](auto at) {
         const Real mass = next(at) = advanced(weight, first(at), now(at), next(at));
         const Handover sum = totals(at);
-        totals.set(at, {sum.density + mass, sum.gas_constant + mass * gas_constant, max(mass, sum.most_mass),
-                        mass > sum.most_mass ? label : sum.main});
+        totals.set(at, {sum.density + mass, sum.gas_constant + mass * gas_constant,
+                        max(mass, sum.most_mass), mass > sum.most_mass ? label : sum.main});
       });
     }
     for (const int id : ids) {
@@ -78,8 +85,10 @@ struct MixedStage : StageArguments {
       inner_tally(cells, Sum<Tally>(), &report->traces[id], [&](auto at) {
         const Handover sum = totals(at);
         const Real mass = next(at), share = mass * gas_constant;
-        const bool keep = both(mass > least_mass * sum.density, share > least_volume * sum.gas_constant);
-        const bool harmless = both(mass >= -negligible * sum.density, share >= -negligible * sum.gas_constant);
+        const bool keep =
+            both(mass > least_mass * sum.density, share > least_volume * sum.gas_constant);
+        const bool harmless =
+            both(mass >= -negligible * sum.density, share >= -negligible * sum.gas_constant);
         const Real trace = both(both(!keep, harmless), label != sum.main) ? mass : 0;
         next(at) = mass - trace;
         handed.set(at, handed(at) + trace);
@@ -90,7 +99,8 @@ struct MixedStage : StageArguments {
       const BlockView next = out.mass(b, id);
       const IdealGas gas = gases[id];
       inner_tally(cells, Sum<Tally>(), &report->traces[id], [&](auto at) {
-        const Real offered = handed(at), gain = totals(at).main == static_cast<Real>(id) ? offered : 0;
+        const Real offered = handed(at),
+                   gain = totals(at).main == static_cast<Real>(id) ? offered : 0;
         const Real mass = next(at) += gain;
         census.set(at, census(at).with(gas, mass));
         return -in_quanta(gain * quanta);
@@ -106,7 +116,8 @@ struct MixedStage : StageArguments {
     const double quanta = info[b].geometry.volume({}) / energy_quantum;
     inner_tally(cells, Sum<Tally>(), &report->floor_energy, [&](auto at) {
       const Real total = next.energy(at), floor = resolved * total;
-      const Real u = motion_of(census(at).sums.density, next.momentum.vector(at), total).internal_energy;
+      const Real u =
+          motion_of(census(at).sums.density, next.momentum.vector(at), total).internal_energy;
       if (!(marks(at) > 0 && u < floor && u > -4 * floor)) return Tally{0};
       next.energy(at) += floor - u;
       return in_quanta((next.energy(at) - total) * quanta);
@@ -117,7 +128,8 @@ struct MixedStage : StageArguments {
     const bool in_trouble = is_troubled(b);
     if (only_troubled && !in_trouble) return;
     const Real3 inverse_width = info[b].inverse_width;
-    const MixedBlock block{in(b), gases, static_cast<Real>(stage.step) * inverse_width, in_trouble ? troubled(b) : BlockView{}};
+    const MixedBlock block{in(b), gases, static_cast<Real>(stage.step) * inverse_width,
+                           in_trouble ? troubled(b) : BlockView{}};
     auto gains = scratch<Conserved>(cells);
     add_axis<0>(cells, b, block, gains);
     if (shape.dimensions > 1) add_axis<1>(cells, b, block, gains);
@@ -126,21 +138,24 @@ struct MixedStage : StageArguments {
     const FluidBlock first = start(b), &now = block.fluid, next = out(b);
     const Real weight = stage.in_weight;
     inner(cells, [&](auto at) {
-      next.momentum.set_vector(at, advanced(weight, first.momentum.vector(at), now.momentum.vector(at), gains(at).momentum));
+      next.momentum.set_vector(at, advanced(weight, first.momentum.vector(at),
+                                            now.momentum.vector(at), gains(at).momentum));
       next.energy(at) = advanced(weight, first.energy(at), now.energy(at), gains(at).energy);
     });
     auto census = scratch<Census>(cells);
     advance_masses(cells, b, census);
     if (in_trouble) apply_floor(cells, b, census);
-    inner_tally(cells, Max<Tally>(), &report->pace,
-                [&](auto at) { return census(at).pace(next.momentum.vector(at), next.energy(at), inverse_width); });
+    inner_tally(cells, Max<Tally>(), &report->pace, [&](auto at) {
+      return census(at).pace(next.momentum.vector(at), next.energy(at), inverse_width);
+    });
   }
 };
 
 }  // namespace
 
 void advance_mixed(const StageArguments& arguments, const IndexSpace& blocks, bool only_troubled) {
-  Loop<>::outer("hydro stage, mixed", blocks.with_scratch({2 * reals_in<Conserved> + mixed_face_scratch, 2}),
+  Loop<>::outer("hydro stage, mixed",
+                blocks.with_scratch({2 * reals_in<Conserved> + mixed_face_scratch, 2}),
                 MixedStage{arguments, only_troubled});
 }
 

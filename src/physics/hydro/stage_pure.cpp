@@ -8,14 +8,17 @@ struct PureStage : StageArguments {
   using Range = Loop<>::Range;
 
   template <int axis, class Gains>
-  TUMULT_INLINE void add_axis(const Range& cells, int b, const FluidBlock& fluid, const IdealGas& gas, Gains& gains) const {
+  TUMULT_INLINE void add_axis(const Range& cells, int b, const FluidBlock& fluid,
+                              const IdealGas& gas, Gains& gains) const {
     const auto line = cells.widened<axis, 2, 2>();
     auto fluxes = scratch<Conserved>(line);
     solve_pure_faces<axis, 1>(line, fluid, gas, fluxes);
-    on_coarse_sides<axis>(line.template narrowed<axis, 0, 1>(), shape, info[b].surroundings.finer_sides, [&](auto at, Int3 face) {
-      const FluidBlock stored = sides(b);
-      fluxes.set(at, {stored.mass(fluid.ids.front())(face), stored.momentum.vector(face), stored.energy(face)});
-    });
+    on_coarse_sides<axis>(line.template narrowed<axis, 0, 1>(), shape,
+                          info[b].surroundings.finer_sides, [&](auto at, Int3 face) {
+                            const FluidBlock stored = sides(b);
+                            fluxes.set(at, {stored.mass(fluid.ids.front())(face),
+                                            stored.momentum.vector(face), stored.energy(face)});
+                          });
     add_inflow<axis>(cells, fluxes, stage.dt * info[b].inverse_width[axis], gains);
   }
 
@@ -36,7 +39,8 @@ struct PureStage : StageArguments {
     inner_tally(cells, Max<Tally>(), &report->pace, [&](auto at) {
       const Conserved gain = gains(at);
       const Real mass = advanced(weight, first_mass(at), now_mass(at), gain.mass);
-      const Real3 momentum = advanced(weight, first.momentum.vector(at), now.momentum.vector(at), gain.momentum);
+      const Real3 momentum =
+          advanced(weight, first.momentum.vector(at), now.momentum.vector(at), gain.momentum);
       const Real energy = advanced(weight, first.energy(at), now.energy(at), gain.energy);
       next_mass(at) = mass;
       next.momentum.set_vector(at, momentum);
@@ -50,7 +54,9 @@ struct PureStage : StageArguments {
 }  // namespace
 
 void advance_pure(const StageArguments& arguments, const IndexSpace& blocks) {
-  Loop<>::outer("hydro stage, one gas", blocks.with_scratch({2 * reals_in<Conserved> + pure_face_scratch, 2}), PureStage{arguments});
+  Loop<>::outer("hydro stage, one gas",
+                blocks.with_scratch({2 * reals_in<Conserved> + pure_face_scratch, 2}),
+                PureStage{arguments});
 }
 
 }  // namespace tumult

@@ -10,6 +10,7 @@ namespace tumult {
 
 // The place, materials and state of the first cell that `troubled` marks as still invalid. Every
 // rank gets the same text.
-std::string describe_invalid_cell(const Mesh& mesh, const Fluid& fluid, Field troubled, const Stage& stage);
+std::string describe_invalid_cell(const Mesh& mesh, const Fluid& fluid, Field troubled,
+                                  const Stage& stage);
 
 }  // namespace tumult

@@ -17,14 +17,17 @@ struct Stencil {
   Int3 cell, used;
 
   TUMULT_INLINE Real3 central(const BlockView& q, int c) const {
-    const auto along = [&](int axis) { return q(cell + used * unit(axis), c) - q(cell - used * unit(axis), c); };
+    const auto along = [&](int axis) {
+      return q(cell + used * unit(axis), c) - q(cell - used * unit(axis), c);
+    };
     return 0.5_r * Real3{along(0), along(1), along(2)};
   }
 
   // Lowers the factor of each axis to what this variable permits.
   TUMULT_INLINE void limit(const BlockView& q, int c, Real scale, Real3& factor) const {
     const auto along = [&](int axis, Real& limited) {
-      const Real below = q(cell - used * unit(axis), c), centre = q(cell, c), above = q(cell + used * unit(axis), c);
+      const Real below = q(cell - used * unit(axis), c), centre = q(cell, c),
+                 above = q(cell + used * unit(axis), c);
       const Real permitted = abs(minmod(centre - below, above - centre)) + allowance * scale;
       const Real wanted = 0.5_r * abs(above - below);
       if (wanted > permitted) limited = min(limited, permitted / wanted);
@@ -41,7 +44,9 @@ struct ProlongFluid {
   Field mass, momentum, energy;
   Pack pack;
 
-  TUMULT_INLINE BlockView view(Field field, Part part, int b, int id = 0) const { return pack.view(field, part)(b, id); }
+  TUMULT_INLINE BlockView view(Field field, Part part, int b, int id = 0) const {
+    return pack.view(field, part)(b, id);
+  }
 
   // From the parent's centre to a child's, per axis, as a multiple of the central difference.
   TUMULT_INLINE Real3 reach(const Stencil& stencil, int b) const {
@@ -68,7 +73,9 @@ struct ProlongFluid {
     for_each_child(shape, stencil.cell, [&](const Int3& /*child*/, const Real3& side) {
       const Real3 step = factor * side;
       const Real3 moved = m0 + Real3{dot(mx, step), dot(my, step), dot(mz, step)};
-      coldest = min(coldest, motion_of(density + dot(density_slope, step), moved, total + dot(e_slope, step)).internal_energy);
+      coldest = min(coldest,
+                    motion_of(density + dot(density_slope, step), moved, total + dot(e_slope, step))
+                        .internal_energy);
     });
     if (u < 1024 * real_epsilon * total) return {};  // rounding alone could use it up
     return coldest < least_energy * u ? ((1 - least_energy) * u / (u - coldest)) * factor : factor;
@@ -82,7 +89,8 @@ struct ProlongFluid {
       const Stencil stencil{job.parents().lo + at.ijk, shape.used()};
       const Real3 factor = reach(stencil, b);
       const auto fill = [&](Field field, int id, int c) {
-        const BlockView coarse = view(field, Part::coarse, b, id), fine = view(field, pack.copy, b, id);
+        const BlockView coarse = view(field, Part::coarse, b, id),
+                        fine = view(field, pack.copy, b, id);
         const Real3 slope = stencil.central(coarse, c);
         const Real centre = coarse(stencil.cell, c);
         for_each_child(shape, stencil.cell, [&](const Int3& child, const Real3& side) {
@@ -101,7 +109,8 @@ struct ProlongFluid {
 ProlongationHook fluid_prolongation(const Fluid& fluid) {
   return {fluid.mass, [fluid](const Shape& shape, const ProlongList& list, const Pack& pack) {
             BoxLoop::outer("prolong fluid", list.parents(),
-                           ProlongFluid{shape, list.prolongs(), fluid.mass, fluid.momentum, fluid.energy, pack});
+                           ProlongFluid{shape, list.prolongs(), fluid.mass, fluid.momentum,
+                                        fluid.energy, pack});
           }};
 }
 

@@ -18,14 +18,32 @@ struct WaveKeys {
   bool along_x1, along_x2, along_x3;
 };
 
-const KeyRules along{.preset = "false", .help = "Send the wave along this axis, not across the box."};
-const Schema<WaveKeys> schema{"problem", OnResume::fixed, {
-    {"iprob", &WaveKeys::iprob, {.range = {1, 4}, .help = "For `linear_modes`. 1: one gas. Otherwise two like gases: in layers (2), 1 to 9 (3), or varying with the wave (4)."}},
-    {"wave_flag", &WaveKeys::wave_flag, {.range = {0, 4}, .help = "0 and 4: sound, against and along the direction. 1 and 2: shear. 3: entropy."}},
-    {"amp", &WaveKeys::amp, {.range = {-0.5, 0.5}, .help = "Amplitude, on a density and sound speed of 1."}},
-    {"nperiod", &WaveKeys::nperiod, {.preset = "1", .range = positive, .help = "Periods to run; this replaces `tlim`."}},
-    {"vflow", &WaveKeys::vflow, {.preset = "0", .unit = "cm/s", .help = "Background speed along the wave."}},
-    {"along_x1", &WaveKeys::along_x1, along}, {"along_x2", &WaveKeys::along_x2, along}, {"along_x3", &WaveKeys::along_x3, along}}};
+const KeyRules along{.preset = "false",
+                     .help = "Send the wave along this axis, not across the box."};
+const Schema<WaveKeys> schema{
+    "problem",
+    OnResume::fixed,
+    {{"iprob",
+      &WaveKeys::iprob,
+      {.range = {1, 4},
+       .help = "For `linear_modes`. 1: one gas. Otherwise two like gases: in layers (2), 1 to 9 "
+               "(3), or varying with the wave (4)."}},
+     {"wave_flag",
+      &WaveKeys::wave_flag,
+      {.range = {0, 4},
+       .help = "0 and 4: sound, against and along the direction. 1 and 2: shear. 3: entropy."}},
+     {"amp",
+      &WaveKeys::amp,
+      {.range = {-0.5, 0.5}, .help = "Amplitude, on a density and sound speed of 1."}},
+     {"nperiod",
+      &WaveKeys::nperiod,
+      {.preset = "1", .range = positive, .help = "Periods to run; this replaces `tlim`."}},
+     {"vflow",
+      &WaveKeys::vflow,
+      {.preset = "0", .unit = "cm/s", .help = "Background speed along the wave."}},
+     {"along_x1", &WaveKeys::along_x1, along},
+     {"along_x2", &WaveKeys::along_x2, along},
+     {"along_x3", &WaveKeys::along_x3, along}}};
 
 // The wave's normal, two tangents, and the length that fits the box once along each used axis.
 struct WaveFrame {
@@ -35,9 +53,12 @@ struct WaveFrame {
 
 WaveFrame wave_frame(const WaveKeys& keys, const MeshSpec& mesh) {
   const Position box = mesh.high - mesh.low;
-  const auto cos_sin = [](double x, double y) { return std::pair(x / std::sqrt(x * x + y * y), y / std::sqrt(x * x + y * y)); };
+  const auto cos_sin = [](double x, double y) {
+    return std::pair(x / std::sqrt(x * x + y * y), y / std::sqrt(x * x + y * y));
+  };
   auto [ca, sa] = mesh.shape.dimensions > 1 ? cos_sin(box.y, box.x) : cos_sin(1, 0);
-  auto [cb, sb] = mesh.shape.dimensions > 2 ? cos_sin(2 * box.z, box.x * ca + box.y * sa) : cos_sin(1, 0);
+  auto [cb, sb] =
+      mesh.shape.dimensions > 2 ? cos_sin(2 * box.z, box.x * ca + box.y * sa) : cos_sin(1, 0);
   if (keys.along_x1 || keys.along_x2 || keys.along_x3) {
     std::tie(ca, sa) = keys.along_x2 ? cos_sin(0, 1) : cos_sin(1, 0);
     std::tie(cb, sb) = keys.along_x3 ? cos_sin(0, 1) : cos_sin(1, 0);
@@ -52,15 +73,20 @@ WaveFrame wave_frame(const WaveKeys& keys, const MeshSpec& mesh) {
 Problem wave(const WaveKeys& keys, const WaveFrame& frame, double gamma) {
   const double v = keys.vflow, enthalpy = 1 / (gamma - 1) + v * v / 2;
   using Vector = std::array<double, 5>;  // density, momentum along the normal and tangents, energy
-  const std::array<Vector, 5> modes{{{1, v - 1, 0, 0, enthalpy - v}, {0, 0, 1, 0, 0}, {0, 0, 0, 1, 0},
-                                     {1, v, 0, 0, v * v / 2}, {1, v + 1, 0, 0, enthalpy + v}}};
+  const std::array<Vector, 5> modes{{{1, v - 1, 0, 0, enthalpy - v},
+                                     {0, 0, 1, 0, 0},
+                                     {0, 0, 0, 1, 0},
+                                     {1, v, 0, 0, v * v / 2},
+                                     {1, v + 1, 0, 0, enthalpy + v}}};
   return [=, mode = modes[keys.wave_flag]](const Position& x, PointState& state) {
-    const double sine = std::sin(2 * std::numbers::pi * dot(frame.normal, x) / frame.length), a = keys.amp * sine;
+    const double sine = std::sin(2 * std::numbers::pi * dot(frame.normal, x) / frame.length),
+                 a = keys.amp * sine;
     const double density = 1 + a * mode[0];
     const std::array<double, 5> first_share{0, 1, density >= 1 ? 1.0 : 0.0, 0.1, 0.5 + 0.25 * sine};
     state.masses[0] = first_share[keys.iprob] * density;
     if (keys.iprob > 1) state.masses[1] = density - state.masses[0];
-    state.momentum = (v + a * mode[1]) * frame.normal + a * mode[2] * frame.first + a * mode[3] * frame.second;
+    state.momentum =
+        (v + a * mode[1]) * frame.normal + a * mode[2] * frame.first + a * mode[3] * frame.second;
     state.energy = 1 / (gamma * (gamma - 1)) + v * v / 2 + a * mode[4];
     return true;
   };
@@ -88,7 +114,8 @@ class WaveError : public Package {
       std::ofstream file(path, std::ios::app);
       if (fresh) file << "# Nx1 Nx2 Nx3 Ncycle RMS-L1 d_L1 M1_L1 M2_L1 M3_L1 E_L1\n";
       const Int3 n = mesh.spec().cells;
-      file << fmt::format("{} {} {} {} {:e} {:e}\n", n.x, n.y, n.z, cycles, std::sqrt(squares), fmt::join(errors, " "));
+      file << fmt::format("{} {} {} {} {:e} {:e}\n", n.x, n.y, n.z, cycles, std::sqrt(squares),
+                          fmt::join(errors, " "));
       if (!file.flush()) throw RunError("cannot write " + path);
     });
   }
@@ -98,7 +125,8 @@ class WaveError : public Package {
     const Box interior = mesh.shape().interior();
     const std::size_t cells = interior.size(), materials = fluid_.materials.size();
     const Geometry& geometry = mesh.info().host()[b].geometry;
-    std::vector<double> error = sample_block(exact_, mesh.shape(), geometry, static_cast<int>(materials)).values;
+    std::vector<double> error =
+        sample_block(exact_, mesh.shape(), geometry, static_cast<int>(materials)).values;
     const auto subtract = [&](const Variable& variable, std::size_t first) {
       for (const Real value : download(mesh, variable, {b, 1}, interior)) error[first++] -= value;
     };
@@ -107,7 +135,8 @@ class WaveError : public Package {
     subtract({fluid_.energy}, (materials + 3) * cells);
     for (std::size_t n = 0; n < (materials - 1) * cells; ++n) error[n + cells] += error[n];
     for (std::size_t n = 0; n < sums.size() * cells; ++n) {
-      sums[n / cells].add(std::abs(error[(materials - 1) * cells + n]) * geometry.volume(interior.point(n % cells)));
+      sums[n / cells].add(std::abs(error[(materials - 1) * cells + n]) *
+                          geometry.volume(interior.point(n % cells)));
     }
   }
 
@@ -120,16 +149,20 @@ class WaveError : public Package {
 Problem read_linear_modes(Reader& reader, Registry& registry) {
   const WaveKeys keys = reader.read(schema);
   const Fluid& fluid = registry.require<Fluid>();
-  if (keys.iprob > 1 && fluid.materials.size() < 2) reader.error("problem", "iprob", "above 1 it needs two materials");
+  if (keys.iprob > 1 && fluid.materials.size() < 2)
+    reader.error("problem", "iprob", "above 1 it needs two materials");
   const std::array chosen{keys.along_x1, keys.along_x2, keys.along_x3};
   for (int axis = 0; axis < 3; ++axis) {
-    if (chosen[axis] && (axis >= registry.mesh_spec.shape.dimensions || std::ranges::count(chosen, true) > 1)) {
-      reader.error("problem", fmt::format("along_x{}", axis + 1), "the wave goes along one axis, which must be in use");
+    if (chosen[axis] &&
+        (axis >= registry.mesh_spec.shape.dimensions || std::ranges::count(chosen, true) > 1)) {
+      reader.error("problem", fmt::format("along_x{}", axis + 1),
+                   "the wave goes along one axis, which must be in use");
     }
   }
   const WaveFrame frame = wave_frame(keys, registry.mesh_spec);
   const double speed = keys.vflow + (keys.wave_flag == 0 ? -1 : keys.wave_flag == 4 ? 1 : 0);
-  if (speed == 0 && !reader.has_errors_in("problem")) reader.error("problem", "vflow", "this wave would stand still and so have no period");
+  if (speed == 0 && !reader.has_errors_in("problem"))
+    reader.error("problem", "vflow", "this wave would stand still and so have no period");
   registry.end_time = keys.nperiod * frame.length / std::abs(speed);
   Problem problem = wave(keys, frame, fluid.materials[0].gamma);
   registry.packages.push_back(std::make_unique<WaveError>(fluid, problem));

@@ -10,55 +10,97 @@ struct MaskKeys {
   bool invert;
 };
 
-const Schema<MaskKeys> mask_schema{"regionN", OnResume::fixed, {
-    {"mask_type", &MaskKeys::mask_type,
-     {.choices = {"background", "inside_rectangle", "inside_sphere", "inside_spherical_shell", "inside_cylinder",
-                  "inside_cylindrical_shell", "inside_ellipsoid", "inside_ellipsoidal_shell", "plane"},
-      .help = "The shape. A point belongs to the highest-numbered region that holds it."}},
-    {"invert", &MaskKeys::invert, {.preset = "false", .help = "Take what lies outside the shape."}}}};
+const Schema<MaskKeys> mask_schema{
+    "regionN",
+    OnResume::fixed,
+    {{"mask_type",
+      &MaskKeys::mask_type,
+      {.choices = {"background", "inside_rectangle", "inside_sphere", "inside_spherical_shell",
+                   "inside_cylinder", "inside_cylindrical_shell", "inside_ellipsoid",
+                   "inside_ellipsoidal_shell", "plane"},
+       .help = "The shape. A point belongs to the highest-numbered region that holds it."}},
+     {"invert",
+      &MaskKeys::invert,
+      {.preset = "false", .help = "Take what lies outside the shape."}}}};
 
 struct Point {
   std::optional<double> x, y, z;
 
-  Position otherwise(const Position& preset) const { return {x.value_or(preset.x), y.value_or(preset.y), z.value_or(preset.z)}; }
+  Position otherwise(const Position& preset) const {
+    return {x.value_or(preset.x), y.value_or(preset.y), z.value_or(preset.z)};
+  }
 };
 
 Schema<Point> point_schema(const char* x, const char* y, const char* z, const KeyRules& rules) {
-  return {"regionN", OnResume::fixed, {{x, &Point::x, rules}, {y, &Point::y, rules}, {z, &Point::z, rules}}};
+  return {"regionN",
+          OnResume::fixed,
+          {{x, &Point::x, rules}, {y, &Point::y, rules}, {z, &Point::z, rules}}};
 }
 
-const Schema<Point> first_point = point_schema("x0", "y0", "z0",
-    {.unit = "cm", .help = "A rectangle's low corner (unbounded by default); else the centre, or one end of the axis (0)."});
-const Schema<Point> second_point = point_schema("x1", "y1", "z1",
-    {.unit = "cm", .help = "A rectangle's high corner (unbounded by default), or the other end of a cylinder's axis (0, 0, 1)."});
-const Schema<Point> semi_axes = point_schema("ax", "ay", "az",
-    {.range = positive, .unit = "cm", .help = "Semi-axis of an ellipsoid (1)."});
-const Schema<Point> inner_axes = point_schema("inner_ax", "inner_ay", "inner_az",
+const Schema<Point> first_point =
+    point_schema("x0", "y0", "z0",
+                 {.unit = "cm",
+                  .help = "A rectangle's low corner (unbounded by default); else the centre, or "
+                          "one end of the axis (0)."});
+const Schema<Point> second_point =
+    point_schema("x1", "y1", "z1",
+                 {.unit = "cm",
+                  .help = "A rectangle's high corner (unbounded by default), or the other end of a "
+                          "cylinder's axis (0, 0, 1)."});
+const Schema<Point> semi_axes = point_schema(
+    "ax", "ay", "az", {.range = positive, .unit = "cm", .help = "Semi-axis of an ellipsoid (1)."});
+const Schema<Point> inner_axes = point_schema(
+    "inner_ax", "inner_ay", "inner_az",
     {.range = positive, .unit = "cm", .help = "Inner semi-axis of an ellipsoidal shell (1)."});
-const Schema<Point> outer_axes = point_schema("outer_ax", "outer_ay", "outer_az",
+const Schema<Point> outer_axes = point_schema(
+    "outer_ax", "outer_ay", "outer_az",
     {.range = positive, .unit = "cm", .help = "Outer semi-axis of an ellipsoidal shell (1)."});
 
 struct Radii {
   double inner = -1, outer = 0;
 
-  bool hold(double squared) const { return squared < outer * outer && (inner < 0 || squared > inner * inner); }
+  bool hold(double squared) const {
+    return squared < outer * outer && (inner < 0 || squared > inner * inner);
+  }
 };
 
-const Schema<Radii> solid_schema{"regionN", OnResume::fixed, {
-    {"radius", &Radii::outer, {.preset = "1", .range = positive, .unit = "cm", .help = "Of a sphere or cylinder."}}}};
-const Schema<Radii> shell_schema{"regionN", OnResume::fixed, {
-    {"inner_radius", &Radii::inner, {.preset = "0", .range = at_least(0), .unit = "cm", .help = "Of a spherical or cylindrical shell."}},
-    {"outer_radius", &Radii::outer, {.preset = "1", .range = positive, .unit = "cm", .help = "Of a spherical or cylindrical shell."}}}};
+const Schema<Radii> solid_schema{
+    "regionN",
+    OnResume::fixed,
+    {{"radius",
+      &Radii::outer,
+      {.preset = "1", .range = positive, .unit = "cm", .help = "Of a sphere or cylinder."}}}};
+const Schema<Radii> shell_schema{"regionN",
+                                 OnResume::fixed,
+                                 {{"inner_radius",
+                                   &Radii::inner,
+                                   {.preset = "0",
+                                    .range = at_least(0),
+                                    .unit = "cm",
+                                    .help = "Of a spherical or cylindrical shell."}},
+                                  {"outer_radius",
+                                   &Radii::outer,
+                                   {.preset = "1",
+                                    .range = positive,
+                                    .unit = "cm",
+                                    .help = "Of a spherical or cylindrical shell."}}}};
 
 struct Planes {
   std::vector<double> x, y, z, nx, ny, nz;
 };
 
-const KeyRules on_plane{.preset = "", .unit = "cm", .help = "For `plane`: a point on each plane (0)."};
-const KeyRules normal{.preset = "", .help = "For `plane`: each plane's normal (0), which points into the region."};
-const Schema<Planes> plane_schema{"regionN", OnResume::fixed, {
-    {"x", &Planes::x, on_plane}, {"y", &Planes::y, on_plane}, {"z", &Planes::z, on_plane},
-    {"nx", &Planes::nx, normal}, {"ny", &Planes::ny, normal}, {"nz", &Planes::nz, normal}}};
+const KeyRules on_plane{
+    .preset = "", .unit = "cm", .help = "For `plane`: a point on each plane (0)."};
+const KeyRules normal{
+    .preset = "", .help = "For `plane`: each plane's normal (0), which points into the region."};
+const Schema<Planes> plane_schema{"regionN",
+                                  OnResume::fixed,
+                                  {{"x", &Planes::x, on_plane},
+                                   {"y", &Planes::y, on_plane},
+                                   {"z", &Planes::z, on_plane},
+                                   {"nx", &Planes::nx, normal},
+                                   {"ny", &Planes::ny, normal},
+                                   {"nz", &Planes::nz, normal}}};
 
 Radii read_radii(Reader& reader, const std::string& block, bool shell) {
   const Radii radii = reader.read(shell ? shell_schema : solid_schema, block);
@@ -71,10 +113,12 @@ Mask read_rectangle(Reader& reader, const std::string& block) {
   const Position high = reader.read(second_point, block).otherwise({infinity, infinity, infinity});
   for (int axis = 0; axis < 3; ++axis) {
     const std::string letter(1, "xyz"[axis]);
-    if (low[axis] > high[axis]) reader.error(block, letter + "1", "must not be below " + letter + "0");
+    if (low[axis] > high[axis])
+      reader.error(block, letter + "1", "must not be below " + letter + "0");
   }
   return [=](const Position& p) {
-    return p.x >= low.x && p.x <= high.x && p.y >= low.y && p.y <= high.y && p.z >= low.z && p.z <= high.z;
+    return p.x >= low.x && p.x <= high.x && p.y >= low.y && p.y <= high.y && p.z >= low.z &&
+           p.z <= high.z;
   };
 }
 
@@ -88,7 +132,8 @@ Mask read_cylinder(Reader& reader, const std::string& block, bool shell) {
   const Position base = reader.read(first_point, block).otherwise({});
   const Position axis = reader.read(second_point, block).otherwise({0, 0, 1}) - base;
   const Radii radii = read_radii(reader, block, shell);
-  if (axis == Position{}) reader.error(block, "z1", "the two ends of the cylinder's axis are the same point");
+  if (axis == Position{})
+    reader.error(block, "z1", "the two ends of the cylinder's axis are the same point");
   return [=](const Position& p) {
     const double along = dot(p - base, axis) / dot(axis, axis);
     const Position across = (p - base) - along * axis;
@@ -114,13 +159,21 @@ Mask read_planes(Reader& reader, const std::string& block) {
   const std::size_t count = std::max({keys.nx.size(), keys.ny.size(), keys.nz.size()});
   if (count == 0) reader.error(block, "nx", "a plane needs a normal: nx, ny or nz");
   using Named = std::pair<const char*, std::vector<double>*>;
-  for (const auto& [key, list] : {Named{"x", &keys.x}, {"y", &keys.y}, {"z", &keys.z}, {"nx", &keys.nx}, {"ny", &keys.ny}, {"nz", &keys.nz}}) {
-    if (!list->empty() && list->size() != count) reader.error(block, key, "needs one value for each plane");
+  for (const auto& [key, list] : {Named{"x", &keys.x},
+                                  {"y", &keys.y},
+                                  {"z", &keys.z},
+                                  {"nx", &keys.nx},
+                                  {"ny", &keys.ny},
+                                  {"nz", &keys.nz}}) {
+    if (!list->empty() && list->size() != count)
+      reader.error(block, key, "needs one value for each plane");
     list->resize(count);
   }
   return [keys, count](const Position& p) {
     for (std::size_t n = 0; n < count; ++n) {
-      if (dot(p - Position{keys.x[n], keys.y[n], keys.z[n]}, {keys.nx[n], keys.ny[n], keys.nz[n]}) < 0) return false;
+      if (dot(p - Position{keys.x[n], keys.y[n], keys.z[n]}, {keys.nx[n], keys.ny[n], keys.nz[n]}) <
+          0)
+        return false;
     }
     return true;
   };

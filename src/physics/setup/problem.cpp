@@ -11,7 +11,10 @@ namespace {
 
 void throw_if_uncovered(const std::optional<Position>& x) {
   if (!x) return;
-  throw InputError(fmt::format("no region holds the cell at ({:.6g}, {:.6g}, {:.6g}); give the lowest region mask_type = background", x->x, x->y, x->z));
+  throw InputError(
+      fmt::format("no region holds the cell at ({:.6g}, {:.6g}, {:.6g}); give the lowest region "
+                  "mask_type = background",
+                  x->x, x->y, x->z));
 }
 
 // What each block of the tree holds. The ranks share the work equally.
@@ -34,7 +37,8 @@ void fill_blocks(Mesh& mesh, const Fluid& fluid, const Problem& problem, BlockRa
   const int materials = mesh.fields().sparse_ids();
   std::vector<BlockState> states(blocks.count);
   host::parallel_for(blocks.count, [&](int n) {
-    states[n] = sample_block(problem, mesh.shape(), mesh.info().host()[blocks.first + n].geometry, materials);
+    states[n] = sample_block(problem, mesh.shape(), mesh.info().host()[blocks.first + n].geometry,
+                             materials);
   });
   IdSet present;
   for (const BlockState& state : states) {
@@ -56,7 +60,8 @@ void fill_blocks(Mesh& mesh, const Fluid& fluid, const Problem& problem, BlockRa
 
 }  // namespace
 
-BlockState sample_block(const Problem& problem, const Shape& shape, const Geometry& geometry, int materials) {
+BlockState sample_block(const Problem& problem, const Shape& shape, const Geometry& geometry,
+                        int materials) {
   const std::size_t cells = shape.interior().size();
   BlockState block{std::vector<double>(cells * (materials + 4)), {}, {}};
   std::vector<double> masses(materials);
@@ -64,7 +69,8 @@ BlockState sample_block(const Problem& problem, const Shape& shape, const Geomet
   for_each_point(shape.interior(), [&](const Int3& cell) {
     std::fill(masses.begin(), masses.end(), 0.0);
     PointState state{masses};
-    if (!problem(geometry.centre(cell), state) && !block.uncovered) block.uncovered = geometry.centre(cell);
+    if (!problem(geometry.centre(cell), state) && !block.uncovered)
+      block.uncovered = geometry.centre(cell);
     for (int id = 0; id < materials; ++id) {
       value[id * cells] = masses[id];
       if (masses[id] != 0) block.ids = block.ids | IdSet::only(id);

@@ -29,6 +29,7 @@ struct BlockState {
   std::optional<Position> uncovered;
 };
 
-BlockState sample_block(const Problem& problem, const Shape& shape, const Geometry& geometry, int materials);
+BlockState sample_block(const Problem& problem, const Shape& shape, const Geometry& geometry,
+                        int materials);
 
 }  // namespace tumult
