@@ -41,7 +41,7 @@ void zero_slots(const Array<Real*>& slots, std::size_t size) {
 
 Storage::Storage(const Fields& fields, const Shape& shape, Pool& pool, int blocks)
     : fields_(fields), shape_(shape), pool_(pool), blocks_(blocks) {
-  for (Field field{0}; field.index < fields.size(); ++field.index) {
+  for (Field field{0}; field.index != fields.size(); ++field.index) {
     active_.push_back(!fields[field].has(flag::on_demand));
     for (int n = 0; n < part_count; ++n) {
       const auto part = static_cast<Part>(n);
@@ -61,7 +61,7 @@ Storage::~Storage() {
 
 double Storage::block_bytes(const Fields& fields, const Shape& shape, IdSet ids) {
   std::size_t reals = 0;
-  for (Field field{0}; field.index < fields.size(); ++field.index) {
+  for (Field field{0}; field.index != fields.size(); ++field.index) {
     const FieldSpec& spec = fields[field];
     if (spec.has(flag::on_demand)) continue;
     reals += slot_size(spec, shape, Part::copy0) * (spec.staged() ? copy_count : 1) *
