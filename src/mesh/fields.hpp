@@ -30,7 +30,7 @@ enum : unsigned {
   one_copy = 1 << 5,     // all stages share one array
   sparse = 1 << 6,       // one array for each material that a block holds
   restart = 1 << 7,      // in checkpoints, and kept through remeshing, although derived
-  vector = 1 << 8,       // component d, or a face field's element d, flips at a wall normal to d
+  vector = 1 << 8,       // a wall normal to d flips component d; on faces and edges, element d
   flux = 1 << 9,         // a flux field: corrected where levels meet
   fused = 1 << 10,      // a package's own kernel advances it; fluxes are stored only between levels
   on_demand = 1 << 11,  // has memory only between Mesh::activate and Mesh::deactivate

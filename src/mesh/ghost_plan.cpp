@@ -165,10 +165,13 @@ class Planner {
     });
     for (const Neighbour& leaf : near_) {
       if (deep.empty() || leaf.location.level != target.level + 1) continue;
-      const Box with_ghosts =
-          covered(target, leaf.location, element).grown(shape_.ghosts / 2 * shape_.used());
-      cut_out(deep, with_ghosts,
-              [&](const Box& box) { add_move(plan_.deep, target, element, leaf, box); });
+      const Box source = covered(target, leaf.location, element);
+      // Those that touch are enough, and the rank of any other might not plan for this block.
+      const Box cells = covered(target, leaf.location, {Centring::cell, 0});
+      if (intersection(cells.grown(shape_.used()), shape_.interior()).empty()) continue;
+      cut_out(deep, source.grown(shape_.ghosts / 2 * shape_.used()), [&](const Box& box) {
+        add_move(plan_.deep[target.level], target, element, leaf, box);
+      });
     }
     if (local(target.id)) plan_walls(plan_.walls, target, element, entire);
     return parents;
@@ -220,7 +223,7 @@ class Planner {
                             port_at(shape_, target.id, target.part, element, box.lo), box.extent(),
                             element.centring);
       move.from.strides = step * move.from.strides;
-      if (element.centring == Centring::face) flipped = (flipped >> element.index & 1) * 0xff;
+      if (element_count(element.centring) == 3) flipped = (flipped >> element.index & 1) * 0xff;
       move.flipped = static_cast<std::uint8_t>(flipped);
       list.push_back(move);
     });

@@ -1,6 +1,8 @@
 // Works out, from the tree alone, where each block's ghosts and corrected fluxes come from.
 #pragma once
 
+#include <functional>
+#include <map>
 #include <vector>
 
 #include "mesh/distribution.hpp"
@@ -23,7 +25,9 @@ struct GhostPlan {
   std::vector<Move> coarse_walls;  // physical boundaries of the coarse parts
   std::vector<Prolong> prolongs;
   std::vector<Move> walls;
-  std::vector<Move> deep;  // ghosts that reach past a finer neighbour come from that one's ghosts
+  // Ghosts that reach past a finer neighbour come from that one's ghosts, which may themselves
+  // reach past a finer one. So these go by the level of their target, from the finest down.
+  std::map<int, std::vector<Move>, std::greater<>> deep;
 
   std::vector<Move> stored_fluxes, side_fluxes;  // fine faces onto the coarse ones that they cover
   std::vector<Surroundings> surroundings;        // of this rank's blocks

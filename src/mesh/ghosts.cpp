@@ -6,18 +6,22 @@ namespace tumult {
 
 Ghosts::Ghosts(const MeshSpec& spec, const Fields& fields, const MeshHooks& hooks)
     : spec_(spec),
+      fields_(fields),
       hooks_(hooks),
       flux_fields_(fields.with(flag::flux)),
       fused_fields_(fields.with(flag::fused)),
       near_(fields),
-      deep_(fields),
       stored_fluxes_(fields),
       side_fluxes_(fields) {}
 
 void Ghosts::set_plan(GhostPlan plan, const Tree& tree, const Distribution& distribution) {
   const int first = distribution.first(ranks::rank()), count = distribution.count(ranks::rank());
   near_.plan(std::move(plan.near), distribution, distribution);
-  deep_.plan(std::move(plan.deep), distribution, distribution);
+  std::erase_if(deep_, [&](const auto& pass) { return !plan.deep.contains(pass.first); });
+  for (auto& [level, moves] : plan.deep) {
+    Transfer& transfer = deep_.try_emplace(level, fields_).first->second;
+    transfer.plan(std::move(moves), distribution, distribution);
+  }
   stored_fluxes_.plan(std::move(plan.stored_fluxes), distribution, distribution);
   side_fluxes_.plan(std::move(plan.side_fluxes), distribution, distribution);
   for (std::vector<Move>* walls : {&plan.coarse_walls, &plan.walls}) {
@@ -40,8 +44,8 @@ void Ghosts::set_plan(GhostPlan plan, const Tree& tree, const Distribution& dist
 }
 
 void Ghosts::forget_ids() {
-  for (Transfer* transfer : {&near_, &deep_, &stored_fluxes_, &side_fluxes_})
-    transfer->forget_ids();
+  for (Transfer* transfer : {&near_, &stored_fluxes_, &side_fluxes_}) transfer->forget_ids();
+  for (auto& [level, transfer] : deep_) transfer.forget_ids();
 }
 
 void Ghosts::start(const FieldList& fields, const Pack& pack, const std::vector<IdSet>& ids,
@@ -56,7 +60,7 @@ void Ghosts::finish(const FieldList& fields, const Pack& pack, const std::vector
   prolong(prolongs_, fields, pack);
   fill_walls(fields, pack);
   if (deep_.empty()) return;
-  deep_.run(fields, pack, pack, ids);
+  for (auto& [level, transfer] : deep_) transfer.run(fields, pack, pack, ids);
   fill_walls(fields, pack);
 }
 

@@ -48,9 +48,11 @@ class Ghosts {
   void fill_walls(const FieldList& fields, const Pack& pack) const;
 
   const MeshSpec& spec_;
+  const Fields& fields_;
   const MeshHooks& hooks_;
   FieldList flux_fields_, fused_fields_;
-  Transfer near_, deep_, stored_fluxes_, side_fluxes_;
+  Transfer near_, stored_fluxes_, side_fluxes_;
+  std::map<int, Transfer, std::greater<>> deep_;  // by level
   MoveList coarse_walls_, walls_;
   ProlongList prolongs_;
   std::array<BlockList, 6> hooked_;  // by side, the blocks on a boundary that has a hook

@@ -139,6 +139,7 @@ void Mesh::update_ids(int stages) {
     storage_->provide(needs(ids_));
     ghosts_.forget_ids();
     make_partitions();
+    touch();  // the ghosts of a new id are zero, whatever the neighbours hold
   }
   idle_ids_ = std::move(idle);
 }

@@ -49,7 +49,8 @@ Tree::Tree(const MeshSpec& spec, const std::vector<Location>& leaves) : Tree(spe
   for (const Location& leaf : leaves) {
     const bool on_a_level = leaf.level >= 0 && leaf.level <= spec.top_level;
     const Int3 root = on_a_level ? ancestor(leaf, 0).index : roots_;
-    if (intersection({root, root + Int3{1, 1, 1}}, {{}, roots_}).empty()) {
+    if (shape_.used() * leaf.index != leaf.index ||
+        intersection({root, root + Int3{1, 1, 1}}, {{}, roots_}).empty()) {
       throw InputError(
           "a block lies outside the mesh, or on a level that parthenon/mesh/numlevel does not "
           "allow");

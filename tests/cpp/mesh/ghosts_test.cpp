@@ -1,0 +1,117 @@
+#include "exec/loops.hpp"
+#include "reference.hpp"
+
+namespace tumult::test {
+namespace {
+
+class Exchange : public testing::TestWithParam<Case> {};
+INSTANTIATE_TEST_SUITE_P(Meshes, Exchange, testing::ValuesIn(all_cases()),
+                         testing::PrintToStringParamName());
+
+TEST_P(Exchange, FollowsTheRulesAtEveryPoint) {
+  const MeshSpec spec = GetParam().spec();
+  for (unsigned seed = 0; seed < (spec.shape.dimensions == 3 ? 2 : 8); ++seed) {
+    const Tree tree = random_tree(spec, seed);
+    Sandbox box(spec, sample_fields(seed % 2 == 0), tree, random_ids(spec, tree, seed));
+    const std::vector<Field> fields = box.fields.with(flag::fill_ghost);
+    Reference reference(box.mesh);
+    fill(box.mesh, fields, [&](const Site& site) { return reference.given(site); });
+    box.mesh.fill_ghosts();
+    EXPECT_TRUE(matches(box.mesh, fields, Domain::entire,
+                        [&](const Site& site) { return reference.value(site); }))
+        << "seed " << seed;
+  }
+}
+
+TEST_P(Exchange, EarlyPartitionsAreWholeWhileMessagesTravel) {
+  MeshSpec spec = GetParam().spec();
+  spec.pack_size = 3;
+  Sandbox box(spec, sample_fields(spec.shape.dimensions < 3), random_tree(spec, 11));
+  Mesh& mesh = box.mesh;
+  const std::vector<Field> fields = box.fields.with(flag::fill_ghost);
+  Reference reference(mesh);
+  fill(mesh, fields, [&](const Site& site) { return reference.given(site); });
+  std::vector<bool> early(mesh.tree().size());
+  for (const Partition& partition : mesh.partitions()) {
+    for (const int b : partition.all.host()) early[mesh.first_id() + b] = partition.early;
+  }
+  int calls = 0, wrong = 0;
+  mesh.fill_ghosts_while(mesh.current(), [&] {
+    ++calls;
+    visit(mesh, fields, Domain::entire, [&](const Site& site, Real value) {
+      if (early[site.block] && !(abs(value - reference.value(site)) <= rounding)) ++wrong;
+    });
+  });
+  EXPECT_EQ(calls, 1);
+  EXPECT_EQ(wrong, 0);
+  EXPECT_TRUE(matches(mesh, fields, Domain::entire,
+                      [&](const Site& site) { return reference.value(site); }));
+}
+
+// A block's ghosts reach past a finer neighbour to ever finer blocks.
+TEST(WideGhosts, AverageAnyNumberOfLevels) {
+  const MeshSpec spec = Case{"", {4, 4, 1}, {3, 1, 1}, 4, 5, "OOOO"}.spec();
+  Tree tree(spec);
+  tree.refine_box(5, {{63, 0, 0}, {64, 1, 1}});
+  Sandbox box(spec, sample_fields(true), tree);
+  const std::vector<Field> fields = box.fields.with(flag::fill_ghost);
+  Reference reference(box.mesh);
+  fill(box.mesh, fields, [&](const Site& site) { return reference.given(site); });
+  box.mesh.fill_ghosts();
+  EXPECT_TRUE(matches(box.mesh, fields, Domain::entire,
+                      [&](const Site& site) { return reference.value(site); }));
+}
+
+// Sets one field's ghosts to 10 plus the number of the side.
+void mark_side(const BoundaryWork& work, Field field) {
+  const Pack pack = work.pack;
+  const Real mark = static_cast<Real>(10 + work.side);
+  Loop<>::outer(
+      "mark side", work.ghosts, TUMULT_LAMBDA(const Loop<>::Range& ghosts, int b) {
+        const BlockView q = pack(b)[field];
+        inner(ghosts, [&](auto at) { q(at) = mark; });
+      });
+}
+
+TEST(Boundary, AHookOverwritesOutflowValuesOnItsSidesOnly) {
+  const MeshSpec spec = Case{"", {6, 4, 1}, {2, 3, 1}, 2, 3, "HROH"}.spec();
+  const Field marked = sample_fields(false).find("steps").value();
+  MeshHooks hooks;
+  hooks.boundaries["hook"] = [&](const BoundaryWork& work) { mark_side(work, marked); };
+  Sandbox box(spec, sample_fields(false), random_tree(spec, 3), {}, hooks);
+  const std::vector<Field> fields = box.fields.with(flag::fill_ghost);
+  Reference reference(box.mesh);
+  fill(box.mesh, fields, [&](const Site& site) { return reference.given(site); });
+  box.mesh.fill_ghosts();
+  EXPECT_TRUE(matches(box.mesh, fields, Domain::entire, [&](const Site& site) {
+    if (site.variable.field == marked && site.position.y > 1) return 13.0;
+    if (site.variable.field == marked && site.position.x < 0) return 10.0;
+    return reference.value(site);
+  }));
+}
+
+TEST(Partitions, CoverEachBlockOnceAndAreSortedByContent) {
+  MeshSpec spec = Case{"", {4, 4, 1}, {6, 5, 1}, 2, 2, "PPOO"}.spec();
+  const Tree tree = random_tree(spec, 1);
+  for (const auto& [size, per_rank] : {std::pair{-1, 1}, {-1, 4}, {1, 1}, {7, 2}, {INT32_MAX, 1}}) {
+    spec.pack_size = size;
+    spec.packs_per_rank = per_rank;
+    const Sandbox box(spec, sample_fields(false), tree, random_ids(spec, tree, 1));
+    const Mesh& mesh = box.mesh;
+    const int most = size > 0 ? min(size, mesh.blocks()) : ceil_div(mesh.blocks(), per_rank);
+    std::vector<int> listed(mesh.blocks()), sorted(mesh.blocks());
+    for (const Partition& partition : mesh.partitions()) {
+      EXPECT_LE(partition.all.size(), most);
+      for (const int b : partition.all.host()) ++listed[b];
+      for (const int b : partition.pure.host()) sorted[b] += mesh.ids(b).size() == 1 ? 1 : 2;
+      for (const int b : partition.mixed.host()) sorted[b] += mesh.ids(b).size() > 1 ? 1 : 2;
+    }
+    EXPECT_EQ(listed, std::vector<int>(mesh.blocks(), 1));
+    EXPECT_EQ(sorted, listed);
+    const int parts = ranks::count() > 1 ? 2 : 1;  // a pack's early blocks are launched apart
+    EXPECT_LE(static_cast<int>(mesh.partitions().size()), parts * ceil_div(mesh.blocks(), most));
+  }
+}
+
+}  // namespace
+}  // namespace tumult::test
