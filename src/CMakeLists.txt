@@ -11,10 +11,15 @@ add_library(tumult OBJECT
   mesh/distribution.cpp mesh/fields.cpp mesh/ghost_plan.cpp mesh/ghosts.cpp mesh/mesh.cpp
   mesh/mesh_spec.cpp mesh/moves.cpp mesh/pool.cpp mesh/ranks.cpp mesh/remesh.cpp mesh/transfer.cpp
   mesh/tree.cpp
+  package/criteria.cpp
   physics/hydro/hydro.cpp physics/hydro/trouble.cpp
   physics/materials/materials.cpp physics/materials/params.cpp
   physics/setup/linear_modes.cpp physics/setup/masks.cpp physics/setup/problem.cpp
   physics/setup/regions.cpp physics/setup/setup.cpp
+  io/block_file.cpp io/checkpoint.cpp io/file.cpp io/hdf5.cpp io/history.cpp io/layout.cpp
+  io/output_spec.cpp io/outputs.cpp io/seal.cpp io/snapshot.cpp io/xdmf.cpp
+  driver/clock.cpp driver/console.cpp driver/meter.cpp driver/packages.cpp driver/plan.cpp
+  driver/requests.cpp driver/run.cpp driver/simulation.cpp driver/stepper.cpp
 )
 tumult_kernels(tumult
   mesh/block_data.cpp mesh/indicators.cpp mesh/move_list.cpp mesh/prolongation.cpp mesh/sparse.cpp
@@ -31,4 +36,19 @@ if(TUMULT_MPI)
   target_link_libraries(tumult PRIVATE MPI::MPI_C)
 else()
   target_sources(tumult PRIVATE mesh/ranks_serial.cpp)
+endif()
+
+add_executable(tumult-solve programs/solve.cpp)
+target_link_libraries(tumult-solve PRIVATE tumult CLI11::CLI11)
+install(TARGETS tumult-solve COMPONENT solver)
+
+if(TUMULT_PYTHON)
+  find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+  execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir COMMAND_ERROR_IS_FATAL ANY
+                  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+  find_package(nanobind CONFIG REQUIRED)
+  nanobind_add_module(_core NB_SUPPRESS_WARNINGS programs/python.cpp)
+  target_link_libraries(_core PRIVATE tumult)
+  set_target_properties(_core PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS _core DESTINATION tumult COMPONENT python)
 endif()

@@ -21,7 +21,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         arguments.action(arguments)
     except _core.InputError as error:
         return _report(error, EXIT_BAD_INPUT)
-    except (_core.RunError, OSError) as error:
+    except (_core.RunError, RuntimeError, OSError) as error:
         return _report(error, EXIT_FAILED)
     except KeyboardInterrupt:
         return _report("interrupted", EXIT_INTERRUPTED)

@@ -48,14 +48,20 @@ double ExactSum::value() const {
   magnitude.carry();
   const bool negative = magnitude.digits_[digit_count - 1] < 0;
   if (negative) {
-    for (std::int64_t& digit : magnitude.digits_) digit = -digit;
+    for (std::int64_t& each : magnitude.digits_) each = -each;
     magnitude.carry();
   }
-  double total = 0;
-  for (int d = 0; d < digit_count; ++d) {
-    total +=
-        std::ldexp(static_cast<double>(magnitude.digits_[d]), d * digit_bits + lowest_exponent);
-  }
+  // The top three digits hold more bits than a double, and their last stands for all below them.
+  // So the one rounding is that of the exact sum.
+  const auto& digit = magnitude.digits_;
+  int lowest = digit_count - 3;
+  while (lowest > 0 && digit[lowest + 2] == 0) --lowest;
+  __uint128_t leading = 0;
+  for (int d = lowest + 2; d >= lowest; --d) leading = leading << digit_bits | digit[d];
+  if (std::any_of(digit.begin(), digit.begin() + lowest, [](auto low) { return low != 0; }))
+    leading |= 1;
+  const double total =
+      std::ldexp(static_cast<double>(leading), lowest * digit_bits + lowest_exponent);
   return negative ? -total : total;
 }
 

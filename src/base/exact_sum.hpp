@@ -11,7 +11,7 @@ namespace tumult {
 class ExactSum {
  public:
   void add(double term);
-  double value() const;
+  double value() const;  // correctly rounded; NaN if any term was not finite
 
   // Adding two sums' digits element by element adds the sums; ranks combine them this way.
   std::span<std::int64_t> digits();

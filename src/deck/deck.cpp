@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstring>
 #include <fstream>
@@ -12,6 +13,8 @@
 
 namespace tumult {
 namespace {
+
+constexpr std::string_view end_mark = "par_end";
 
 // Takes one line off the front of the text. Lines end in LF, CR LF or CR.
 std::string_view take_line(std::string_view& text) {
@@ -27,6 +30,31 @@ std::string without_comment(std::string_view line) {
   return std::string(trimmed(content));
 }
 
+void check_size(std::string_view text, const std::string& file) {
+  if (text.size() <= Deck::most_bytes) return;
+  throw InputError(fmt::format("{}: a deck has at most {} MiB", file, Deck::most_bytes >> 20));
+}
+
+std::string located(const Place& place, const std::string& message) {
+  return place.line > 0 ? fmt::format("{}:{}: {}", place.file, place.line, message)
+                        : fmt::format("{}: {}", place.file, message);
+}
+
+// Whether a text deck can say this. A checkpoint keeps its deck as text.
+bool can_be_written(std::string_view block, std::string_view key, std::string_view value) {
+  const auto lacks = [](std::string_view text, char special) {
+    return std::ranges::none_of(std::array{special, '#', '\t', '\r', '\n', '\0'},
+                                [&](char c) { return text.find(c) != std::string_view::npos; });
+  };
+  return lacks(block, '>') && block != end_mark && lacks(key, '=') && !key.starts_with('<') &&
+         lacks(value, '&');
+}
+
+std::string unwritable(const std::string& setting) {
+  return quoted(setting) +
+         " cannot be written in a deck, where #, &, <, >, tabs and line ends have a meaning";
+}
+
 class Parser {
  public:
   Parser(Deck& deck, std::string_view text, const std::string& file, Findings& findings)
@@ -34,7 +62,6 @@ class Parser {
 
   void run() {
     while (const std::optional<std::string> line = next_line()) {
-      if (*line == "<par_end>") return;
       if (line->front() == '<') {
         open_block(*line);
       } else {
@@ -62,7 +89,11 @@ class Parser {
     if (close + 1 != line.size() || block_->empty()) {
       findings_.error(place_, "expected <name> alone on the line, found " + quoted(line));
     }
-    deck_.set(*block_, "", "", place_);
+    if (*block_ == end_mark) {
+      text_ = {};
+    } else {
+      deck_.set(*block_, "", "", place_);
+    }
   }
 
   void read_key(const std::string& line) {
@@ -73,9 +104,10 @@ class Parser {
                                         " (a comment starts with #; a value goes on after &)");
     }
     const std::string key(trimmed(std::string_view(line).substr(0, equals)));
+    const std::optional<std::string> block = block_;  // a stray & can run into the next one
     const std::string value = continued(line.substr(equals + 1));
-    if (!block_) return findings_.error(start, quoted(key) + " comes before any <block>");
-    deck_.set(*block_, key, value, start);
+    if (!block) return findings_.error(start, quoted(key) + " comes before any <block>");
+    deck_.set(*block, key, value, start);
   }
 
   std::string continued(std::string piece) {
@@ -110,8 +142,7 @@ class Parser {
 void Findings::List::add(const Place& place, const std::string& message) {
   constexpr std::size_t most_shown = 100;
   if (++count > most_shown) return;
-  std::string line = place.line > 0 ? fmt::format("{}:{}: {}", place.file, place.line, message)
-                                    : fmt::format("{}: {}", place.file, message);
+  std::string line = located(place, message);
   if (std::ranges::find(shown, line) == shown.end()) {
     shown.push_back(std::move(line));
   } else {
@@ -139,6 +170,7 @@ void Findings::throw_if_errors() const {
 }
 
 void Deck::parse(std::string_view text, const std::string& file, Findings& findings) {
+  check_size(text, file);
   if (text.find('\0') != std::string_view::npos) {
     throw InputError(file + ": not a text deck; if it is UTF-16 (\"Unicode\"), save it as UTF-8");
   }
@@ -155,8 +187,10 @@ void Deck::apply_override(const std::string& argument, Findings& findings) {
       slash + 1 == name.size()) {
     return findings.error(place, "expected block/key=value, found " + quoted(argument));
   }
-  set(std::string(name.substr(0, slash)), std::string(name.substr(slash + 1)),
-      std::string(trimmed(std::string_view(argument).substr(equals + 1))), place);
+  const std::string block(trimmed(name.substr(0, slash))), key(trimmed(name.substr(slash + 1))),
+      value(trimmed(std::string_view(argument).substr(equals + 1)));
+  if (!can_be_written(block, key, value)) return findings.error(place, unwritable(argument));
+  set(block, key, value, place);
 }
 
 void Deck::overlay(const Deck& other) {
@@ -168,6 +202,13 @@ void Deck::overlay(const Deck& other) {
 
 void Deck::set(const std::string& block, const std::string& key, const std::string& value,
                const Place& place) {
+  if (std::max(block.size(), key.size()) > longest_name) {
+    throw InputError(located(
+        place, fmt::format("the name of a block or key has at most {} bytes", longest_name)));
+  }
+  if (!can_be_written(block, key, value)) {
+    throw InputError(located(place, unwritable(block + "/" + key + "=" + value)));
+  }
   Block& target = blocks_.try_emplace(block, Block{place, {}}).first->second;
   if (blocks_.size() > most_blocks) {
     throw InputError(fmt::format("{}: a deck has at most {} blocks", place.file, most_blocks));
@@ -199,9 +240,7 @@ std::string read_deck_file(const std::string& path) {
     file.read(piece.data(), static_cast<std::streamsize>(piece.size()));
     text.append(piece, 0, file.gcount());
   }
-  if (text.size() > Deck::most_bytes) {
-    throw InputError(fmt::format("{}: a deck has at most {} MiB", path, Deck::most_bytes >> 20));
-  }
+  check_size(text, path);
   if (!file.eof()) throw InputError(fmt::format("cannot read {}: {}", path, std::strerror(errno)));
   return text;
 }

@@ -42,6 +42,7 @@ class Deck {
   static constexpr std::size_t most_bytes = std::size_t{64} << 20;
   static constexpr std::size_t most_lines = 1'000'000;
   static constexpr std::size_t most_blocks = 10'000;
+  static constexpr std::size_t longest_name = 256;  // of a block or key
 
   struct Entry {
     std::string value;
@@ -52,12 +53,12 @@ class Deck {
     std::map<std::string, Entry> entries;
   };
 
-  // Each lays its keys over those already present.
+  // Each lays its keys over those already present, and throws an InputError beyond a limit.
   void parse(std::string_view text, const std::string& file, Findings& findings);
   void apply_override(const std::string& argument, Findings& findings);
   void overlay(const Deck& other);
 
-  // An empty key only opens the block.
+  // An empty key only opens the block. Throws an InputError for what `text` could not write.
   void set(const std::string& block, const std::string& key, const std::string& value,
            const Place& place);
 

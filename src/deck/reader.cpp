@@ -12,7 +12,7 @@ namespace {
 // A name for a message: as it is, unless it has characters that need escaping.
 std::string shown(const std::string& name) {
   const std::string escaped = quoted(name);
-  return escaped.size() == name.size() + 2 ? name : escaped;
+  return escaped == '"' + name + '"' ? name : escaped;
 }
 
 std::string about(const std::string& block, const std::string& key, const std::string& message) {

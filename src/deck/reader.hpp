@@ -37,6 +37,15 @@ class Reader {
     return params;
   }
 
+  // A key that the reference manual leaves out, because it has only one permitted value.
+  template <class Params>
+  Params read_unlisted(const std::string& block, const Key<Params>& key) {
+    Params params{};
+    const auto assign = [&](std::string_view text) { key.assign(params, text); };
+    read_key(block, key.info.name, key.info, assign, assign, [] { return true; });
+    return params;
+  }
+
   struct Numbered {
     int number;
     std::string block;

@@ -53,8 +53,9 @@ void parse_value(std::string_view text, const KeyRules& rules, int& value) {
 }
 
 void parse_value(std::string_view text, const KeyRules& /*rules*/, bool& value) {
-  value = same_word(text, "true") || text == "1";
-  if (!value && !same_word(text, "false") && text != "0") throw BadValue("true or false");
+  const bool yes = same_word(text, "true") || text == "1";
+  if (!yes && !same_word(text, "false") && text != "0") throw BadValue("true or false");
+  value = yes;
 }
 
 void parse_value(std::string_view text, const KeyRules& rules, std::string& value) {

@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace tumult {
@@ -46,7 +47,7 @@ class BadValue : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Each reads the whole text or throws a BadValue.
+// Each reads the whole text or throws a BadValue and leaves the value as it was.
 void parse_value(std::string_view text, const KeyRules& rules, double& value);
 void parse_value(std::string_view text, const KeyRules& rules, int& value);
 void parse_value(std::string_view text, const KeyRules& rules, bool& value);
@@ -56,10 +57,13 @@ std::vector<std::string_view> list_items(std::string_view text);
 
 template <class T>
 void parse_value(std::string_view text, const KeyRules& rules, std::vector<T>& values) {
-  values.clear();
+  std::vector<T> parsed;
   for (const std::string_view item : list_items(text)) {
-    parse_value(item, rules, values.emplace_back());
+    T value{};
+    parse_value(item, rules, value);
+    parsed.push_back(std::move(value));
   }
+  values = std::move(parsed);
 }
 
 template <class T>

@@ -9,6 +9,7 @@
 namespace tumult {
 
 // A kernel's scratch: how many Reals a point holds at one time, and how far ranges are widened.
+// Without `corners`, a y or z axis along which the box is one point thick has no room for a halo.
 struct ScratchNeed {
   int values = 0;
   int halo = 0;

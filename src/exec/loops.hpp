@@ -160,10 +160,14 @@ struct Loop {
 
 using BoxLoop = Loop<mixed_centring>;
 
-// body(at) for exactly the points of the range.
+// body(at), or body(k, j, i), for exactly the points of the range.
 template <class Range, class Body>
 TUMULT_INLINE void inner(const Range& range, const Body& body) {
-  range.for_each(body);
+  if constexpr (std::is_invocable_v<const Body&, int, int, int>) {
+    range.for_each([&](const auto& at) { body(at.ijk.z, at.ijk.y, at.ijk.x); });
+  } else {
+    range.for_each(body);
+  }
 }
 
 // Like inner, for a body that touches only scratch of the range's frame. It may also be called
@@ -179,11 +183,16 @@ TUMULT_INLINE void inner_on_plane(const Range& range, int index, const Body& bod
   range.template for_each_on_plane<axis>(index, body);
 }
 
-// body(at, accumulator) for the points of the range, inside outer_reduce.
+// body(at, accumulator), or body(k, j, i, accumulator), for the points of the range, inside
+// outer_reduce.
 template <class Range, class T, class Body>
 TUMULT_INLINE void inner_reduce(const Range& range, T& result, const Body& body) {
   T accumulator = result;
-  inner(range, [&](const auto& at) { body(at, accumulator); });
+  if constexpr (std::is_invocable_v<const Body&, int, int, int, T&>) {
+    inner(range, [&](int k, int j, int i) { body(k, j, i, accumulator); });
+  } else {
+    inner(range, [&](const auto& at) { body(at, accumulator); });
+  }
   result = accumulator;
 }
 

@@ -50,6 +50,12 @@ std::string first_text(const std::string& own);
 // lowest rank that failed: an InputError if that was one, else a RunError.
 void together(const std::function<void()>& work);
 
+// What this rank has posted through Messages since it started.
+struct Traffic {
+  std::int64_t messages = 0, bytes = 0;
+};
+Traffic sent();
+
 // Messages in flight between pairs of ranks.
 class Messages {
  public:

@@ -23,6 +23,7 @@ struct World {
   bool started = false;
   MPI_Comm all = MPI_COMM_NULL;
   int rank = 0, count = 1, rank_on_node = 0, count_on_node = 1;
+  Traffic sent;
 } world;
 
 // Starting MPI alone takes a helper process and up to a second, so a plain run does without.
@@ -93,6 +94,8 @@ std::vector<char> gather_bytes(std::span<const char> own) {
   return all;
 }
 
+Traffic sent() { return world.sent; }
+
 struct Messages::Requests {
   std::vector<MPI_Request> pending;
 };
@@ -123,6 +126,10 @@ void Messages::post(const std::vector<Message>& receives, const std::vector<Mess
   };
   post_all(receives, MPI_Irecv);
   post_all(sends, MPI_Isend);
+  for (const Message& message : sends) {
+    world.sent.messages += message.bytes > 0 ? 1 : 0;
+    world.sent.bytes += static_cast<std::int64_t>(message.bytes);
+  }
 }
 
 void Messages::wait() {

@@ -31,6 +31,8 @@ void abort(const std::string& message) {
 void combine(std::span<std::int64_t> /*values*/, Combine /*how*/) {}
 std::vector<char> gather_bytes(std::span<const char> own) { return {own.begin(), own.end()}; }
 
+Traffic sent() { return {}; }
+
 struct Messages::Requests {};
 Messages::Messages() = default;
 Messages::~Messages() = default;

@@ -16,6 +16,9 @@ struct HistoryColumn {
   std::string package;  // by which an output block can select it
   bool in_files;        // otherwise only the summary has it
   std::function<double(Mesh&)> measure;
+
+  // The closing summary shows how a total has changed, and a counter unless it is zero.
+  enum Role { plain, total, counter } role = plain;
 };
 
 // Numbers that all ranks agree on and that checkpoints keep: counters, and whatever else decides
@@ -35,8 +38,9 @@ class Registry {
 
   // A history column that shows the ledger's entry of the same name.
   void add_counter(const std::string& label, const std::string& package) {
-    columns.push_back(
-        {label, package, true, [&count = ledger[label]](Mesh& /*mesh*/) { return count; }});
+    columns.push_back({label, package, true,
+                       [&count = ledger[label]](Mesh& /*mesh*/) { return count; },
+                       HistoryColumn::counter});
   }
 
   // Arranges the mesh on this tree and fills it with the initial state.

@@ -1,6 +1,7 @@
 #include <cuda_runtime.h>
 
 #include <stdexcept>
+#include <utility>
 
 #include "base/real.hpp"
 #include "exec/host.hpp"
@@ -13,6 +14,7 @@ int devices = 0, device = 0;
 
 void check(cudaError_t status, const char* label) {
   if (status == cudaSuccess) return;
+  cudaGetLastError();  // or a failed allocation would be blamed on the next launch too
   throw std::runtime_error(std::string("CUDA, ") + label + ": " + cudaGetErrorString(status));
 }
 
@@ -47,6 +49,22 @@ void* allocate(std::size_t bytes) {
 }
 
 void release(void* data) { cudaFree(data); }
+
+void* work_space(std::size_t bytes) {
+  static void* data = nullptr;
+  static std::size_t size = 0;
+  if (bytes > size) {
+    release(std::exchange(data, allocate(bytes)));
+    size = bytes;
+  }
+  return data;
+}
+
+int device_attribute(cudaDeviceAttr attribute) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, attribute, device), "reading the GPU's limits");
+  return value;
+}
 
 void copy(void* to, Space /*to_space*/, const void* from, Space /*from_space*/, std::size_t bytes) {
   check(cudaMemcpy(to, from, bytes, cudaMemcpyDefault), "copying");

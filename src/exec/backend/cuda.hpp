@@ -7,7 +7,9 @@
 #include <cub/device/device_scan.cuh>
 #include <thrust/iterator/counting_iterator.h>
 
-#include "exec/array.hpp"
+#include <utility>
+
+#include "exec/memory.hpp"
 #include "exec/reducers.hpp"
 
 namespace tumult::backend {
@@ -17,6 +19,10 @@ inline constexpr int team_size = 128;
 inline constexpr int teams_per_processor = 4;  // leaves a thread 128 registers
 
 void check(cudaError_t status, const char* label);
+int device_attribute(cudaDeviceAttr attribute);
+
+// Device memory for one launch. It is kept for the next, since allocating waits for the GPU.
+void* work_space(std::size_t bytes);
 
 #ifdef __CUDA_ARCH__
 #define TUMULT_ON_DEVICE(expression, on_host) expression
@@ -45,6 +51,17 @@ __global__ void __launch_bounds__(team_size) team_kernel(const __grid_constant__
   body(Team{shared}, static_cast<int>(blockIdx.x));
 }
 
+// For scratch that outgrows shared memory: a few teams, each with a part of `scratch`, take turns.
+template <class Body>
+__global__ void __launch_bounds__(team_size)
+    large_team_kernel(int count, Real* scratch, std::size_t scratch_size,
+                      const __grid_constant__ Body body) {
+  for (int n = blockIdx.x; n < count; n += gridDim.x) {
+    body(Team{scratch + blockIdx.x * scratch_size}, n);
+    __syncthreads();
+  }
+}
+
 template <class Body>
 void launch(const char* label, std::int64_t count, const Body& body) {
   if (count == 0) return;
@@ -55,20 +72,29 @@ void launch(const char* label, std::int64_t count, const Body& body) {
 template <class Body>
 void launch_teams(const char* label, int count, std::size_t scratch_size, const Body& body) {
   if (count == 0) return;
-  const int bytes = static_cast<int>(scratch_size * sizeof(Real));
-  check(cudaFuncSetAttribute(team_kernel<Body>, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),
-        label);
-  team_kernel<<<count, team_size, bytes>>>(body);
+  const std::size_t bytes = scratch_size * sizeof(Real);
+  if (std::cmp_less_equal(bytes, device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin))) {
+    check(cudaFuncSetAttribute(team_kernel<Body>, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               static_cast<int>(bytes)),
+          label);
+    team_kernel<<<count, team_size, bytes>>>(body);
+  } else {
+    const int teams = min(count, device_attribute(cudaDevAttrMultiProcessorCount));
+    auto* scratch = static_cast<Real*>(work_space(teams * bytes));
+    large_team_kernel<<<teams, team_size>>>(count, scratch, scratch_size, body);
+  }
   check(cudaGetLastError(), label);
 }
 
-// CUB is called twice: once to size its work space, once to do the work.
-template <class Algorithm>
-void run_cub(const char* label, const Algorithm& algorithm) {
+// CUB is called twice: once to size its work space, once to do the work. Returns the place, ahead
+// of that space, that the algorithm was given for a result.
+template <class Result, class Algorithm>
+Result* run_cub(const char* label, const Algorithm& algorithm) {
   std::size_t bytes = 0;
-  check(algorithm(nullptr, bytes), label);
-  const Array<char> work(bytes);
-  check(algorithm(work.data(), bytes), label);
+  check(algorithm(nullptr, bytes, nullptr), label);
+  auto* result = static_cast<Result*>(work_space(sizeof(Result) + bytes));
+  check(algorithm(result + 1, bytes, result), label);
+  return result;
 }
 
 template <class Reducer, class Body>
@@ -84,18 +110,20 @@ struct ReducedTerm {
 
 template <class Reducer, class Body>
 auto launch_reduce(const char* label, std::int64_t count, Reducer reducer, const Body& body) {
-  const Array<typename Reducer::Value> result(1);
-  run_cub(label, [&](void* work, std::size_t& bytes) {
+  using Value = typename Reducer::Value;
+  const Value* reduced = run_cub<Value>(label, [&](void* work, std::size_t& bytes, Value* result) {
     return cub::DeviceReduce::TransformReduce(
-        work, bytes, thrust::counting_iterator<std::int64_t>(0), result.data(), count, reducer,
+        work, bytes, thrust::counting_iterator<std::int64_t>(0), result, count, reducer,
         ReducedTerm<Reducer, Body>{body}, Reducer::identity);
   });
-  return result.to_vector()[0];
+  Value value{};
+  copy(&value, Space::host, reduced, Space::device, sizeof value);
+  return value;
 }
 
 template <class T>
 void exclusive_scan(const T* values, T* sums, std::int64_t count) {
-  run_cub("scan", [&](void* work, std::size_t& bytes) {
+  run_cub<T>("scan", [&](void* work, std::size_t& bytes, T* /*result*/) {
     return cub::DeviceScan::ExclusiveSum(work, bytes, values, sums, count);
   });
 }

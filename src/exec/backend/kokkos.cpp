@@ -1,6 +1,7 @@
 #include <Kokkos_Core.hpp>
 
 #include <cstdlib>
+#include <type_traits>
 
 #include "exec/host.hpp"
 #include "exec/memory.hpp"
@@ -42,9 +43,8 @@ std::string device_name() {
 }
 int threads() { return shares_host_memory() ? Executor().concurrency() : 1; }
 
-bool shares_host_memory() {
-  return Kokkos::SpaceAccessibility<Kokkos::HostSpace, DeviceMemory>::accessible;
-}
+// Unified memory does not count: kernels there are still running when a launch returns.
+bool shares_host_memory() { return std::is_same_v<DeviceMemory, Kokkos::HostSpace>; }
 
 // Kokkos cannot tell how much memory a GPU has; the deck's memory limit stands in for it.
 std::size_t free_bytes(int ranks_on_node) {
@@ -52,7 +52,9 @@ std::size_t free_bytes(int ranks_on_node) {
 }
 
 void* allocate(std::size_t bytes) { return Kokkos::kokkos_malloc<DeviceMemory>("tumult", bytes); }
-void release(void* data) { Kokkos::kokkos_free<DeviceMemory>(data); }
+void release(void* data) {
+  if (Kokkos::is_initialized()) Kokkos::kokkos_free<DeviceMemory>(data);  // statics outlive Kokkos
+}
 
 void copy(void* to, Space to_space, const void* from, Space from_space, std::size_t bytes) {
   if (to_space == Space::host) {

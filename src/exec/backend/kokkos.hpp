@@ -3,6 +3,8 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <utility>
+
 #include "exec/reducers.hpp"
 
 namespace tumult::backend {
@@ -30,14 +32,17 @@ void launch(const char* label, std::int64_t count, const Body& body) {
 
 template <class Body>
 void launch_teams(const char* label, int count, std::size_t scratch_size, const Body& body) {
-  const int bytes = static_cast<int>((scratch_size + 1) * sizeof(Real));
+  if (count == 0) return;
+  using Scratch = Kokkos::View<Real*, TeamPolicy::execution_space::scratch_memory_space,
+                               Kokkos::MemoryUnmanaged>;
+  const std::size_t bytes = Scratch::shmem_size(scratch_size);
+  const int level = std::cmp_less_equal(bytes, TeamPolicy::scratch_size_max(0)) ? 0 : 1;
   TeamPolicy policy(count, Kokkos::AUTO);
-  const int level = bytes <= TeamPolicy::scratch_size_max(0) ? 0 : 1;
   Kokkos::parallel_for(
       label, policy.set_scratch_size(level, Kokkos::PerTeam(bytes)),
       TUMULT_LAMBDA(const TeamPolicy::member_type& member) {
-        void* scratch = member.team_scratch(level).get_shmem(scratch_size * sizeof(Real));
-        body(Team{static_cast<Real*>(scratch), &member}, member.league_rank());
+        const Scratch scratch(member.team_scratch(level), scratch_size);
+        body(Team{scratch.data(), &member}, member.league_rank());
       });
 }
 
@@ -58,11 +63,22 @@ auto kokkos_reducer(BitOr<T> /*kind*/, T& result) {
   return Kokkos::BOr<T>(result);
 }
 
+// Kokkos reads the type of a reduction off the call operator, so that cannot be a template.
+template <class Value, class Body>
+struct ReducedTerm {
+  Body body;
+
+  TUMULT_INLINE void operator()(std::int64_t n, Value& result) const { body(n, result); }
+};
+
 template <class Reducer, class Body>
 typename Reducer::Value launch_reduce(const char* label, std::int64_t count, Reducer reducer,
                                       const Body& body) {
   typename Reducer::Value result = Reducer::identity;
-  Kokkos::parallel_reduce(label, FlatPolicy(0, count), body, kokkos_reducer(reducer, result));
+  if (count == 0) return result;
+  Kokkos::parallel_reduce(label, FlatPolicy(0, count),
+                          ReducedTerm<typename Reducer::Value, Body>{body},
+                          kokkos_reducer(reducer, result));
   return result;
 }
 

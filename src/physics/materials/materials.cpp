@@ -81,8 +81,8 @@ void add_columns(Registry& registry, const Fluid& fluid, const MaterialsParams& 
   const int count = static_cast<int>(fluid.materials.size());
   const auto field = [&](const char* name) { return registry.fields.find(name).value(); };
   std::vector<HistoryColumn>& columns = registry.columns;
-  columns.push_back(
-      {"total_material_energy", "energies", params.list_energies, total_of({fluid.energy})});
+  columns.push_back({"total_material_energy", "energies", params.list_energies,
+                     total_of({fluid.energy}), HistoryColumn::total});
   for (int id = 0; id < count; ++id) {
     columns.push_back(
         {fmt::format("material_internal_energy_sums_{}", id), "energies", params.list_energies,
@@ -94,21 +94,24 @@ void add_columns(Registry& registry, const Fluid& fluid, const MaterialsParams& 
   }
   for (int id = 0; id < count; ++id) {
     columns.push_back({fmt::format("material_mass_sums_{}", id), "masses", params.list_masses,
-                       total_of({fluid.mass, id})});
+                       total_of({fluid.mass, id}),
+                       count > 1 ? HistoryColumn::total : HistoryColumn::plain});
   }
   const Position extent = registry.mesh_spec.high - registry.mesh_spec.low;
   columns.push_back({"KE", "hydro", params.list_kinetic_energy,
                      [=, kinetic = total_of({field("c.c.bulk.kinetic_energy")})](Mesh& mesh) {
                        return kinetic(mesh) / (extent.x * extent.y * extent.z);
                      }});
-  columns.push_back({"mass", "hydro", true, [count, mass = fluid.mass](Mesh& mesh) {
+  columns.push_back({"mass", "hydro", true,
+                     [count, mass = fluid.mass](Mesh& mesh) {
                        double total = 0;
                        for (int id = 0; id < count; ++id) total += integrate(mesh, {mass, id});
                        return total;
-                     }});
+                     },
+                     HistoryColumn::total});
   for (int axis = 0; axis < 3; ++axis) {
-    columns.push_back(
-        {fmt::format("momentum_{}", axis), "hydro", true, total_of({fluid.momentum}, axis)});
+    columns.push_back({fmt::format("momentum_{}", axis), "hydro", true,
+                       total_of({fluid.momentum}, axis), HistoryColumn::total});
   }
 }
 

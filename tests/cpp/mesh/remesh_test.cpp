@@ -91,6 +91,26 @@ TEST_P(Remesh, KeepsLinearDataLinearInBlocksAndGhosts) {
   }
 }
 
+TEST(Votes, AFamilyMergesAfterAnUnbrokenRunOfVotes) {
+  MeshSpec spec = Case{"", {4, 1, 1}, {1, 1, 1}, 2, 1, "OO"}.spec();
+  spec.derefine_count = 3;
+  Sandbox box(spec, sample_fields(false), Tree(spec));
+  const auto vote = [&](Vote first, Vote second) {
+    const std::vector<Vote> all{first, second};
+    const auto own = all.begin() + box.mesh.first_id();
+    return box.mesh.adapt({own, own + box.mesh.blocks()});
+  };
+  for (int cycle = 0; cycle < 4; ++cycle) EXPECT_FALSE(vote(Vote::coarsen, Vote::coarsen));
+  EXPECT_TRUE(vote(Vote::refine, Vote::refine));
+  EXPECT_FALSE(vote(Vote::coarsen, Vote::coarsen));
+  EXPECT_FALSE(vote(Vote::coarsen, Vote::refine));  // it is on the top level, but counts anew
+  EXPECT_FALSE(vote(Vote::coarsen, Vote::coarsen));
+  EXPECT_FALSE(vote(Vote::coarsen, Vote::coarsen));
+  EXPECT_EQ(box.mesh.record().coarsen_votes, (std::vector{4, 2}));
+  EXPECT_TRUE(vote(Vote::coarsen, Vote::coarsen));
+  EXPECT_EQ(box.mesh.tree().size(), 1);
+}
+
 // The site's mirror image in the lowest corner of the domain, and the sign of its value there.
 std::pair<Site, int> folded(const Mesh& mesh, Site site) {
   const FieldSpec& field = mesh.fields()[site.variable.field];

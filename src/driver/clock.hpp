@@ -1,0 +1,49 @@
+// The time, the cycle and the choice of each step's length. The state lives in the ledger.
+#pragma once
+
+#include "deck/reader.hpp"
+#include "package/registry.hpp"
+
+namespace tumult {
+
+struct TimeParams {
+  std::string integrator;
+  double start_time, tlim;
+  int nlim;
+  double dt, dt_init, dt_init_fact, dt_force, dt_factor, dt_user, dt_floor, dt_ceil, dt_min, dt_max;
+  bool dt_init_force;
+  int dt_min_cycle_limit, dt_max_cycle_limit;
+  int ncycle_out, ncycle_out_mesh, perf_cycle_offset;
+};
+
+TimeParams read_time_params(Reader& reader, const Registry& registry);
+
+class Clock {
+ public:
+  Clock(TimeParams params, Ledger& ledger);
+
+  double time() const { return time_; }
+  std::int64_t cycle() const { return static_cast<std::int64_t>(cycle_); }
+  double dt() const { return std::min(dt_, params_.tlim > time_ ? params_.tlim - time_ : dt_); }
+  double fraction_done() const;
+
+  // The limit that the run has reached, in words; empty if it has reached none.
+  std::string limit_reached() const;
+
+  void choose_step(double stable_step);
+
+  // Throws a RunError if the step has been out of the deck's bounds for too long, or is too short
+  // to move the time.
+  void check_step() const;
+
+  // After a step of this length, which is less than dt() if it was retried.
+  void advance(double taken);
+
+ private:
+  TimeParams params_;
+  double &time_, &cycle_, &previous_dt_;
+  double &short_steps_, &long_steps_;  // in a row, at or beyond dt_min and dt_max
+  double dt_ = 0;                      // before it is cut to land on tlim
+};
+
+}  // namespace tumult

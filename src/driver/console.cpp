@@ -1,0 +1,85 @@
+#include "driver/console.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdio>
+
+namespace tumult {
+namespace {
+
+// A log that can no longer be written must not end the run.
+void print_line(std::FILE* stream, const std::string& line) {
+  if (!ranks::is_root()) return;
+  std::fputs((line + "\n").c_str(), stream);
+  std::fflush(stream);
+}
+
+std::string counted(std::int64_t count, const char* noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+}  // namespace
+
+void say(const std::string& line) { print_line(stdout, line); }
+void warn(const std::string& line) { print_line(stderr, "warning: " + line); }
+
+std::string describe_build() {
+  std::map<std::string, std::string> info = build_info();
+  return fmt::format("Tumult {}: {} back end in {} precision, {} of {} on {}", info["version"],
+                     info["backend"], info["precision"], counted(ranks::count(), "rank"),
+                     counted(backend::threads(), "thread"), info["device"]);
+}
+
+std::string describe_levels(const Tree& tree, const Shape& shape) {
+  std::vector<int> counts;
+  for (const Location& leaf : tree.leaves()) {
+    counts.resize(max<std::size_t>(counts.size(), leaf.level + 1));
+    ++counts[leaf.level];
+  }
+  const std::array cells{shape.cells.x, shape.cells.y, shape.cells.z};
+  return fmt::format("Mesh: {} of {} cells; by level: {}", counted(tree.size(), "block"),
+                     fmt::join(cells.begin(), cells.begin() + shape.dimensions, " x "),
+                     fmt::join(counts, ", "));
+}
+
+std::string describe_layout(const Tree& tree, const MeshSpec& spec, const Fields& fields,
+                            int ranks) {
+  const Distribution distribution(std::vector<double>(tree.size(), 1.0), ranks);
+  const double block_bytes = Storage::block_bytes(fields, spec.shape, IdSet::only(0));
+  std::string text = describe_levels(tree, spec.shape);
+  for (int rank = 0; rank < ranks; ++rank) {
+    const int first = distribution.first(rank), count = distribution.count(rank);
+    text += fmt::format("\nrank {}: {}", rank, counted(count, "block"));
+    if (count > 0)
+      text += fmt::format(", ids {} to {}, {:.3g} MB with one material", first, first + count - 1,
+                          1e-6 * count * block_bytes);
+  }
+  return text;
+}
+
+std::string describe_end(const Summary& summary, const std::vector<HistoryColumn>& columns) {
+  std::string text = fmt::format("Stopped at cycle {}, time {:.6g}: {}.\n", summary.cycles,
+                                 summary.time, summary.stop_reason);
+  text +=
+      fmt::format("{:<24}{:>20}{:>14}{:>14}\n", "Conservation", "at the end", "change", "relative");
+  std::string counters;
+  for (const HistoryColumn& column : columns) {
+    const double first = summary.initial.at(column.label), last = summary.final.at(column.label);
+    if (column.role == HistoryColumn::counter && last != 0)
+      counters += fmt::format("  {:<22}{:>20.6g}\n", column.label, last);
+    if (column.role != HistoryColumn::total || (first == 0 && last == 0)) continue;
+    text += fmt::format("  {:<22}{:>20.12e}{:>14.2e}", column.label, last, last - first);
+    text += first == 0 ? "\n" : fmt::format("{:>14.2e}\n", (last - first) / std::abs(first));
+  }
+  text +=
+      counters.empty() ? "No floors, fallbacks or retries were needed.\n" : "Counted\n" + counters;
+  return text + fmt::format(
+                    "{}, {}, {:.3g} MB at most; wrote {}\nwalltime used = "
+                    "{:.2e}\nzone-cycles/wallsecond = {:.2e}",
+                    counted(summary.blocks, "block"), counted(summary.cells, "cell"),
+                    1e-6 * static_cast<double>(summary.peak_bytes),
+                    counted(std::ssize(summary.files), "file"), summary.wall_seconds,
+                    summary.zone_cycles_per_second);
+}
+
+}  // namespace tumult

@@ -1,0 +1,18 @@
+// What a run prints. Only the root rank does.
+#pragma once
+
+#include "driver/run.hpp"
+#include "package/registry.hpp"
+
+namespace tumult {
+
+void say(const std::string& line);
+void warn(const std::string& line);
+
+std::string describe_build();
+std::string describe_levels(const Tree& tree, const Shape& shape);
+std::string describe_layout(const Tree& tree, const MeshSpec& spec, const Fields& fields,
+                            int ranks);
+std::string describe_end(const Summary& summary, const std::vector<HistoryColumn>& columns);
+
+}  // namespace tumult

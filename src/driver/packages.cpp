@@ -1,0 +1,60 @@
+#include "driver/packages.hpp"
+
+#include <fmt/format.h>
+
+#include "package/criteria.hpp"
+#include "physics/hydro/hydro.hpp"
+#include "physics/materials/materials.hpp"
+#include "physics/setup/setup.hpp"
+
+namespace tumult {
+namespace {
+
+struct Switch {
+  bool on;
+};
+
+void refuse_absent_packages(Reader& reader) {
+  const auto is_on = [&](const char* block, const char* key) {
+    const Key<Switch> only(key, &Switch::on, {.preset = "false"});
+    return reader.read_unlisted(block, only).on;
+  };
+  for (const char* name :
+       {"fixed_fluid", "gravity", "scalars", "prescribed_sources", "ionization", "tracers",
+        "multigroup_diffusion", "radiation_transport", "strength", "lasers", "mhd", "mix",
+        "levelsets", "tn", "thinc", "kinematic_advection"}) {
+    if (is_on("physics", name))
+      reader.error("physics", name, fmt::format("Tumult has no {} package", name));
+  }
+  if (is_on("riot", "trap_fpes"))
+    reader.error("riot", "trap_fpes", "must be false: invalid cells are caught and named instead");
+  if (!reader.read_unlisted("physics", Key<Switch>("hydro", &Switch::on, {.preset = "true"})).on) {
+    reader.error("physics", "hydro", "must be true: there is no other physics to run");
+  }
+  reader.ignore("physics", {"sparse_physics", "sparse_physics_threshold"},
+                "every block is updated in every cycle");
+  reader.ignore("riot", {"use_mpi_shared_memory"}, "there are no tables to share");
+  reader.ignore("riot", {"python_path"}, "the solver calls no Python classes");
+}
+
+void check_boundaries(Reader& reader, const Registry& registry) {
+  std::vector<std::string> names{"outflow", "reflecting", "periodic"};
+  for (const auto& [name, hook] : registry.hooks.boundaries) names.push_back(name);
+  for (int side = 0; side < 6; ++side) {
+    const std::string& name = registry.mesh_spec.boundaries[side];
+    if (std::ranges::count(names, name) > 0) continue;
+    reader.error("parthenon/mesh", fmt::format("{}x{}_bc", "io"[side % 2], side / 2 + 1),
+                 fmt::format("expected one of {}, found {}", fmt::join(names, ", "), quoted(name)));
+  }
+}
+
+}  // namespace
+
+void register_packages(Reader& reader, Registry& registry) {
+  for (const auto add : {register_materials, register_hydro, register_setup, register_criteria})
+    add(reader, registry);
+  refuse_absent_packages(reader);
+  check_boundaries(reader, registry);
+}
+
+}  // namespace tumult

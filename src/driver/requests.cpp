@@ -1,0 +1,70 @@
+#include "driver/requests.hpp"
+
+#include <array>
+#include <atomic>
+#include <filesystem>
+#include <regex>
+
+#include "base/errors.hpp"
+#include "base/real.hpp"
+#include "deck/values.hpp"
+#include "mesh/ranks.hpp"
+
+namespace tumult {
+namespace {
+
+const std::map<int, std::string> stop_signals{
+    {SIGTERM, "SIGTERM"}, {SIGINT, "SIGINT"}, {SIGUSR1, "SIGUSR1"}, {SIGALRM, "SIGALRM"}};
+
+std::atomic<int> caught = 0;
+
+double seconds_in(const std::string& text) {
+  if (text.empty()) return infinity;
+  std::smatch parts;
+  if (!std::regex_match(text, parts, std::regex(R"((\d{1,6}):(\d{1,6}):(\d{1,6}))"))) {
+    throw InputError("-t: expected hh:mm:ss, found " + quoted(text));
+  }
+  return 3600 * std::stod(parts[1]) + 60 * std::stod(parts[2]) + std::stod(parts[3]);
+}
+
+}  // namespace
+
+Requests::Requests(const std::string& wall_limit, const std::string& directory)
+    : wall_limit_(seconds_in(wall_limit)),
+      trigger_(std::filesystem::path(directory) / "output_now") {
+  caught = 0;
+  struct sigaction action {};
+  action.sa_flags = SA_RESTART;
+  action.sa_handler = [](int signal) { caught = signal; };
+  for (const auto& [signal, name] : stop_signals)
+    sigaction(signal, &action, &earlier_handlers_[signal]);
+  action.sa_handler = SIG_IGN;  // so that a limit on file size is an error that can be reported
+  sigaction(SIGXFSZ, &action, &earlier_handlers_[SIGXFSZ]);
+}
+
+Requests::~Requests() {
+  for (const auto& [signal, action] : earlier_handlers_) sigaction(signal, &action, nullptr);
+}
+
+bool Requests::sees_trigger_file() {
+  if (!ranks::is_root() || since_start_.seconds() < next_look_) return false;
+  next_look_ = since_start_.seconds() + 0.1;
+  std::error_code ignored;
+  return std::filesystem::exists(trigger_, ignored);
+}
+
+Requests::Pending Requests::poll() {
+  std::array<std::int64_t, 3> asked{caught, since_start_.seconds() >= wall_limit_ ? 1 : 0,
+                                    sees_trigger_file() ? 1 : 0};
+  ranks::combine(asked, ranks::Combine::max);
+  const auto [signal, late, output] = asked;
+  if (output != 0) {
+    ranks::together([&] {
+      if (ranks::is_root()) std::filesystem::remove(trigger_);
+    });
+  }
+  if (signal != 0) return {"received " + stop_signals.at(static_cast<int>(signal)), output != 0};
+  return {late != 0 ? "reached the wall-clock limit" : "", output != 0};
+}
+
+}  // namespace tumult

@@ -1,0 +1,64 @@
+#include "driver/run.hpp"
+
+#include "base/errors.hpp"
+#include "driver/console.hpp"
+#include "driver/simulation.hpp"
+
+namespace tumult {
+namespace {
+
+constexpr int most_layout_ranks = 1'000'000;
+
+Summary carry_out(const RunOptions& options) {
+  ranks::initialise();
+  reset_peak_device_bytes();
+  if (options.layout_ranks > most_layout_ranks)
+    throw InputError("-m: at most a million ranks can be listed");
+  Requests requests(options.wall_limit, options.directory);
+  const Plan plan = make_plan(options);
+  const Registry& registry = *plan.registry;
+  if (options.check_only) {
+    if (!options.quiet) say("The deck is valid.");
+    return {.stop_reason = "checked the deck"};
+  }
+  if (options.layout_ranks > 0) {
+    const Tree tree = plan.checkpoint ? plan.checkpoint->tree(registry.mesh_spec)
+                                      : initial_tree(registry.mesh_spec, registry.fields, false);
+    say(describe_layout(tree, registry.mesh_spec, registry.fields, options.layout_ranks));
+    if (registry.mesh_spec.refinement == Refinement::adaptive && !plan.checkpoint)
+      say("Adaptive refinement will add to these blocks.");
+    return {.stop_reason = "printed the layout", .blocks = tree.size()};
+  }
+  Summary summary = Simulation(plan, options).run(requests);
+  if (!options.quiet) say(describe_end(summary, registry.columns));
+  return summary;
+}
+
+}  // namespace
+
+Summary run(const RunOptions& options) {
+  try {
+    return carry_out(options);
+  } catch (const InputError&) {
+    throw;
+  } catch (const RunError&) {
+    throw;
+  } catch (const std::exception& error) {  // the other ranks know nothing of it
+    const std::string message =
+        dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "out of memory" : error.what();
+    if (ranks::count() > 1) ranks::abort(message);
+    throw RunError(message);
+  }
+}
+
+std::map<std::string, std::string> build_info() {
+  ranks::initialise();
+  return {{"version", TUMULT_VERSION},
+          {"backend", backend::name()},
+          {"device", backend::device_name()},
+          {"precision", sizeof(Real) == sizeof(double) ? "double" : "single"},
+          {"mpi", ranks::has_mpi() ? "yes" : "no"},
+          {"threads", std::to_string(backend::threads())}};
+}
+
+}  // namespace tumult

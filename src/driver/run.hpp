@@ -1,0 +1,59 @@
+// Running a deck: what the command line and Python both call.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace tumult {
+
+struct Progress {
+  std::int64_t cycle;
+  double time, dt, fraction;
+  int blocks;
+  double zone_cycles_per_second;
+  bool done;
+};
+
+struct RunOptions {
+  struct Entry {
+    std::string block, key, value, file;
+    int line;
+  };
+
+  // Each of these is laid over those before it.
+  std::string restart_file;
+  std::string deck_file;
+  std::vector<Entry> entries;
+  std::vector<std::string> overrides;
+
+  std::string directory = ".";
+  bool resume = false;     // from the newest whole checkpoint in the directory, if there is one
+  bool lenient = false;    // unknown keys are only warnings
+  std::string wall_limit;  // hh:mm:ss
+  int layout_ranks = 0;    // above 0: print the layout on so many ranks, and stop
+  bool check_only = false;
+  bool quiet = false;                                // print only warnings
+  std::function<void(const Progress&)> on_progress;  // in place of the log's lines
+};
+
+struct Summary {
+  std::string stop_reason;
+  std::int64_t cycles = 0;
+  double time = 0;
+  int blocks = 0;
+  std::int64_t cells = 0;
+  double wall_seconds = 0, zone_cycles_per_second = 0;
+  std::int64_t peak_bytes = 0;                   // of device memory, summed over the ranks
+  std::map<std::string, double> initial, final;  // every history column
+  std::vector<std::string> files;
+};
+
+// All ranks call it. Throws an InputError or a RunError on all of them.
+Summary run(const RunOptions& options);
+
+std::map<std::string, std::string> build_info();
+
+}  // namespace tumult

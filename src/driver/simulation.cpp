@@ -1,0 +1,162 @@
+#include "driver/simulation.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/errors.hpp"
+#include "driver/console.hpp"
+
+namespace tumult {
+namespace {
+
+std::string initial_key(const std::string& label) { return "initial/" + label; }
+
+}  // namespace
+
+Simulation::Simulation(const Plan& plan, const RunOptions& options)
+    : plan_(plan),
+      options_(options),
+      registry_(*plan.registry),
+      mesh_(registry_.mesh_spec, registry_.fields, registry_.hooks),
+      clock_(plan.time, registry_.ledger),
+      stepper_(plan.time.integrator, registry_),
+      due_(registry_.ledger["driver/due"]) {
+  try {
+    plan.checkpoint ? plan.checkpoint->restore(mesh_) : generate();
+    tend_mesh();
+    state_changed();
+    if (plan.checkpoint) return;
+    for (const auto& [label, value] : measure_columns())
+      registry_.ledger[initial_key(label)] = value;
+  } catch (const RunError& error) {
+    throw InputError(fmt::format("at set-up, {}", error.what()));
+  }
+}
+
+// Fine blocks get their state from the problem, never from interpolation.
+void Simulation::generate() {
+  Tree tree = initial_tree(mesh_.spec(), mesh_.fields(), true);
+  while (true) {
+    registry_.generate(mesh_, std::move(tree));
+    mesh_.update_ids(stepper_.stages());
+    if (mesh_.spec().refinement != Refinement::adaptive) return;
+    std::vector<Vote> refinements = votes();
+    std::ranges::replace(refinements, Vote::coarsen, Vote::keep);
+    if (!mesh_.adapt(refinements)) return;
+    tree = mesh_.tree();
+  }
+}
+
+std::vector<Vote> Simulation::votes() {
+  std::vector<Vote> votes(mesh_.blocks(), Vote::coarsen);
+  for (const auto& package : registry_.packages) package->vote(mesh_, votes);
+  return votes;
+}
+
+// Returns whether the tree changed.
+bool Simulation::tend_mesh() {
+  if (due() == Due::nothing) return false;
+  const bool changed = due() == Due::remeshing && mesh_.spec().refinement == Refinement::adaptive &&
+                       mesh_.adapt(votes());
+  set_due(Due::ids);
+  mesh_.update_ids(stepper_.stages());
+  set_due(Due::nothing);
+  const bool moved = clock_.cycle() % mesh_.spec().balance_interval == 0 && mesh_.rebalance();
+  if (changed || moved) state_changed();
+  return changed;
+}
+
+void Simulation::state_changed() {
+  for (const auto& package : registry_.packages) package->state_changed(mesh_);
+}
+
+void Simulation::choose_step() {
+  double stable = infinity;
+  for (const auto& package : registry_.packages) stable = std::min(stable, package->time_step());
+  clock_.choose_step(stable);
+}
+
+RunState Simulation::state(const Meter& meter) const {
+  return {registry_,   plan_.given,     plan_.resolved, clock_.time(),
+          clock_.dt(), meter.seconds(), clock_.cycle()};
+}
+
+std::map<std::string, double> Simulation::measure_columns() {
+  std::map<std::string, double> values;
+  for (const HistoryColumn& column : registry_.columns)
+    values[column.label] = column.measure(mesh_);
+  return values;
+}
+
+// Returns why the run stopped, once the final files are written.
+std::string Simulation::advance(Requests& requests, Meter& meter, Outputs& outputs) {
+  while (true) {
+    choose_step();
+    const Requests::Pending asked = requests.poll();
+    std::string limit = clock_.limit_reached();
+    if (clock_.cycle() == 0 || (limit.empty() && asked.stop.empty()))
+      outputs.write_due(mesh_, state(meter));
+    if (asked.output) outputs.write_now(mesh_, state(meter));
+    meter.report(!limit.empty() || !asked.stop.empty());
+    if (!limit.empty()) {
+      outputs.write_final(mesh_, state(meter), true);
+      return limit;
+    }
+    if (!asked.stop.empty()) {  // the job may be killed soon, so the checkpoint comes first
+      const std::string path = outputs.write_last_checkpoint(mesh_, state(meter));
+      outputs.write_final(mesh_, state(meter), false);
+      return fmt::format("{}; continue from the checkpoint {}", asked.stop, path);
+    }
+
+    clock_.check_step();
+    clock_.advance(stepper_.step(mesh_, clock_.time(), clock_.dt()));
+    meter.count_step();
+    const Stopwatch remeshing;
+    set_due(Due::remeshing);
+    const bool changed = tend_mesh();
+    meter.count_remeshing(remeshing.seconds(), changed);
+  }
+}
+
+Summary Simulation::run(Requests& requests) {
+  Outputs outputs(plan_.outputs, options_.directory, plan_.problem_id, plan_.time.start_time,
+                  registry_.ledger);
+  if (plan_.verbose && !options_.quiet)
+    say(describe_build() + "\n" + describe_levels(mesh_.tree(), mesh_.shape()));
+  if (plan_.checkpoint && !options_.quiet)
+    say(fmt::format("Resuming from {} at cycle {}", plan_.checkpoint->path, clock_.cycle()));
+  Meter meter(options_, plan_.time, mesh_, clock_);
+  Summary summary;
+  try {
+    summary.stop_reason = advance(requests, meter, outputs);
+  } catch (const RunError& error) {
+    std::string saved;
+    try {
+      saved = "The last good state is in the checkpoint " +
+              outputs.write_last_checkpoint(mesh_, state(meter));
+    } catch (const RunError& second) {
+      saved = fmt::format("No checkpoint could be saved: {}", second.what());
+    }
+    throw RunError(fmt::format("at cycle {}, time {:.9g}: {}\n{}", clock_.cycle(), clock_.time(),
+                               error.what(), saved));
+  }
+  summary.wall_seconds = meter.seconds();
+  summary.zone_cycles_per_second = meter.speed();
+  summary.cycles = clock_.cycle();
+  summary.time = clock_.time();
+  summary.blocks = mesh_.tree().size();
+  summary.cells = mesh_.cells();
+  summary.final = measure_columns();
+  for (const auto& [label, value] : summary.final)
+    summary.initial[label] = registry_.ledger[initial_key(label)];
+  summary.peak_bytes =
+      ranks::combined(static_cast<std::int64_t>(peak_device_bytes()), ranks::Combine::sum);
+  summary.files = outputs.files();
+  for (const auto& package : registry_.packages) {
+    if (!clock_.limit_reached().empty()) package->finish(mesh_, outputs.stem(), clock_.cycle());
+  }
+  return summary;
+}
+
+}  // namespace tumult

@@ -1,0 +1,45 @@
+// The time loop.
+#pragma once
+
+#include "driver/meter.hpp"
+#include "driver/plan.hpp"
+#include "driver/stepper.hpp"
+#include "io/outputs.hpp"
+
+namespace tumult {
+
+class Simulation {
+ public:
+  // Sets up the initial state, or restores the checkpoint's. Throws an InputError if it cannot.
+  Simulation(const Plan& plan, const RunOptions& options);
+
+  // If the run fails, the last good state goes to a checkpoint before the RunError is thrown.
+  Summary run(Requests& requests);
+
+ private:
+  // What remains to be done between two steps. A run that outgrows its memory stops in between, and
+  // goes on from there when it is resumed.
+  enum class Due { nothing, ids, remeshing };
+
+  void generate();
+  std::vector<Vote> votes();
+  bool tend_mesh();
+  void state_changed();
+  void choose_step();
+  std::string advance(Requests& requests, Meter& meter, Outputs& outputs);
+  std::map<std::string, double> measure_columns();
+  RunState state(const Meter& meter) const;
+
+  Due due() const { return static_cast<Due>(due_); }
+  void set_due(Due due) { due_ = static_cast<int>(due); }
+
+  const Plan& plan_;
+  const RunOptions& options_;
+  Registry& registry_;
+  Mesh mesh_;
+  Clock clock_;
+  Stepper stepper_;
+  double& due_;
+};
+
+}  // namespace tumult

@@ -1,0 +1,146 @@
+#include "driver/stepper.hpp"
+
+#include <fmt/format.h>
+
+#include "base/errors.hpp"
+
+namespace tumult {
+namespace {
+
+constexpr int most_halvings = 5;
+constexpr int checked_steps_after_trouble = 10;
+
+const std::map<std::string, std::vector<StageRule>> integrators{
+    {"rk1", {{0, 1, 0}}},
+    {"rk2", {{0, 1, 0}, {0.5, 0.5, 1}}},
+    {"vl2", {{0, 0.5, 0}, {0, 1, 0.5}}},
+    {"rk3", {{0, 1, 0}, {0.25, 0.25, 1}, {2.0 / 3, 2.0 / 3, 0.5}}},
+    // Ketcheson, J. Comput. Phys. 229, 1763 (2010).
+    {"rk4",
+     {{0, 0.357534921136978, 0},
+      {-3.666545952121251, 2.364680399061355, 0.357534921136978},
+      {0.035802535958088, 0.016239790859612, 1.0537621812245777},
+      {4.398279365655791, 0.498173799587251, 0.05396714924417825},
+      {0.770411587328417, 0.433334235669763, 0.7355363985311864}}}};
+
+// The two copies that do not hold the start of the step take turns as a stage's output.
+Part output_copy(Part start, int stage) {
+  return static_cast<Part>((static_cast<int>(start) + 1 + stage % 2) % copy_count);
+}
+
+}  // namespace
+
+Stepper::Stepper(const std::string& integrator, Registry& registry)
+    : rules_(integrators.at(integrator)),
+      registry_(registry),
+      with_fluxes_(registry.fields.with(flag::with_fluxes)),
+      carried_(registry.fields.select([](const FieldSpec& field) {
+        return field.staged() && !field.has(flag::with_fluxes | flag::fused);
+      })) {}
+
+double Stepper::step(Mesh& mesh, double time, double dt) {
+  if (checked_steps_left_ > 0) {
+    --checked_steps_left_;
+  } else if (attempt(mesh, time, dt, false).kind == Verdict::good) {
+    return dt;
+  } else {
+    checked_steps_left_ = checked_steps_after_trouble;
+  }
+  for (int halvings = 0;; ++halvings, dt /= 2) {
+    const Verdict verdict = attempt(mesh, time, dt, true);
+    if (verdict.kind == Verdict::good) {
+      registry_.ledger["retries"] += halvings;
+      return dt;
+    }
+    if (halvings == most_halvings) {
+      throw RunError(
+          fmt::format("with the step halved {} times, to {:.3g}, {}", halvings, dt, verdict.why));
+    }
+  }
+}
+
+template <class Phase>
+Verdict Stepper::worst_verdict(const Phase& phase) {
+  Verdict worst;
+  for (const auto& package : registry_.packages) {
+    if (Verdict verdict = phase(*package); verdict.kind > worst.kind) worst = std::move(verdict);
+  }
+  return worst;
+}
+
+Verdict Stepper::attempt(Mesh& mesh, double time, double dt, bool checked) {
+  if (Verdict verdict = run_stages(mesh, time, dt, checked); verdict.kind != Verdict::good)
+    return verdict;
+  const Part start = mesh.current();
+  mesh.set_current(output_copy(start, stages() - 1));
+  bool changed = false;
+  for (const auto& package : registry_.packages)
+    changed = package->split_step(mesh, time, dt) || changed;
+  Verdict verdict = worst_verdict([&](Package& package) { return package.check_step(mesh); });
+  if (verdict.kind != Verdict::good) {
+    mesh.set_current(start);
+    return verdict;
+  }
+  for (const auto& package : registry_.packages) package->accept_step();
+  for (const auto& package : registry_.packages) {
+    if (changed) package->state_changed(mesh);
+  }
+  return verdict;
+}
+
+Verdict Stepper::run_stages(Mesh& mesh, double time, double dt, bool checked) {
+  const Part start = mesh.current();
+  for (int index = 0; index < stages(); ++index) {
+    const StageRule& rule = rules_[index];
+    double share = 1;
+    for (int later = index + 1; later < stages(); ++later) share *= rules_[later].in_weight;
+    const Stage stage{start,
+                      index == 0 ? start : output_copy(start, index - 1),
+                      output_copy(start, index),
+                      static_cast<Real>(rule.in_weight),
+                      static_cast<Real>(rule.weight * dt),
+                      dt,
+                      time + rule.node * dt,
+                      index,
+                      index == stages() - 1,
+                      share};
+    Verdict verdict;
+    do {
+      run_stage(mesh, stage);
+      if (checked)
+        verdict = worst_verdict([&](Package& package) { return package.check_stage(mesh, stage); });
+    } while (verdict.kind == Verdict::redo);
+    if (verdict.kind == Verdict::failed) return verdict;
+  }
+  return {};
+}
+
+void Stepper::run_stage(Mesh& mesh, const Stage& stage) {
+  for (const auto& package : registry_.packages) package->begin_stage(stage);
+  mesh.fill_ghosts_while(stage.in, [&] {
+    store_fluxes(mesh, stage, true);
+    update(mesh, stage, true);
+  });
+  store_fluxes(mesh, stage, false);
+  for (const auto& package : registry_.packages) package->store_side_fluxes(mesh, stage);
+  mesh.correct_fluxes();
+  update(mesh, stage, false);
+}
+
+void Stepper::store_fluxes(const Mesh& mesh, const Stage& stage, bool early) {
+  for (const Partition& blocks : mesh.partitions()) {
+    if (blocks.early != early) continue;
+    for (const auto& package : registry_.packages) package->store_fluxes(mesh, blocks, stage);
+  }
+}
+
+void Stepper::update(const Mesh& mesh, const Stage& stage, bool early) {
+  for (const Partition& blocks : mesh.partitions()) {
+    if (blocks.early != early) continue;
+    for (const Field field : with_fluxes_) apply_fluxes(mesh, blocks, stage, field);
+    for (const Field field : carried_) copy_field(mesh, blocks, field, stage.in, stage.out);
+    for (const auto& package : registry_.packages) package->update(mesh, blocks, stage);
+  }
+}
+
+}  // namespace tumult

@@ -1,0 +1,126 @@
+#include "io/outputs.hpp"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "base/errors.hpp"
+#include "io/checkpoint.hpp"
+#include "io/file.hpp"
+
+namespace tumult {
+
+Outputs::Outputs(std::vector<OutputSpec> specs, const std::string& directory,
+                 const std::string& problem_id, double start_time, Ledger& ledger)
+    : specs_(std::move(specs)),
+      stem_(std::filesystem::path(directory) / problem_id),
+      start_time_(start_time),
+      ledger_(ledger) {
+  ranks::together([&] {
+    if (!ranks::is_root()) return;
+    try {
+      std::filesystem::create_directories(directory);
+      const Draft trial(stem_);
+      const File file(trial.path(), File::replace);
+    } catch (const std::system_error& error) {
+      throw RunError(
+          fmt::format("cannot write to the folder {}: {}", directory, error.code().message()));
+    }
+  });
+  for (const OutputSpec& spec : specs_) {
+    if (spec.kind != OutputSpec::history || !spec.enabled) continue;
+    open_history(spec.history_style, path(spec),
+                 {counter(spec, "size"), counter(spec, "checksum")});
+    files_.push_back(path(spec));
+  }
+}
+
+double& Outputs::counter(const OutputSpec& spec, const char* name) {
+  return ledger_[fmt::format("output/{}.{}/{}", spec.id, spec.extension(), name)];
+}
+
+bool Outputs::is_due(const OutputSpec& spec, const RunState& run) {
+  if (!spec.enabled || counter(spec, "count") == 0) return spec.enabled;
+  if (counter(spec, "cycle") == static_cast<double>(run.cycle)) return false;
+  if (spec.cycles > 0) return run.cycle % spec.cycles == 0;
+  // A time that falls short of a multiple only by rounding counts as reaching it.
+  const auto intervals = [&](double time) {
+    return std::floor((time - start_time_) / spec.interval + 1e-9);
+  };
+  return spec.interval == 0 || intervals(run.time) > intervals(counter(spec, "time"));
+}
+
+std::string Outputs::number_label(const OutputSpec& spec) {
+  return fmt::format("{:0{}}",
+                     spec.first_number + static_cast<std::int64_t>(counter(spec, "count")),
+                     max(spec.number_width, 1));
+}
+
+std::string Outputs::final_label(const OutputSpec& spec) {
+  return spec.final_label ? "final" : number_label(spec);
+}
+
+std::string Outputs::path(const OutputSpec& spec, const std::string& label) const {
+  return fmt::format("{}.{}.{}{}", stem_, spec.id,
+                     spec.kind == OutputSpec::history ? "" : label + ".", spec.extension());
+}
+
+void Outputs::write(const OutputSpec& spec, Mesh& mesh, const RunState& run,
+                    const std::string& label) {
+  if (spec.kind == OutputSpec::history) {
+    return append_history(mesh, run, spec.history_style, path(spec),
+                          {counter(spec, "size"), counter(spec, "checksum")});
+  }
+  if (spec.kind == OutputSpec::snapshot) {
+    write_snapshot(mesh, run, spec.snapshot_style, path(spec, label));
+  } else {
+    ranks::together([&] {  // the checkpoint will say that the rows so far are on the disk
+      for (const OutputSpec& other : specs_) {
+        if (ranks::is_root() && other.kind == OutputSpec::history && other.enabled)
+          File(path(other), File::update).sync();
+      }
+    });
+    write_checkpoint(mesh, run, spec.snapshot_style, path(spec, label));
+  }
+  files_.push_back(path(spec, label));
+}
+
+void Outputs::write_due(Mesh& mesh, const RunState& run) {
+  for (const OutputSpec& spec : specs_) {
+    if (!is_due(spec, run)) continue;
+    const std::string label = number_label(spec);
+    // A checkpoint counts itself; any other file counts once it is whole.
+    if (spec.kind != OutputSpec::checkpoint) write(spec, mesh, run, label);
+    ++counter(spec, "count");
+    counter(spec, "cycle") = static_cast<double>(run.cycle);
+    counter(spec, "time") = run.time;
+    if (spec.kind == OutputSpec::checkpoint) write(spec, mesh, run, label);
+  }
+}
+
+void Outputs::write_now(Mesh& mesh, const RunState& run) {
+  for (const OutputSpec& spec : specs_) {
+    if (spec.enabled && spec.kind != OutputSpec::history) write(spec, mesh, run, "now");
+  }
+}
+
+void Outputs::write_final(Mesh& mesh, const RunState& run, bool with_checkpoint) {
+  for (const OutputSpec& spec : specs_) {
+    if (!spec.enabled || (!with_checkpoint && &spec == &specs_.back())) continue;
+    if (spec.kind != OutputSpec::history) {
+      write(spec, mesh, run, final_label(spec));
+    } else if (counter(spec, "count") == 0 ||
+               counter(spec, "cycle") != static_cast<double>(run.cycle)) {
+      double size = counter(spec, "size"),
+             checksum = counter(spec, "checksum");  // a resumed run drops this row
+      append_history(mesh, run, spec.history_style, path(spec), {size, checksum});
+    }
+  }
+}
+
+std::string Outputs::write_last_checkpoint(Mesh& mesh, const RunState& run) {
+  write(specs_.back(), mesh, run, final_label(specs_.back()));
+  return files_.back();
+}
+
+}  // namespace tumult

@@ -1,0 +1,42 @@
+// Decides which files are due, names them and writes them. Its counters live in the ledger, so a
+// resumed run goes on as if it had never stopped. All ranks make these calls together.
+#pragma once
+
+#include "io/output_spec.hpp"
+
+namespace tumult {
+
+class Outputs {
+ public:
+  // Creates the directory, and throws a RunError if files cannot be written there.
+  Outputs(std::vector<OutputSpec> specs, const std::string& directory,
+          const std::string& problem_id, double start_time, Ledger& ledger);
+
+  void write_due(Mesh& mesh, const RunState& run);
+
+  // These leave the counters alone.
+  void write_now(Mesh& mesh, const RunState& run);  // all but history
+  void write_final(Mesh& mesh, const RunState& run, bool with_checkpoint);
+
+  // A final checkpoint, even if none is enabled. Returns its path.
+  std::string write_last_checkpoint(Mesh& mesh, const RunState& run);
+
+  const std::string& stem() const { return stem_; }
+  const std::vector<std::string>& files() const { return files_; }
+
+ private:
+  double& counter(const OutputSpec& spec, const char* name);
+  bool is_due(const OutputSpec& spec, const RunState& run);
+  std::string number_label(const OutputSpec& spec);
+  std::string final_label(const OutputSpec& spec);
+  std::string path(const OutputSpec& spec, const std::string& label = "") const;
+  void write(const OutputSpec& spec, Mesh& mesh, const RunState& run, const std::string& label);
+
+  std::vector<OutputSpec> specs_;
+  std::string stem_;
+  double start_time_;
+  Ledger& ledger_;
+  std::vector<std::string> files_;
+};
+
+}  // namespace tumult

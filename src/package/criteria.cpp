@@ -1,0 +1,130 @@
+#include "package/criteria.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "mesh/indicators.hpp"
+
+namespace tumult {
+namespace {
+
+struct CriterionKeys {
+  std::string method, field, comparator;
+  double refine_tol, derefine_tol;
+  std::optional<int> max_level;
+  int vector_i;
+};
+
+const Schema<CriterionKeys> schema{
+    "parthenon/refinementN",
+    OnResume::may_change,
+    {{"method",
+      &CriterionKeys::method,
+      {.choices = {"derivative_order_1", "derivative_order_2", "magnitude"},
+       .help = "What is measured on each block."}},
+     {"field",
+      &CriterionKeys::field,
+      {.help = "The field that is measured, such as `c.c.bulk.rho` or `c.c.mat.rho_1`."}},
+     {"vector_i",
+      &CriterionKeys::vector_i,
+      {.preset = "0", .range = at_least(0), .help = "Its component."}},
+     {"comparator",
+      &CriterionKeys::comparator,
+      {.preset = "greater_than",
+       .choices = {"greater_than", "less_than"},
+       .help = "With `magnitude`: refine where the field is large, or where it is small."}},
+     {"refine_tol",
+      &CriterionKeys::refine_tol,
+      {.preset = "0.5", .help = "Refine a block whose measure is beyond this."}},
+     {"derefine_tol",
+      &CriterionKeys::derefine_tol,
+      {.preset = "0.05", .help = "Let a block coarsen whose measure falls short of this."}},
+     {"max_level",
+      &CriterionKeys::max_level,
+      {.range = at_least(0),
+       .help = "The finest level that this criterion asks for; the root is 0."}}}};
+
+struct Criterion {
+  Indicator indicator;
+  Variable variable;
+  int component, max_level;
+  double refine_above, coarsen_below;
+};
+
+class Criteria : public Package {
+ public:
+  explicit Criteria(std::vector<Criterion> criteria) : criteria_(std::move(criteria)) {}
+
+  void vote(Mesh& mesh, std::vector<Vote>& votes) override {
+    mesh.fill_ghosts();
+    for (const Criterion& criterion : criteria_) {
+      mesh.activate(criterion.variable.field);
+      const std::vector<double> measures =
+          indicate(mesh, criterion.indicator, criterion.variable, criterion.component);
+      for (int b = 0; b < mesh.blocks(); ++b) {
+        const bool finer = measures[b] > criterion.refine_above;
+        if (!finer && measures[b] < criterion.coarsen_below) continue;
+        votes[b] =
+            std::max(votes[b], finer && mesh.location(b).level < criterion.max_level ? Vote::refine
+                                                                                     : Vote::keep);
+      }
+    }
+  }
+
+ private:
+  std::vector<Criterion> criteria_;
+};
+
+Variable find_variable(Reader& reader, const std::string& block, const CriterionKeys& keys,
+                       const Fields& fields) {
+  std::vector<std::string> names;
+  for (const Variable& variable : fields.variables()) {
+    const FieldSpec& spec = fields[variable.field];
+    if (spec.centring != Centring::cell ||
+        !(spec.derive || (spec.remeshed() && spec.has(flag::fill_ghost))))
+      continue;
+    if (names.emplace_back(fields.name(variable)) != dotted_name(keys.field)) continue;
+    if (keys.vector_i >= spec.components)
+      reader.error(block, "vector_i",
+                   fmt::format("must be below {}, the components of the field", spec.components));
+    return variable;
+  }
+  if (reader.has_key(block, "field")) {
+    reader.error(block, "field",
+                 fmt::format("there is no field {}; the nearest is {}", quoted(keys.field),
+                             nearest_word(dotted_name(keys.field), names)));
+  }
+  return {};
+}
+
+Criterion read_criterion(Reader& reader, const std::string& block, const Fields& fields) {
+  const CriterionKeys keys = reader.read(schema, block);
+  const bool small = keys.comparator == "less_than";
+  if (small && keys.method != "magnitude")
+    reader.error(block, "comparator", "applies only to method = magnitude");
+  Indicator indicator = small ? Indicator::negated_smallest : Indicator::largest;
+  if (keys.method == "derivative_order_1") indicator = Indicator::first_derivative;
+  if (keys.method == "derivative_order_2") indicator = Indicator::second_derivative;
+  const double sign = small ? -1 : 1;
+  return {indicator,
+          find_variable(reader, block, keys, fields),
+          keys.vector_i,
+          keys.max_level.value_or(INT32_MAX),
+          sign * keys.refine_tol,
+          sign * keys.derefine_tol};
+}
+
+}  // namespace
+
+void register_criteria(Reader& reader, Registry& registry) {
+  if (registry.mesh_spec.refinement != Refinement::adaptive) return;
+  std::vector<Criterion> criteria;
+  for (const std::string& block : reader.blocks_starting_with("parthenon/refinement")) {
+    criteria.push_back(read_criterion(reader, block, registry.fields));
+  }
+  if (!criteria.empty())
+    registry.packages.push_back(std::make_unique<Criteria>(std::move(criteria)));
+}
+
+}  // namespace tumult

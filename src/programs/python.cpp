@@ -1,0 +1,82 @@
+// The extension tumult._core. python/tumult/_core.pyi declares the same.
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/function.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+#include "base/errors.hpp"
+#include "driver/run.hpp"
+#include "mesh/ranks.hpp"
+
+namespace nb = nanobind;
+using namespace nb::literals;
+
+namespace tumult {
+namespace {
+
+using Path = std::filesystem::path;
+using Entry = std::tuple<std::string, std::string, std::string, std::string, int>;
+
+Summary run_from_python(const Path& deck_file, const std::vector<Entry>& entries,
+                        const std::vector<std::string>& overrides, const Path& directory,
+                        bool lenient, const Path& restart_file, bool resume,
+                        const std::string& wall_limit, int layout_ranks, bool check_only,
+                        bool quiet,
+                        const std::optional<std::function<void(Progress)>>& on_progress) {
+  RunOptions options{restart_file, deck_file,  {},           overrides,  directory, resume,
+                     lenient,      wall_limit, layout_ranks, check_only, quiet};
+  for (const auto& [block, key, value, file, line] : entries)
+    options.entries.push_back({block, key, value, file, line});
+  if (on_progress) options.on_progress = *on_progress;
+  return run(options);
+}
+
+// The answer is right before the first run, and also if the back end cannot start: `run` reports
+// that.
+template <int (*ask)()>
+int once_started() try {
+  ranks::initialise();
+  return ask();
+} catch (const std::exception&) {
+  return ask();
+}
+
+}  // namespace
+}  // namespace tumult
+
+NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
+  using namespace tumult;
+  const nb::exception<InputError> input_error(module, "InputError");
+  const nb::exception<RunError> run_error(module, "RunError");
+  nb::class_<Progress>(module, "Progress")
+      .def_ro("cycle", &Progress::cycle)
+      .def_ro("time", &Progress::time)
+      .def_ro("dt", &Progress::dt)
+      .def_ro("fraction", &Progress::fraction)
+      .def_ro("blocks", &Progress::blocks)
+      .def_ro("zone_cycles_per_second", &Progress::zone_cycles_per_second)
+      .def_ro("done", &Progress::done);
+  nb::class_<Summary>(module, "Summary")
+      .def_ro("stop_reason", &Summary::stop_reason)
+      .def_ro("cycles", &Summary::cycles)
+      .def_ro("time", &Summary::time)
+      .def_ro("blocks", &Summary::blocks)
+      .def_ro("cells", &Summary::cells)
+      .def_ro("wall_seconds", &Summary::wall_seconds)
+      .def_ro("zone_cycles_per_second", &Summary::zone_cycles_per_second)
+      .def_ro("peak_bytes", &Summary::peak_bytes)
+      .def_ro("initial", &Summary::initial)
+      .def_ro("final", &Summary::final)
+      .def_ro("files", &Summary::files);
+  module.def("run", &run_from_python, nb::kw_only(), "deck_file"_a = "", "entries"_a = nb::list(),
+             "overrides"_a = nb::list(), "directory"_a = ".", "lenient"_a = false,
+             "restart_file"_a = "", "resume"_a = false, "wall_limit"_a = "", "layout_ranks"_a = 0,
+             "check_only"_a = false, "quiet"_a = false, "on_progress"_a = nb::none());
+  module.def("rank", &once_started<ranks::rank>);
+  module.def("ranks", &once_started<ranks::count>);
+  module.def("build_info", &build_info);
+}

@@ -1,0 +1,84 @@
+// tumult-solve: the solver as a plain program, for machines without Python.
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "base/errors.hpp"
+#include "deck/schema.hpp"
+#include "driver/console.hpp"
+
+namespace tumult {
+namespace {
+
+constexpr int bad_input = 2, failed = 3;
+
+void sort_words(const std::vector<std::string>& words, RunOptions& options) {
+  for (const std::string& word : words) {
+    std::error_code ignored;
+    if (word.find('=') != std::string::npos && !std::filesystem::is_regular_file(word, ignored)) {
+      options.overrides.push_back(word);
+    } else if (options.deck_file.empty()) {
+      options.deck_file = word;
+    } else {
+      throw InputError(
+          fmt::format("'{}' is not an override (block/key=value), and '{}' is the deck", word,
+                      options.deck_file));
+    }
+  }
+  if (options.deck_file.empty() && options.restart_file.empty())
+    throw InputError("nothing to run: give a deck, or a checkpoint to restart from");
+  if (options.deck_file.ends_with(".py"))
+    throw InputError("a Python deck needs the tumult command");
+}
+
+int solve(int argc, char** argv) {
+  RunOptions options;
+  std::vector<std::string> words;
+  bool parameters = false, version = false;
+  CLI::App app("Multi-material hydrodynamics on an adaptive mesh.", "tumult-solve");
+  app.add_option("DECK", words, "A text deck, and any overrides as block/key=value");
+  app.add_option("-i", options.deck_file, "The deck");
+  app.add_option("-d", options.directory, "Write the output to this folder");
+  app.add_option("-r", options.restart_file, "Restart from this checkpoint");
+  app.add_flag("--resume", options.resume,
+               "Continue from the newest checkpoint in the folder, if any");
+  app.add_option("-t", options.wall_limit, "After hh:mm:ss, checkpoint and stop");
+  app.add_option("-m", options.layout_ranks,
+                 "Print the layout of the mesh on so many ranks and stop")
+      ->check(CLI::PositiveNumber);
+  app.add_flag("--lenient", options.lenient, "Only warn of unknown keys");
+  app.add_flag("-n,--check", options.check_only, "Check the deck and stop");
+  app.add_flag("--parameters", parameters, "List every deck key and stop");
+  app.add_flag("-c,--version", version, "Describe this build and stop");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : bad_input;
+  }
+  if (parameters) {
+    fmt::print("{}", parameter_reference());
+    return 0;
+  }
+  ranks::initialise();
+  if (version) {
+    say(describe_build());
+  } else {
+    sort_words(words, options);
+    run(options);
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace tumult
+
+int main(int argc, char** argv) {
+  try {
+    return tumult::solve(argc, argv);
+  } catch (const std::exception& error) {
+    if (tumult::ranks::is_root()) std::fprintf(stderr, "tumult-solve: %s\n", error.what());
+    return dynamic_cast<const tumult::InputError*>(&error) != nullptr ? tumult::bad_input
+                                                                      : tumult::failed;
+  }
+}
