@@ -68,7 +68,8 @@ std::vector<std::string> list_checkpoints(const std::string& directory,
                                           const std::string& problem_id) {
   std::vector<std::pair<std::int64_t, std::string>> found;
   if (!std::filesystem::is_directory(directory)) return {};
-  for (const std::filesystem::path path : std::filesystem::directory_iterator(directory)) {
+  for (const auto& entry : std::filesystem::directory_iterator(directory)) {
+    const std::filesystem::path& path = entry.path();
     if (path.extension() != ".rhdf" || path.stem().stem().stem() != problem_id) continue;
     found.emplace_back(sealed_at(path).value_or(INT64_MAX), path);
   }

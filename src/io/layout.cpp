@@ -1,5 +1,7 @@
 #include "io/layout.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 
@@ -168,7 +170,7 @@ std::vector<std::string> component_names(const std::string& dataset, int compone
                                          int first_number) {
   std::vector<std::string> names(components, dataset);
   for (int c = 0; c < components && components > 1; ++c)
-    names[c] += "_" + std::to_string(first_number + c);
+    names[c] += fmt::format("_{}", first_number + c);
   return names;
 }
 
