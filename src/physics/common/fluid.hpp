@@ -54,8 +54,7 @@ struct Motion {
 
 TUMULT_INLINE Motion motion_of(Real density, const Real3& momentum, Real total_energy) {
   const Real inverse = 1 / density;
-  const Real3 velocity = inverse * momentum;
-  return {velocity, total_energy - 0.5_r * dot(velocity, momentum), inverse};
+  return {inverse * momentum, total_energy - 0.5_r * dot(inverse * momentum, momentum), inverse};
 }
 
 }  // namespace tumult

@@ -54,7 +54,8 @@ TUMULT_INLINE Tally pace_key(Real least_mass, const Motion& motion, Real modulus
   const Real3& v = motion.velocity;
   const Real pace = dot({abs(v.x) + c, abs(v.y) + c, abs(v.z) + c}, inverse_width);
   const bool valid = both(both(least_mass >= 0, motion.internal_energy > 0), pace < real_max);
-  return valid ? ordered_key(pace) : StageReport::invalid;
+  // A select here would keep GCC from vectorising the search for the largest key.
+  return (ordered_key(pace) | (static_cast<Tally>(valid) - 1)) & StageReport::invalid;
 }
 
 // What is needed, beyond GasSums, to judge a cell of several gases as a block of one would.
