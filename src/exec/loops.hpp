@@ -170,6 +170,13 @@ TUMULT_INLINE void inner(const Range& range, const Body& body) {
   }
 }
 
+// Like inner, for a light body on boxes that are often two points wide, as ghosts are: starting a
+// SIMD loop for each such row would cost more than the row.
+template <class Range, class Body>
+TUMULT_INLINE void inner_short(const Range& range, const Body& body) {
+  range.for_each_in_short_rows(body);
+}
+
 // Like inner, for a body that touches only scratch of the range's frame. It may also be called
 // for other points of that frame, whose values are then undefined.
 template <class Range, class Body>

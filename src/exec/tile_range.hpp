@@ -133,6 +133,18 @@ struct TileRange {
     visit(Reach::around(cells), body);
   }
 
+  template <class Body>
+  TUMULT_INLINE void for_each_in_short_rows(const Body& body) const {
+    const Box box = Reach::around(cells);
+    if (!backend::simd_teams || box.extent().x != 2) return visit(box, body);
+    for (int k = box.lo.z; k < box.hi.z; ++k) {
+      for (int j = box.lo.y; j < box.hi.y; ++j) {
+        body(At<Rules::flat>{{box.lo.x, j, k}, strides});
+        body(At<Rules::flat>{{box.lo.x + 1, j, k}, strides});
+      }
+    }
+  }
+
   // One SIMD loop a plane, through the gaps between rows and on to a whole vector: those idle
   // lanes cost less than a remainder in every row.
   template <class Body>

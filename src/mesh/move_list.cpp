@@ -37,11 +37,11 @@ TUMULT_INLINE void fill(const Range& range, const Points& to, const Points& from
       to[at.ijk] = 0.125_r * (sum_of_four(q, pairs) + sum_of_four(q + pairs.z, pairs));
     });
   } else if (pairs.x + pairs.y != 0) {
-    inner(range, [&](auto at) { to[at.ijk] = 0.25_r * sum_of_four(&from[at.ijk], pairs); });
+    inner_short(range, [&](auto at) { to[at.ijk] = 0.25_r * sum_of_four(&from[at.ijk], pairs); });
   } else if (backend::simd_teams && from.strides.x == 1 && to.strides.x == 1) {
     const Points out{to.first, {1, to.strides.y, to.strides.z}},
         in{from.first, {1, from.strides.y, from.strides.z}};
-    inner(range, [&](auto at) { out[at.ijk] = sign * in[at.ijk]; });  // known to be contiguous
+    inner_short(range, [&](auto at) { out[at.ijk] = sign * in[at.ijk]; });  // known to be contiguous
   } else {
     inner(range, [&](auto at) { to[at.ijk] = sign * from[at.ijk]; });
   }
@@ -74,7 +74,7 @@ struct MoveKernel {
           if (wants.has(id)) {
             const Points target = leg == Leg::pack ? parcel : points_of(to, field, move.to, id, c);
             if (!has.has(id)) {
-              inner(range, [&](auto at) { target[at.ijk] = 0; });
+              inner_short(range, [&](auto at) { target[at.ijk] = 0; });
             } else if (leg == Leg::unpack) {
               fill(range, target, parcel, {}, 1);
             } else {

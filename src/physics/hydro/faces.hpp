@@ -24,7 +24,7 @@ struct PureCell {
   Real energy;
 };
 
-inline constexpr int pure_face_scratch = reals_in<PureCell>;
+inline constexpr int pure_face_scratch = 2 * reals_in<PureCell>;
 
 template <int axis, int high_faces, class Line, class Fluxes>
 TUMULT_INLINE void solve_pure_faces(const Line& line, const FluidBlock& fluid, const IdealGas& gas,
@@ -36,13 +36,20 @@ TUMULT_INLINE void solve_pure_faces(const Line& line, const FluidBlock& fluid, c
     w.set(at, {mass(at), motion.velocity, motion.internal_energy});
   });
   line.barrier();
-  const auto state_at_face = [&](auto at, Real side) {
+  auto rises = scratch<PureCell>(line);
+  sweep(line.template narrowed<axis, 1, high_faces>(), [&](auto at) {
     const PureCell below = w(shift<axis, -1>(at)), cell = w(at), above = w(shift<axis, 1>(at));
-    const Real density = cell.density + side * rise_plm(below.density, cell.density, above.density);
-    const Real u = cell.energy + side * rise_plm(below.energy, cell.energy, above.energy);
+    rises.set(at, {rise_plm(below.density, cell.density, above.density),
+                   rise_plm(below.velocity, cell.velocity, above.velocity),
+                   rise_plm(below.energy, cell.energy, above.energy)});
+  });
+  line.barrier();
+  const auto state_at_face = [&](auto at, Real side) {
+    const PureCell cell = w(at), rise = rises(at);
+    const Real u = cell.energy + side * rise.energy;
     return FaceState{
-        {density, u, gas.pressure_from_u(u), gas.modulus_from_u(u)},
-        cell.velocity + side * rise_plm(below.velocity, cell.velocity, above.velocity)};
+        {cell.density + side * rise.density, u, gas.pressure_from_u(u), gas.modulus_from_u(u)},
+        cell.velocity + side * rise.velocity};
   };
   sweep(line.template narrowed<axis, 0, high_faces>(), [&](auto at) {
     const FaceFlux flux =

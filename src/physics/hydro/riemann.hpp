@@ -53,7 +53,7 @@ TUMULT_INLINE FaceFlux flux_hllc(const FaceState& l, const FaceState& r) {
   // The state on the face: the star state, or the upwind one if the flow is supersonic.
   const bool supersonic = upwind(s_l, -s_r) >= 0;
   const Real u_face = supersonic ? u : contact, p_face = supersonic ? p : star;
-  const Real ratio = u_face / (s - u_face), work = p_face * u_face;
+  const Real ratio = supersonic ? 0 : contact / (s - contact), work = p_face * u_face;
   const Real transport = supersonic ? u : ratio * (s - u);
   const Real mass = transport * density;
   v[axis] = u_face;
