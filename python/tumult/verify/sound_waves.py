@@ -15,7 +15,7 @@ AMPLITUDE = 1e-6
 WAVELENGTH = 1 / math.sqrt(3)
 # Not a whole or half period, at which a wave that stood still or ran backwards would pass.
 PERIODS = 0.75
-CELLS = (24, 48)
+CELLS = (32, 64)
 
 
 def density_error(snapshot: Snapshot, periods: float) -> float:

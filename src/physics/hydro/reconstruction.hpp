@@ -6,17 +6,20 @@
 
 namespace tumult {
 
+// RIOT's values of theta: for densities and energies, and for fractions and velocities.
+inline constexpr Real cautious = 1.5_r, sharp = 1.99_r;
+
 // Half of minmod(theta d-, (d- + d+) / 2, theta d+). The signs are compared without a product,
 // which could underflow.
-TUMULT_INLINE Real rise_plm(Real below, Real centre, Real above, Real theta = 1.5_r) {
+TUMULT_INLINE Real rise_plm(Real below, Real centre, Real above, Real theta = cautious) {
   const Real down = centre - below, up = above - centre;
   const Real size = min(abs(down + up) * (0.5_r / theta), min(abs(down), abs(up)));
   return (copysign(0.25_r * theta, down) + copysign(0.25_r * theta, up)) * size;
 }
 
 TUMULT_INLINE Real3 rise_plm(const Real3& below, const Real3& centre, const Real3& above) {
-  return {rise_plm(below.x, centre.x, above.x), rise_plm(below.y, centre.y, above.y),
-          rise_plm(below.z, centre.z, above.z)};
+  return {rise_plm(below.x, centre.x, above.x, sharp), rise_plm(below.y, centre.y, above.y, sharp),
+          rise_plm(below.z, centre.z, above.z, sharp)};
 }
 
 // The most by which a volume fraction may rise, as a multiple of itself, in a cell that the flow
@@ -26,7 +29,7 @@ TUMULT_INLINE Real steepest_fraction(Real courant) {
 }
 
 TUMULT_INLINE Real rise_of_fraction(Real below, Real centre, Real above, Real steepest) {
-  const Real rise = rise_plm(below, centre, above, 1.99_r);
+  const Real rise = rise_plm(below, centre, above, sharp);
   return copysign(min(abs(rise), steepest * centre), rise);
 }
 
