@@ -40,6 +40,7 @@ endif()
 
 add_executable(tumult-solve programs/solve.cpp)
 target_link_libraries(tumult-solve PRIVATE tumult CLI11::CLI11)
+set_target_properties(tumult-solve PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS tumult-solve COMPONENT solver)
 
 if(TUMULT_PYTHON)

@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tumult import _core
-from tumult.verify import blasts, haas_sturtevant, interfaces, shock_tubes, sound_waves
+from tumult.verify import blasts, extremes, haas_sturtevant, interfaces, shock_tubes, sound_waves
 from tumult.verify.measure import Measure
 
 __all__ = ["CHECKS", "Measure", "verify"]
@@ -19,6 +19,7 @@ CHECKS: dict[str, Callable[[Path], Iterator[Measure]]] = {
     "sparse": blasts.sparse_storage,
     "conservation": blasts.conservation,
     "symmetry": blasts.symmetry,
+    "extremes": extremes.survival,
     "haas_sturtevant": haas_sturtevant.speeds,
 }
 

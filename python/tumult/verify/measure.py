@@ -53,6 +53,8 @@ def run_example(name: str, overrides: Mapping[str, object], parent: Path) -> Out
     os.makedirs(parent, exist_ok=True)
     directory = tempfile.mkdtemp(prefix=f"{name}-", dir=parent)
     summary = run(example_path(name), overrides, directory=directory, quiet=True)
+    if not summary.stop_reason.startswith("reached"):  # a signal stopped it
+        raise KeyboardInterrupt
     return Outcome(summary, Results(directory))
 
 

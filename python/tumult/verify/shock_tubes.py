@@ -50,8 +50,8 @@ class Tube:
 
 TUBES = (
     Tube("sod", Gas(1, 0, 1, 1.4), Gas(0.125, 0, 0.1, 1.4), 0.5, 0.2, 1000, 2e-3),
-    # The first steps overheat the middle of this tube, and below 1000 cells that error dominates.
-    Tube("einfeldt_123", Gas(1, -2, 0.4, 1.4), Gas(1, 2, 0.4, 1.4), 0.5, 0.15, 4000, 2e-3),
+    # The plateau in the middle holds the gas of one cell in 440, which the first steps overheat.
+    Tube("einfeldt_123", Gas(1, -2, 0.4, 1.4), Gas(1, 2, 0.4, 1.4), 0.5, 0.15, 8000, 2e-3),
     Tube("leblanc", Gas(1, 0, 0.2 / 3, 5 / 3), Gas(1e-3, 0, 2e-10 / 3, 5 / 3), 3, 6, 1080, 5e-3),
     Tube("air_helium", Gas(1, 0, 1, 1.4), Gas(0.125, 0, 0.1, 5 / 3), 0.5, 0.2, 1000, 2e-3),
 )

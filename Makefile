@@ -1,0 +1,94 @@
+# make        installs what is missing and builds .venv/bin/tumult and .venv/bin/tumult-solve
+# make run    runs a shock through a helium cylinder and draws it
+# make check  tests that build
+# make test   all that CI runs: the linters, the tests, and the other builds
+
+# raw, cuda or kokkos, and any further arguments for CMake.
+BACKEND ?= raw
+CMAKE_ARGS ?=
+
+# Make this `true` where you may not install packages.
+INSTALL_PACKAGES ?= scripts/install-packages
+BUILD_PACKAGES = g++ cmake ninja-build ccache python3-dev python3-venv libhdf5-dev zlib1g-dev \
+                 libfmt-dev libcli11-dev libopenmpi-dev openmpi-bin libgtest-dev
+KOKKOS_PACKAGES = libtrilinos-kokkos-dev
+LINT_PACKAGES = clang-format clang-tidy libomp-dev
+
+BIN = .venv/bin
+CPP_FILES = $(shell find src tests benchmarks -name '*.[ch]pp')
+
+.PHONY: all run check test lint format other-builds sanitize fuzz clean
+.NOTPARALLEL:
+
+all: .venv/installed
+	@$(INSTALL_PACKAGES) $(BUILD_PACKAGES) $(if $(filter kokkos,$(BACKEND)),$(KOKKOS_PACKAGES))
+	cmake --preset $(BACKEND) --log-level=WARNING -DTUMULT_PYTHON=ON \
+	      -DPython_EXECUTABLE="$(CURDIR)/$(BIN)/python" $(CMAKE_ARGS)
+	cmake --build build/$(BACKEND) --target tumult-solve _core
+	CMAKE_INSTALL_ALWAYS=1 cmake --install build/$(BACKEND) --component python --prefix python
+	CMAKE_INSTALL_ALWAYS=1 cmake --install build/$(BACKEND) --component solver --prefix .venv
+
+.venv/installed: pyproject.toml
+	@$(INSTALL_PACKAGES) $(BUILD_PACKAGES)
+	python3 -m venv .venv
+	$(BIN)/pip install -q --upgrade 'pip>=23.1'
+	$(BIN)/pip install -q nanobind -e . -C wheel.cmake=false
+	touch $@
+
+.venv/tools: .venv/installed
+	$(BIN)/pip install -q -e '.[dev]' -C wheel.cmake=false
+	touch $@
+
+run: all
+	rm -rf runs/haas_sturtevant
+	$(BIN)/tumult run examples/haas_sturtevant.rin -d runs/haas_sturtevant
+	$(BIN)/tumult plot runs/haas_sturtevant --schlieren -o runs/haas_sturtevant.png
+
+check: all .venv/tools
+	cmake --build build/$(BACKEND)
+	ctest --test-dir build/$(BACKEND) --output-on-failure
+	TUMULT_BUILD=build/$(BACKEND) $(BIN)/pytest
+
+test: all lint other-builds check
+
+lint: all .venv/tools
+	@$(INSTALL_PACKAGES) $(LINT_PACKAGES)
+	clang-format --dry-run --Werror $(CPP_FILES)
+	$(BIN)/ruff format --check
+	$(BIN)/ruff check
+	$(BIN)/mypy
+	scripts/tidy build/$(BACKEND)
+
+format: .venv/tools
+	clang-format -i $(CPP_FILES)
+	$(BIN)/ruff format
+
+# tests/system/test_builds.py compares these with the main build.
+other-builds:
+	@$(INSTALL_PACKAGES) $(BUILD_PACKAGES) $(KOKKOS_PACKAGES)
+	cmake --preset float --log-level=WARNING
+	cmake --build build/float
+	cmake --preset kokkos --log-level=WARNING
+	cmake --build build/kokkos --target tumult-solve test_exec
+	ctest --test-dir build/kokkos --output-on-failure -R exec
+ifneq ($(shell command -v nvcc),)
+	cmake --preset cuda --log-level=WARNING \
+	      $(if $(shell command -v nvidia-smi),,-DCMAKE_CUDA_ARCHITECTURES=90)
+	cmake --build build/cuda --target tumult-solve test_exec
+endif
+
+sanitize:
+	cmake --preset sanitize --log-level=WARNING
+	cmake --build build/sanitize
+	ctest --test-dir build/sanitize --output-on-failure
+
+FUZZ_SECONDS ?= 300
+fuzz:
+	@$(INSTALL_PACKAGES) $(BUILD_PACKAGES) clang libclang-rt-dev libomp-dev
+	cmake --preset fuzz --log-level=WARNING
+	cmake --build build/fuzz --target fuzz_deck
+	mkdir -p build/fuzz/corpus
+	cd build/fuzz && ./fuzz_deck -max_total_time=$(FUZZ_SECONDS) -timeout=10 corpus ../../examples
+
+clean:
+	rm -rf build .venv python/tumult/_core.*.so

@@ -1,0 +1,114 @@
+"""Starting the solver as users do, and comparing what it wrote."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = ROOT / os.environ.get("TUMULT_BUILD", "build/raw")
+EXAMPLES = ROOT / "examples"
+
+# Shared memory and loopback only; more ranks than cores; and as root, which containers are.
+ENVIRONMENT = os.environ | {
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "self,vader",
+    "OMPI_MCA_btl_vader_single_copy_mechanism": "none",
+    "OMPI_MCA_oob_tcp_if_include": "lo",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "OMPI_MCA_hwloc_base_binding_policy": "none",
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMP_NUM_THREADS": "1",
+}
+
+# Three materials on three levels, drifting through the periodic boundary. Blocks split, merge,
+# gain and lose materials; there are checkpoints every 15 cycles.
+BLAST = (
+    EXAMPLES / "blast_2d.rin",
+    "regions/c_c_bulk_velocity=-2.5,1.5,0",
+    "parthenon/mesh/x1min=-0.27",
+    "parthenon/mesh/x1max=0.73",
+    "parthenon/time/nlim=90",
+    "parthenon/output1/dt=0.01",
+    "parthenon/output2/dt=0.002",
+    "parthenon/output2/data_format=%.17e",
+    "parthenon/output3/file_type=rst",
+    "parthenon/output3/dn=15",
+)
+FINAL = "blast_2d.out3.final.rhdf"
+
+
+def command(folder, *words, ranks=1, build=BUILD):
+    launcher = ["mpiexec", "-n", str(ranks)] if ranks > 1 else []
+    return [*launcher, str(build / "tumult-solve"), "-d", str(folder), *map(str, words)]
+
+
+def run(folder, *words, ranks=1, build=BUILD, status=0, threads=1, **options):
+    """The time limit only turns a hang into a failure."""
+    result = subprocess.run(
+        command(folder, *words, ranks=ranks, build=build),
+        env=ENVIRONMENT | {"OMP_NUM_THREADS": str(threads)},
+        capture_output=True,
+        text=True,
+        timeout=600,
+        check=False,
+        **options,
+    )
+    assert result.returncode == status, result.stdout + result.stderr
+    return result
+
+
+def start(folder, *words, ranks=1):
+    """Returns a running solver, once it has printed the line of a cycle."""
+    process = subprocess.Popen(
+        command(folder, *words, ranks=ranks),
+        env=ENVIRONMENT,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    assert any(line.startswith("cycle=") for line in process.stdout)
+    return process
+
+
+def contents(path):
+    """The mesh, fields, time and counters of a file, as bytes: all that ranks may not change."""
+    found = {}
+
+    def add(name, item):
+        if isinstance(item, h5py.Dataset) and "gid-lid" not in name:
+            found[name] = item[...].tobytes()
+
+    with h5py.File(path) as file:
+        file.visititems(add)
+        for name in ("Time", "NCycle", "dt", "NBNew", "NBDel"):
+            found[name] = np.asarray(file["Info"].attrs[name]).tobytes()
+        if "Checkpoint" in file:
+            found |= {name: value.tobytes() for name, value in ledger(path).items()}
+    return found
+
+
+def ledger(checkpoint):
+    with h5py.File(checkpoint) as file:
+        group = file["Checkpoint"].attrs
+        return dict(zip(group["LedgerNames"], group["LedgerValues"], strict=True))
+
+
+def differences(a, b):
+    """The names of what differs between two snapshots or checkpoints."""
+    a, b = contents(a), contents(b)
+    return sorted(name for name in a.keys() | b.keys() if a.get(name) != b.get(name))
+
+
+def assert_same_run(folder, expected, extras=()):
+    """The same files, with the same bits in them."""
+    names = {path.name for path in expected.iterdir()}
+    assert {path.name for path in folder.iterdir()} - set(extras) == names
+    for name in sorted(names):
+        if name.endswith("hdf"):
+            assert differences(folder / name, expected / name) == [], name
+        else:
+            assert (folder / name).read_text() == (expected / name).read_text(), name
