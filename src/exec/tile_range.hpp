@@ -136,12 +136,16 @@ struct TileRange {
   template <class Body>
   TUMULT_INLINE void for_each_in_short_rows(const Body& body) const {
     const Box box = Reach::around(cells);
-    if (!backend::simd_teams || box.extent().x != 2) return visit(box, body);
-    for (int k = box.lo.z; k < box.hi.z; ++k) {
-      for (int j = box.lo.y; j < box.hi.y; ++j) {
-        body(At<Rules::flat>{{box.lo.x, j, k}, strides});
-        body(At<Rules::flat>{{box.lo.x + 1, j, k}, strides});
+    if constexpr (backend::simd_teams) {
+      if (box.extent().x != 2) return visit(box, body);
+      for (int k = box.lo.z; k < box.hi.z; ++k) {
+        for (int j = box.lo.y; j < box.hi.y; ++j) {
+          body(At<Rules::flat>{{box.lo.x, j, k}, strides});
+          body(At<Rules::flat>{{box.lo.x + 1, j, k}, strides});
+        }
       }
+    } else {
+      visit(box, body);
     }
   }
 

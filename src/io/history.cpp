@@ -3,6 +3,8 @@
 #include <fmt/printf.h>
 #include <zlib.h>
 
+#include <algorithm>
+
 #include "io/file.hpp"
 
 namespace tumult {
@@ -55,6 +57,12 @@ void open_history(const HistoryStyle& style, const std::string& path, HistoryEnd
                          last_table < static_cast<std::size_t>(size) &&
                          file.checksum(0, size) == end.checksum;
     if (goes_on) return file.truncate(size);
+    // A run that was killed before its first checkpoint has left one row at most.
+    if (size == 0 && last_table != std::string::npos &&
+        std::ranges::count(text.substr(last_table + heading.size()), '\n') <= 1) {
+      text.resize(last_table);
+      file.truncate(std::ssize(text));
+    }
     end.size = static_cast<double>(text.size());
     end.checksum = file.checksum(0, std::ssize(text));
     append(file, (text.empty() || text.ends_with('\n') ? "" : "\n") + heading, end);

@@ -11,3 +11,17 @@ foreach(layer base deck exec mesh physics)
   target_link_libraries(test_${layer} PRIVATE tumult test_main)
   add_test(NAME ${layer} COMMAND test_${layer})
 endforeach()
+
+if(TUMULT_MPI)
+  # Shared memory and loopback only; more ranks than cores; and as root, which containers are.
+  set(open_mpi OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo
+      OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_rmaps_base_oversubscribe=1
+      OMPI_MCA_hwloc_base_binding_policy=none OMPI_ALLOW_RUN_AS_ROOT=1
+      OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1)
+  foreach(ranks 2 3 7)
+    add_test(NAME mesh_on_${ranks}_ranks
+             COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:test_mesh>)
+    set_tests_properties(mesh_on_${ranks}_ranks PROPERTIES
+                         ENVIRONMENT "${open_mpi};OMP_NUM_THREADS=1" TIMEOUT 900)
+  endforeach()
+endif()

@@ -10,8 +10,10 @@
 
 #include "base/errors.hpp"
 #include "deck/reader.hpp"
+#include "driver/clock.hpp"
+#include "driver/packages.hpp"
 #include "exec/array.hpp"
-#include "mesh/mesh_spec.hpp"
+#include "io/output_spec.hpp"
 
 namespace tumult {
 namespace {
@@ -72,9 +74,12 @@ void read_all(std::string_view input) {
   }
 
   Reader reader(deck, findings, "fuzz", mark < input.size() ? &before : nullptr);
-  const MeshSpec spec = read_mesh_spec(reader);
-  if (!findings.has_errors()) check_mesh(spec);
-  for (const Reader::Numbered& block : reader.numbered_blocks("material")) reader.skip(block.block);
+  Registry registry(read_mesh_spec(reader));
+  if (!findings.has_errors()) check_mesh(registry.mesh_spec);
+  register_packages(reader, registry);
+  read_problem_id(reader);
+  read_time_params(reader, registry);
+  read_output_specs(reader, registry);
   reader.finish(input.size() % 2 == 0);
   for (const std::string& warning : findings.warnings()) check_message(warning);
   findings.throw_if_errors();

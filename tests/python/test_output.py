@@ -29,7 +29,7 @@ def test_yt_finds_the_mass_of_the_run(dimensions, small_runs):
     assert mass == pytest.approx(summary.final["mass"], rel=1e-13)
 
 
-@pytest.mark.parametrize("problem_id", ["plain", "a&b<c"])
+@pytest.mark.parametrize("problem_id", ["plain", "a\"b'c ]]é"])  # a deck cannot hold & or <
 def test_xdmf_is_well_formed_and_points_at_the_data(problem_id, tmp_path):
     overrides = SHORT | {"parthenon/job/problem_id": problem_id}
     final = run_example("air_helium", overrides, tmp_path).results.final

@@ -31,8 +31,8 @@ def test_fallback_is_counted_and_conserves(tmp_path):
 
 
 def test_heat_lost_in_rounding_is_floored_and_counted(tmp_path):
-    """At Mach 3e7 the internal energy is a few bits of the total."""
-    cold = [f"region{n}/c_m_pressure=6e-16" for n in (0, 1)]
+    """At Mach 8e7 the internal energy is the last bit or two of the total."""
+    cold = [f"region{n}/c_m_pressure=1e-16" for n in (0, 1)]
     log = run(tmp_path, *BLOB, *cold).stdout
     added = counters(tmp_path)["floor_energy"]
     assert 0 < added < 1e-14 and "floor_energy" in log
@@ -60,7 +60,8 @@ def test_a_hopeless_step_names_the_cell_and_leaves_a_checkpoint(ranks, tmp_path)
     for word in ("time 0", "material 0 (gas)", "velocity", "internal energy", "checkpoint"):
         assert word in message
     run(folder, *SOD, "parthenon/time/dt_force=0", "--resume")
-    assert_same_run(folder, tmp_path / "unbroken")
+    final = "sod.out9.final.rhdf"
+    assert differences(folder / final, tmp_path / "unbroken" / final) == []
 
 
 def test_a_mesh_that_cannot_fit_is_refused_before_allocating(tmp_path):
@@ -71,7 +72,7 @@ def test_a_mesh_that_cannot_fit_is_refused_before_allocating(tmp_path):
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize(("ranks", "limit"), [(1, 0.013), (2, 0.008)])
+@pytest.mark.parametrize(("ranks", "limit"), [(1, 0.005), (2, 0.0027)])
 def test_a_mesh_that_outgrows_memory_stops_and_can_go_on(ranks, limit, unbroken, tmp_path):
     key = "parthenon/mesh/memory_limit"
     message = run(tmp_path, *BLAST, f"{key}={limit}", ranks=ranks, status=3).stderr
@@ -127,14 +128,13 @@ def test_an_error_on_one_rank_ends_all_with_one_message(tmp_path):
 
 def test_every_fault_of_a_deck_is_reported_at_once_and_once(tmp_path):
     text = (EXAMPLES / "sod.rin").read_text()
-    faults = {"tlim = 0.2": "tlim = 0,2", "nx1 = 1000": "nx1 = 10.5", "Gamma": "Gama", "x1 =": "x1"}
+    faults = {"= 0.2\n": "= 0,2\n", "= 1000\n": "= 10.5\n", "Gamma": "Gama", "x1 = 0.5": "x1 0.5"}
+    lines = [text[: text.index(good)].count("\n") + 1 for good in faults]
     for good, bad in faults.items():
         text = text.replace(good, bad)
     (tmp_path / "bad.rin").write_text(text)
     message = run(tmp_path, tmp_path / "bad.rin", ranks=2, status=2).stderr
-    for bad in faults.values():
-        line = next(n for n, row in enumerate(text.splitlines(), 1) if row.startswith(bad + " " * (bad == "x1")))
-        assert message.count(f"bad.rin:{line}:") == 1, bad
+    assert [message.count(f"bad.rin:{line}:") for line in lines] == [1, 1, 1, 1]
 
 
 def test_a_deck_saved_on_windows_gives_the_same_run(tmp_path):

@@ -30,7 +30,9 @@ def survival(directory: Path) -> Iterator[Measure]:
         for variant, overrides in VARIANTS.items():
             snapshots = run_example(example, overrides, directory).results.snapshots
             first, last = snapshots[0], snapshots[-1]
-            drift = np.max([abs(last.integral(total) / first.integral(total) - 1) for total in TOTALS])
+            drift = np.max(
+                [abs(last.integral(total) / first.integral(total) - 1) for total in TOTALS]
+            )
             name = f"{example}, {variant}"
             yield Measure(f"{name}: invalid cells", sum(map(invalid_cells, snapshots)), at_most=0)
             yield Measure(f"{name}: totals", float(drift), at_most=1e-12)

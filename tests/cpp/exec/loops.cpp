@@ -128,7 +128,8 @@ void number_points(const BoxList& boxes, DeviceSpan<int> starts, DeviceSpan<int>
   BoxLoop::outer(
       "boxes", boxes, TUMULT_LAMBDA(const BoxLoop::Range& points, int n) {
         const Int3 strides{1, extents[n].x, extents[n].x * extents[n].y};
-        inner(points, [&](auto at) { values[starts[n] + at.offset(strides)] += n + 1; });
+        inner(points, [&](auto at) { values[starts[n] + at.offset(strides)] += 2 * (n + 1); });
+        inner_short(points, [&](auto at) { values[starts[n] + at.offset(strides)] -= n + 1; });
       });
 }
 

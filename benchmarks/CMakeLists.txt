@@ -1,0 +1,2 @@
+add_executable(remesh_scaling remesh_scaling.cpp)
+target_link_libraries(remesh_scaling PRIVATE tumult)
