@@ -1,5 +1,6 @@
-// How the cost of remeshing and balancing grows with the number of blocks, and what the tree weighs.
-// Runs alone or under mpiexec. Blocks are as small as they can be, so that bookkeeping dominates.
+// How the cost of remeshing and balancing grows with the number of blocks, and what the tree
+// weighs. Runs alone or under mpiexec. Blocks are as small as they can be, so that bookkeeping
+// dominates.
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -57,19 +57,25 @@ std::string describe_layout(const Tree& tree, const MeshSpec& spec, const Fields
   return text;
 }
 
-std::string describe_end(const Summary& summary, const std::vector<HistoryColumn>& columns) {
+std::string describe_end(const Summary& summary, const Registry& registry) {
   std::string text = fmt::format("Stopped at cycle {}, time {:.6g}: {}.\n", summary.cycles,
                                  summary.time, summary.stop_reason);
   text +=
       fmt::format("{:<24}{:>20}{:>14}{:>14}\n", "Conservation", "at the end", "change", "relative");
   std::string counters;
-  for (const HistoryColumn& column : columns) {
+  for (const HistoryColumn& column : registry.columns) {
     const double first = summary.initial.at(column.label), last = summary.final.at(column.label);
     if (column.role == HistoryColumn::counter && last != 0)
       counters += fmt::format("  {:<22}{:>20.6g}\n", column.label, last);
     if (column.role != HistoryColumn::total || (first == 0 && last == 0)) continue;
     text += fmt::format("  {:<22}{:>20.12e}{:>14.2e}", column.label, last, last - first);
     text += first == 0 ? "\n" : fmt::format("{:>14.2e}\n", (last - first) / std::abs(first));
+  }
+  const MeshSpec& mesh = registry.mesh_spec;
+  for (int axis = 0; axis < mesh.shape.dimensions; ++axis) {
+    if (mesh.periodic(axis)) continue;
+    text += "  Changes include what the boundaries let through or pushed back.\n";
+    break;
   }
   text +=
       counters.empty() ? "No floors, fallbacks or retries were needed.\n" : "Counted\n" + counters;

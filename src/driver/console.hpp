@@ -13,6 +13,6 @@ std::string describe_build();
 std::string describe_levels(const Tree& tree, const Shape& shape);
 std::string describe_layout(const Tree& tree, const MeshSpec& spec, const Fields& fields,
                             int ranks);
-std::string describe_end(const Summary& summary, const std::vector<HistoryColumn>& columns);
+std::string describe_end(const Summary& summary, const Registry& registry);
 
 }  // namespace tumult

@@ -30,7 +30,7 @@ Summary carry_out(const RunOptions& options) {
     return {.stop_reason = "printed the layout", .blocks = tree.size()};
   }
   Summary summary = Simulation(plan, options).run(requests);
-  if (!options.quiet) say(describe_end(summary, registry.columns));
+  if (!options.quiet) say(describe_end(summary, registry));
   return summary;
 }
 

@@ -71,7 +71,9 @@ void open_history(const HistoryStyle& style, const std::string& path, HistoryEnd
 
 void append_history(Mesh& mesh, const RunState& run, const HistoryStyle& style,
                     const std::string& path, HistoryEnd end) {
-  const auto number = [&](double value) { return fmt::format(" {}", fmt::sprintf(style.number_format, value)); };
+  const auto number = [&](double value) {
+    return fmt::format(" {}", fmt::sprintf(style.number_format, value));
+  };
   std::string row = number(run.time) + number(run.dt) +
                     fmt::format(" {:12} {:12}", run.cycle, mesh.tree().size());
   for (const HistoryColumn& column : style.columns) row += number(column.measure(mesh));

@@ -41,7 +41,8 @@ TUMULT_INLINE void fill(const Range& range, const Points& to, const Points& from
   } else if (backend::simd_teams && from.strides.x == 1 && to.strides.x == 1) {
     const Points out{to.first, {1, to.strides.y, to.strides.z}},
         in{from.first, {1, from.strides.y, from.strides.z}};
-    inner_short(range, [&](auto at) { out[at.ijk] = sign * in[at.ijk]; });  // known to be contiguous
+    inner_short(range,
+                [&](auto at) { out[at.ijk] = sign * in[at.ijk]; });  // known to be contiguous
   } else {
     inner(range, [&](auto at) { to[at.ijk] = sign * from[at.ijk]; });
   }

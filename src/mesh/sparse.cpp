@@ -9,7 +9,8 @@
 namespace tumult {
 namespace {
 
-constexpr int anywhere = 13;  // the middle zone
+constexpr int anywhere = 13;    // the middle zone
+constexpr int widest_step = 3;  // in levels, between a block and those that may need what it holds
 
 struct IdsOfBlock {
   int id;
@@ -61,7 +62,7 @@ void Mesh::find_dependents(int stages) {
   std::vector<Neighbour> near;
   for (int b = 0; b < blocks(); ++b) {
     const Location& own = location(b);
-    tree_.find_near(own, small_blocks ? travel << 3 * multilevel : 0, near);
+    tree_.find_near(own, small_blocks ? travel << widest_step * multilevel : 0, near);
     for (const Neighbour& other : near) {
       const int coarser = own.level - other.location.level;
       if (coarser != 0) reach[b] = 2 * travel;
@@ -73,7 +74,7 @@ void Mesh::find_dependents(int stages) {
         zone += low >= 1 ? step : high <= 0 ? -step : 0;
         gap = max(gap, max(low - 1, -high) * shape().cells[axis]);
       }
-      if (gap < travel << std::clamp(coarser, multilevel, 3)) {
+      if (gap < travel << std::clamp(coarser, multilevel, widest_step)) {
         dependents_.push_back({b, other.id, gap > 0 ? anywhere : zone});
       }
     }
@@ -116,7 +117,11 @@ void Mesh::update_ids(int stages) {
   for (const IdSet held : ids_) in_use = in_use | held;
   if (!spec_.sparse || in_use.size() < 2) return;
 
-  const std::vector<IdSet> needed = needed_ids(stages);
+  // Ghosts nearly as wide as a block can reach down through any number of levels.
+  bool unbounded = false;
+  for (int axis = 0; axis < shape().dimensions && spec_.top_level > widest_step; ++axis)
+    unbounded = unbounded || 2 * shape().ghosts > shape().cells[axis];
+  const std::vector<IdSet> needed = unbounded ? std::vector(blocks(), in_use) : needed_ids(stages);
   std::vector<std::uint8_t> idle = idle_ids_;
   std::vector<IdsOfBlock> changes;
   for (int b = 0; b < blocks(); ++b) {

@@ -24,8 +24,9 @@ struct FaceFlux {
 };
 
 // HLLC (Toro, Spruce and Speares 1994) with the outer speeds of Davis (1988), which need only the
-// sound speed. With m = rho (S - u), the contact moves at S* = (pR - pL + mL uL - mR uR) / (mL -
-// mR).
+// sound speed. With m = rho (S - u), the contact's speed and pressure solve p* - p = m (S* - u) on
+// both sides. They are written as means plus jumps, so a lone contact keeps its own to the bit,
+// however unlike the densities.
 //
 // Terms are paired so that the mirrored problem gives exactly the mirrored flux. That includes a
 // contact at rest, where either side is upwind: the flux is written so that it is then p* alone.
@@ -36,10 +37,12 @@ TUMULT_INLINE FaceFlux flux_hllc(const FaceState& l, const FaceState& r) {
              c_r = sqrt(r.bulk.modulus / r.bulk.density);
   const Real s_l = min(u_l - c_l, u_r - c_r), s_r = max(u_l + c_l, u_r + c_r);
   const Real m_l = l.bulk.density * (s_l - u_l), m_r = r.bulk.density * (s_r - u_r);
-  const Real contact =
-      ((r.bulk.pressure - l.bulk.pressure) + (m_l * u_l - m_r * u_r)) / (m_l - m_r);
-  const Real star = 0.5_r * ((l.bulk.pressure + r.bulk.pressure) +
-                             (m_l * (contact - u_l) + m_r * (contact - u_r)));
+  const Real half_jump = 0.5_r * (m_l + m_r), inverse = 1 / (m_r - m_l);
+  const Real drop = l.bulk.pressure - r.bulk.pressure, parting = u_r - u_l;
+  const Real contact = 0.5_r * (u_l + u_r) + (drop + half_jump * parting) * inverse;
+  const Real impedance = (max(-m_l, m_r) * inverse) * min(-m_l, m_r);  // cannot underflow
+  const Real star = 0.5_r * (l.bulk.pressure + r.bulk.pressure) +
+                    ((half_jump * inverse) * drop - impedance * parting);
 
   const bool left = contact >= 0;
   const auto upwind = [left](Real a, Real b) { return left ? a : b; };

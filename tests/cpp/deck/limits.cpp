@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -32,7 +33,7 @@ TEST(Limits, HoldExactlyAndAreNamed) {
     EXPECT_EQ(refusal([&] { parsed(most + more); }), message);
   };
   std::string blocks;
-  for (std::size_t n = 0; n < Deck::most_blocks; ++n) blocks += "<" + std::to_string(n) + ">\n";
+  for (std::size_t n = 0; n < Deck::most_blocks; ++n) blocks += fmt::format("<{}>\n", n);
   check(blocks, "<a>", "a.rin: a deck has at most 10000 blocks");
   check(std::string(Deck::most_lines, '\n'), "\n", "a.rin: a deck has at most 1000000 lines");
   check(std::string(Deck::most_bytes, '#'), "#", "a.rin: a deck has at most 64 MiB");

@@ -95,7 +95,7 @@ TEST(Syntax, AnyAcceptedDeckSurvivesBeingWrittenAndRead) {
     return text;
   };
   int accepted = 0;
-  for (int trial = 0; trial < 20000; ++trial) {
+  for (int trial = 0; trial < 50000; ++trial) {
     Deck deck;
     Findings findings;
     deck.parse("<a>\nx=" + noise() + "\n<" + noise() + ">\ny=1", "a.rin", findings);

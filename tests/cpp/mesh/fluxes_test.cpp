@@ -33,8 +33,8 @@ TEST_P(Fluxes, ConserveAcrossLevelsAndThroughRemeshing) {
   MeshSpec spec = GetParam().spec();
   spec.packs_per_rank = 3;
   Fields fields;
-  const Field q = fields.add(
-      {.name = "q", .components = 2, .flags = state | flag::with_fluxes | flag::sparse});
+  const Field q =
+      fields.add({.name = "q", .components = 2, .flags = state | flag::with_fluxes | flag::sparse});
   fields.set_sparse_ids(2, q);
   Sandbox box(spec, fields, random_tree(spec, 2));
   Mesh& mesh = box.mesh;

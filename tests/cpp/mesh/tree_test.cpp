@@ -20,7 +20,8 @@ bool touch(const MeshSpec& spec, const Location& a, const Location& b) {
     const int period = spec.periodic(axis) ? spec.root_blocks()[axis] << spec.top_level : 0;
     bool meet = false;
     for (const int shift : {-period, 0, period})
-      meet |= first.lo[axis] <= second.hi[axis] + shift && second.lo[axis] + shift <= first.hi[axis];
+      meet |=
+          first.lo[axis] <= second.hi[axis] + shift && second.lo[axis] + shift <= first.hi[axis];
     if (!meet) return false;
   }
   return true;
@@ -146,10 +147,10 @@ TEST(Tree, RefusesLeavesThatAreNotAMesh) {
   const Leaves finer = children_of(three_by_two, steep.back());
   steep.pop_back();
   steep.insert(steep.end(), finer.begin(), finer.end());
-  for (const Leaves& start : {Leaves{}, Leaves{roots[0], roots[0]}, Leaves{roots[1], roots[0]},
-                              Leaves{{1, {0, 0, 0}}}, Leaves{{0, {3, 0, 0}}},
-                              Leaves{{0, {-1, 0, 0}}}, Leaves{{-1, {0, 0, 0}}},
-                              Leaves{{4, {0, 0, 0}}}, Leaves{{2, {3, 3, 3}}}, steep}) {
+  for (const Leaves& start :
+       {Leaves{}, Leaves{roots[0], roots[0]}, Leaves{roots[1], roots[0]}, Leaves{{1, {0, 0, 0}}},
+        Leaves{{0, {3, 0, 0}}}, Leaves{{0, {-1, 0, 0}}}, Leaves{{-1, {0, 0, 0}}},
+        Leaves{{4, {0, 0, 0}}}, Leaves{{2, {3, 3, 3}}}, steep}) {
     EXPECT_THROW(Tree(three_by_two, with_first_replaced(start)), InputError);
   }
 }

@@ -36,11 +36,12 @@ Numbers physical(const FaceState& s) {
 }
 
 // Equal to rounding, for a flow with this density and speed.
-testing::AssertionResult close(const Numbers& a, const Numbers& b, Real density, Real speed) {
+testing::AssertionResult close(const Numbers& a, const Numbers& b, Real density, Real speed,
+                               Real condition = 1) {
   const Real stress = density * speed * speed;
   const Numbers scale{speed, density * speed, stress, stress, stress, stress * speed};
   for (std::size_t n = 0; n < a.size(); ++n) {
-    if (abs(a[n] - b[n]) <= 32 * real_epsilon * scale[n]) continue;
+    if (abs(a[n] - b[n]) <= 16 * condition * real_epsilon * scale[n]) continue;
     return testing::AssertionFailure()
            << "component " << n << " is off by " << (a[n] - b[n]) / scale[n];
   }
@@ -49,7 +50,7 @@ testing::AssertionResult close(const Numbers& a, const Numbers& b, Real density,
 
 Real fastest(const FaceState& s) {
   return sqrt(dot(s.velocity, s.velocity)) +
-         sqrt((s.bulk.modulus + s.bulk.energy) / s.bulk.density);
+         sqrt((s.bulk.modulus + s.bulk.energy + s.bulk.pressure) / s.bulk.density);
 }
 
 TEST_F(Hllc, EqualStatesGiveThePhysicalFlux) {
@@ -148,7 +149,9 @@ TEST_F(Hllc, MatchesTheTextbookFormBetweenTheWaves) {
                        star * (total / rho + (contact - u) * (contact + p / m)) - total};
     Numbers expected = physical(l);
     for (std::size_t n = 0; n < jump.size(); ++n) expected[n] += s * jump[n];
-    ASSERT_TRUE(close(numbers(flux_hllc<0>(l, r)), expected, rho, max(fastest(l), fastest(r))));
+    const Real speed = max(fastest(l), fastest(r));  // both forms divide by contact - s
+    ASSERT_TRUE(close(numbers(flux_hllc<0>(l, r)), expected, rho, speed,
+                      max(1.0_r, speed / (contact - s))));
   }
   EXPECT_GT(checked, trials / 10);
 }
