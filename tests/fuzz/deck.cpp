@@ -1,4 +1,4 @@
-// A libFuzzer target for all that reads a deck. docs/decks.md has the command.
+// A libFuzzer target for all that reads a deck. `make fuzz` runs it.
 //
 // An input is a deck; after a byte 0x01 come overrides, one a line, applied as on resuming it.
 #include "deck/deck.hpp"

@@ -149,9 +149,10 @@ TEST_F(Hllc, MatchesTheTextbookFormBetweenTheWaves) {
                        star * (total / rho + (contact - u) * (contact + p / m)) - total};
     Numbers expected = physical(l);
     for (std::size_t n = 0; n < jump.size(); ++n) expected[n] += s * jump[n];
-    const Real speed = max(fastest(l), fastest(r));  // both forms divide by contact - s
-    ASSERT_TRUE(close(numbers(flux_hllc<0>(l, r)), expected, rho, speed,
-                      max(1.0_r, speed / (contact - s))));
+    // Both forms divide by contact - s, and round at the size of the larger pressure.
+    const Real speed = max(fastest(l), fastest(r));
+    const Real condition = 1 + speed / (contact - s) + r.bulk.pressure / (rho * speed * speed);
+    ASSERT_TRUE(close(numbers(flux_hllc<0>(l, r)), expected, rho, speed, condition));
   }
   EXPECT_GT(checked, trials / 10);
 }
