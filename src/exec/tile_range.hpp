@@ -33,7 +33,7 @@ struct FrameLayout {
 // neighbouring words. A `fixed_points` above zero makes the distance between them a constant.
 template <class T, class Frame, int fixed_points>
 class TileScratch {
-  static constexpr int members = sizeof(T) / sizeof(Real);
+  static constexpr int members = sizeof(T) / sizeof(Real);  // NOLINT(*-sizeof-expression)
   static_assert(sizeof(T) == members * sizeof(Real) && alignof(T) == alignof(Real));
   using Members = std::make_integer_sequence<int, members>;
 

@@ -39,7 +39,7 @@ TEST(Limits, HoldExactlyAndAreNamed) {
   check(std::string(Deck::most_bytes, '#'), "#", "a.rin: a deck has at most 64 MiB");
   const std::string name(Deck::longest_name, 'n');
   for (const std::string& more : {"<n" + name + ">", name + "n = 1"}) {
-    check("<" + name + ">\n" + name + " = 1\n", more,
+    check(fmt::format("<{0}>\n{0} = 1\n", name), more,
           "a.rin:3: the name of a block or key has at most 256 bytes");
   }
 }

@@ -54,10 +54,10 @@ void tally_input(const Grid& grid, DeviceSpan<Tally> slots) {
   L::outer(
       "tally", grid.space(), TUMULT_LAMBDA(const typename L::Range& cells, int b) {
         const auto value = [&](auto at) { return static_cast<Tally>(in(b, at)); };
-        inner_tally(cells, Sum<Tally>(), &slots[4 * b], value);
-        inner_tally(cells, Min<Tally>(), &slots[4 * b + 1], value);
-        inner_tally(cells, Max<Tally>(), &slots[4 * b + 2], value);
-        inner_tally(cells, BitOr<Tally>(), &slots[4 * b + 3],
+        inner_tally(cells, Sum<Tally>(), &slots[4L * b], value);
+        inner_tally(cells, Min<Tally>(), &slots[4L * b + 1], value);
+        inner_tally(cells, Max<Tally>(), &slots[4L * b + 2], value);
+        inner_tally(cells, BitOr<Tally>(), &slots[4L * b + 3],
                     [&](auto at) { return Tally{1} << (value(at) + 50) / 2; });
       });
 }

@@ -12,7 +12,7 @@ TEST(BlockData, IsOrderedByBlockComponentAndPoint) {
   const MeshSpec spec = Case{"", {4, 6, 4}, {2 * ranks::count(), 1, 1}, 2, 0, "OOOOOO"}.spec();
   Sandbox box(spec, sample_fields(false), Tree(spec));
   const Box part{{-1, 2, 1}, {1, 5, 3}};
-  std::vector<Real> values(2 * 3 * 12);
+  std::vector<Real> values(std::size_t{2} * 3 * 12);
   std::iota(values.begin(), values.end(), 1);
   upload(box.mesh, {vector}, {0, 2}, part, values);
   EXPECT_EQ(download(box.mesh, {vector}, {0, 2}, part), values);
@@ -25,8 +25,8 @@ TEST(BlockData, IsOrderedByBlockComponentAndPoint) {
 
 TEST(BlockData, ABlockWithoutTheVariableTakesNothing) {
   const MeshSpec spec = Case{"", {4, 1, 1}, {2 * ranks::count(), 1, 1}, 2, 0, "OO"}.spec();
-  std::vector<IdSet> ids;
-  for (int id = 0; id < 2 * ranks::count(); ++id) ids.push_back(IdSet::only(id % 2));
+  std::vector<IdSet> ids(std::size_t{2} * ranks::count());
+  for (int id = 0; id < 2 * ranks::count(); ++id) ids[id] = IdSet::only(id % 2);
   Sandbox box(spec, sample_fields(false), Tree(spec), ids);
   const Box two_cells{{}, {2, 1, 1}};
   upload(box.mesh, {sparse, 1}, {0, 2}, two_cells, std::vector<Real>{1, 2, 3, 5});

@@ -94,7 +94,7 @@ TEST_P(Trees, AdaptAsBruteForceDoes) {
       if (random() % tree.size() < 2 && leaf.level < spec.top_level && round % 3 != 0) {
         split.push_back(id);
         split_leaves.push_back(leaf);
-      } else if (random() % (2 * tree.children()) != 0) {
+      } else if (random() % (2UL * tree.children()) != 0) {
         ready.push_back(id);
         ready_leaves.push_back(leaf);
       }
