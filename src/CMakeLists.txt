@@ -5,19 +5,26 @@ find_package(CLI11 REQUIRED)
 
 # An object library, because a schema enters the catalogue even if nothing names its file.
 add_library(tumult OBJECT
-  base/exact_sum.cpp
+  base/exact_sum.cpp base/file.cpp base/hdf5.cpp
   exec/backend/${TUMULT_BACKEND}.cpp exec/host.cpp exec/index_space.cpp exec/memory.cpp
   deck/deck.cpp deck/reader.cpp deck/schema.cpp deck/values.cpp
+  matter/eos_keys.cpp matter/group_means.cpp matter/library.cpp matter/opacity_keys.cpp
+  matter/tables/audit.cpp matter/tables/ionmix.cpp matter/tables/models.cpp matter/tables/native.cpp
+  matter/tables/sesame.cpp matter/tables/sp5.cpp matter/tables/table.cpp matter/tables/text.cpp
+  matter/tables/tops.cpp
   mesh/distribution.cpp mesh/fields.cpp mesh/ghost_plan.cpp mesh/ghosts.cpp mesh/mesh.cpp
   mesh/mesh_spec.cpp mesh/moves.cpp mesh/pool.cpp mesh/ranks.cpp mesh/remesh.cpp mesh/transfer.cpp
   mesh/tree.cpp
   package/criteria.cpp
-  physics/hydro/hydro.cpp physics/hydro/trouble.cpp
+  physics/common/columns.cpp physics/common/fluid.cpp physics/common/state.cpp
+  physics/hydro/hydro.cpp physics/hydro/params.cpp physics/hydro/trouble.cpp
   physics/materials/materials.cpp physics/materials/params.cpp
-  physics/setup/linear_modes.cpp physics/setup/masks.cpp physics/setup/problem.cpp
-  physics/setup/regions.cpp physics/setup/setup.cpp
-  io/block_file.cpp io/checkpoint.cpp io/file.cpp io/hdf5.cpp io/history.cpp io/layout.cpp
-  io/output_spec.cpp io/outputs.cpp io/seal.cpp io/snapshot.cpp io/xdmf.cpp
+  physics/setup/cut_cells.cpp physics/setup/generators.cpp physics/setup/linear_modes.cpp
+  physics/setup/masks.cpp physics/setup/problem.cpp physics/setup/profile.cpp
+  physics/setup/region_state.cpp physics/setup/regions.cpp physics/setup/setup.cpp
+  physics/tracers/tracers.cpp
+  io/block_file.cpp io/checkpoint.cpp io/history.cpp io/layout.cpp
+  io/output_spec.cpp io/outputs.cpp io/seal.cpp io/snapshot.cpp io/swarms.cpp io/xdmf.cpp
   driver/clock.cpp driver/console.cpp driver/meter.cpp driver/packages.cpp driver/plan.cpp
   driver/requests.cpp driver/run.cpp driver/simulation.cpp driver/stepper.cpp
 )
@@ -26,6 +33,10 @@ tumult_kernels(tumult
   mesh/storage.cpp mesh/update.cpp
   physics/hydro/fine_sides.cpp physics/hydro/stage_mixed.cpp physics/hydro/stage_pure.cpp
   physics/hydro/survey.cpp physics/materials/derived.cpp physics/materials/prolongation.cpp
+  physics/hydro/close.cpp physics/hydro/general_sides.cpp physics/hydro/general_stage_2.cpp
+  physics/hydro/general_stage_3.cpp physics/materials/opacities.cpp
+  physics/gravity/gravity.cpp physics/inflow/inflow.cpp physics/scalars/scalars.cpp
+  physics/sleep/sleep.cpp physics/sources/sources.cpp physics/tracers/sampling.cpp
 )
 target_link_libraries(tumult PUBLIC tumult_options fmt::fmt PRIVATE HDF5::HDF5 ZLIB::ZLIB)
 set_source_files_properties(driver/run.cpp PROPERTIES COMPILE_DEFINITIONS TUMULT_VERSION="${PROJECT_VERSION}")
@@ -48,7 +59,7 @@ if(TUMULT_PYTHON)
   execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir COMMAND_ERROR_IS_FATAL ANY
                   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
   find_package(nanobind CONFIG REQUIRED)
-  nanobind_add_module(_core NB_SUPPRESS_WARNINGS programs/python.cpp)
+  nanobind_add_module(_core NB_SUPPRESS_WARNINGS programs/python.cpp programs/python_matter.cpp)
   target_link_libraries(_core PRIVATE tumult)
   set_target_properties(_core PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS _core DESTINATION tumult COMPONENT python)

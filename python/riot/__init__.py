@@ -3,9 +3,10 @@
 from typing import Any
 
 from riot._constants import Constants as constants
+from riot._eos import EOS
 from tumult.deck import input
 
-__all__ = ["constants", "input", "log", "material"]
+__all__ = ["EOS", "constants", "input", "log", "material"]
 
 
 class _Materials:

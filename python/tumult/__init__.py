@@ -7,19 +7,27 @@ from tumult.deck import input
 
 if TYPE_CHECKING:
     from tumult._core import InputError, RunError, Summary
+    from tumult.matter import Eos, eos, equilibrate
+    from tumult.opacities import opacity
     from tumult.results import Results, load
     from tumult.runner import example_path, run
     from tumult.snapshot import Snapshot
+    from tumult.tables import read_table
 
 __all__ = [
+    "Eos",
     "InputError",
     "Results",
     "RunError",
     "Snapshot",
     "Summary",
+    "eos",
+    "equilibrate",
     "example_path",
     "input",
     "load",
+    "opacity",
+    "read_table",
     "run",
 ]
 
@@ -33,6 +41,11 @@ _HOMES = {
     "example_path": "runner",
     "run": "runner",
     "Snapshot": "snapshot",
+    "Eos": "matter",
+    "eos": "matter",
+    "equilibrate": "matter",
+    "opacity": "opacities",
+    "read_table": "tables",
 }
 
 if not TYPE_CHECKING:

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from tumult.resample import Array
+
 class InputError(Exception):
     """The input is wrong, or the mesh cannot fit. The command exits with status 2."""
 
@@ -41,10 +43,49 @@ def run(
     resume: bool = False,
     wall_limit: str = "",
     layout_ranks: int = 0,
+    watchdog: int = 0,
+    analyse: bool = False,
     check_only: bool = False,
     quiet: bool = False,
     on_progress: Callable[[Progress], None] | None = None,
+    load_class: Callable[[str, str, dict[str, str], list[str]], object] | None = None,
 ) -> Summary: ...
 def rank() -> int: ...
 def ranks() -> int: ...
 def build_info() -> dict[str, str]: ...
+def parameter_reference(pattern: str) -> str: ...
+
+class Substance:
+    mean_atomic_mass: float
+    mean_atomic_number: float
+    prefers_energy: bool
+    def evaluate(self, given: str, inputs: Array) -> Array: ...
+
+class Opacities:
+    group_bounds: list[float]
+    def group_of(self, frequency: float) -> int: ...
+    def coefficients(self, scattering: bool, planck: bool, states: Array) -> Array: ...
+
+class Sheet:
+    density: list[float]
+    second: list[float]
+    def arrays(self) -> dict[str, Array]: ...
+
+class Table:
+    format: str
+    name: str
+    constants: dict[str, float]
+    group_bounds: list[float]
+    sheets: dict[str, Sheet]
+    def findings(self) -> list[str]: ...
+    def repairs(self) -> list[str]: ...
+    def write(self, path: str) -> None: ...
+
+MOST_MIXED: int
+
+def read_eos(keys: dict[str, str], species: int, lenient: bool) -> tuple[Substance, list[str]]: ...
+def read_opacities(keys: dict[str, str]) -> tuple[Opacities, list[str]]: ...
+def equilibrate(
+    models: list[Substance], masses: Array, given: Array, solver: str, tolerance: float
+) -> Array: ...
+def read_table(path: str, id: int | None, name: str | None, mass: float | None) -> Table: ...

@@ -37,7 +37,10 @@ def _report(error: object, status: int) -> int:
 def _run(arguments: argparse.Namespace) -> None:
     from tumult.runner import run
 
-    deck, overrides = _deck_and_overrides(arguments.words)
+    if arguments.parameters is not None:
+        print(_core.parameter_reference(arguments.parameters), end="")
+        return
+    deck, overrides = _deck_and_overrides(arguments.words, arguments.deck)
     on_terminal = sys.stdout.isatty() and _core.ranks() == 1
     if on_terminal:
         from tumult.progress import progress_bar
@@ -47,7 +50,10 @@ def _run(arguments: argparse.Namespace) -> None:
             overrides,
             directory=arguments.directory,
             lenient=arguments.lenient,
-            restart_file=arguments.restart,
+            restart_file=arguments.analyse or arguments.restart,
+            analyse=bool(arguments.analyse),
+            watchdog=arguments.watchdog,
+            check_only=arguments.check_only,
             resume=arguments.resume,
             wall_limit=arguments.wall_limit,
             layout_ranks=arguments.layout,
@@ -75,6 +81,20 @@ def _plot(arguments: argparse.Namespace) -> None:
     print(plot(arguments.file, arguments.output, arguments.field, style, arguments.frames))
 
 
+def _table(arguments: argparse.Namespace) -> None:
+    from tumult.tables import read_table
+
+    table = read_table(arguments.file, arguments.material, arguments.mean_atomic_mass)
+    if arguments.verb == "plot":
+        from tumult.plot.tables import plot_table
+
+        print(plot_table(table, arguments.output or Path(f"{arguments.file}.png")))
+        return
+    print(table.describe())
+    if arguments.verb == "convert":
+        print(f"Wrote {table.write(arguments.output or Path(f'{arguments.file}.h5'))}")
+
+
 def _verify(arguments: argparse.Namespace) -> None:
     from tumult.verify import verify
 
@@ -88,8 +108,9 @@ def _bench(arguments: argparse.Namespace) -> None:
     bench(workload, arguments.absent_gases, arguments.yardstick, arguments.repeats)
 
 
-def _deck_and_overrides(words: list[str]) -> tuple[str | None, list[str]]:
-    decks = [word for word in words if "=" not in word or os.path.isfile(word)]
+def _deck_and_overrides(words: list[str], named: str = "") -> tuple[str | None, list[str]]:
+    decks = [named] if named else []
+    decks += [word for word in words if "=" not in word or os.path.isfile(word)]
     if len(decks) > 1:
         raise _core.InputError(
             f"'{decks[1]}' is not an override (block/key=value), and '{decks[0]}' is the deck"
@@ -99,6 +120,9 @@ def _deck_and_overrides(words: list[str]) -> tuple[str | None, list[str]]:
 
 def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     parser = _parser()
+    argv = list(sys.argv[1:] if argv is None else argv)
+    if argv[:1] and argv[0].startswith("-") and argv[0] not in ("-h", "--help", "--version", "-c"):
+        argv.insert(0, "run")  # RIOT's command line has no command
     # argparse takes only the first run of positional words; the later ones come back as unknown.
     arguments, rest = parser.parse_known_args(argv)
     unknown = [word for word in rest if word.startswith("-") or "words" not in arguments]
@@ -127,7 +151,9 @@ def _parser() -> argparse.ArgumentParser:
         description="Multi-material hydrodynamics on an adaptive mesh.",
         epilog="Exit status: 0 finished or stopped as asked, 2 bad input, 3 the run failed.",
     )
-    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and build")
+    parser.add_argument(
+        "--version", "-c", action=_Version, nargs=0, help="show the version and build"
+    )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
     run = commands.add_parser(
@@ -142,6 +168,18 @@ def _parser() -> argparse.ArgumentParser:
         add("words", nargs="*", metavar="DECK", help="a .rin or .py deck, and any overrides")
         add("--lenient", action="store_true", help="only warn of unknown keys")
     add = run.add_argument
+    add("-i", dest="deck", metavar="DECK", default="", help="the deck, as RIOT names it")
+    add("-n", dest="check_only", action="store_true", help="check the deck and stop")
+    add("-p", dest="parameters", metavar="REGEX", nargs="?", const="", help="list blocks' keys")
+    add("-a", dest="analyse", metavar="FILE", default="", help="write a checkpoint's analysis")
+    add(
+        "-w",
+        dest="watchdog",
+        metavar="SECONDS",
+        type=positive_integer,
+        default=0,
+        help="fail if a cycle takes longer",
+    )
     add("-d", dest="directory", metavar="DIR", default=".", help="write the output to DIR")
     add("-r", dest="restart", metavar="FILE", default="", help="restart from this checkpoint")
     add("--resume", action="store_true", help="continue from the newest checkpoint in DIR, if any")
@@ -156,6 +194,7 @@ def _parser() -> argparse.ArgumentParser:
     )
 
     _add_plot_options(commands.add_parser("plot", help="draw a snapshot or a run"))
+    _add_table_options(commands.add_parser("table", help="describe, convert or draw a table"))
     _add_verify_options(commands.add_parser("verify", help="check the physics of this build"))
     _add_bench_options(commands.add_parser("bench", help="measure speed and memory"))
     return parser
@@ -173,6 +212,16 @@ def _add_plot_options(command: argparse.ArgumentParser) -> None:
     add("--no-outlines", dest="outlines", action="store_false", help="omit material outlines")
     add("--normal", choices="xyz", default="z", help="axis normal to a 3D slice (default: z)")
     add("--frames", metavar="N", type=positive_integer, default=6, help="most times to draw (6)")
+
+
+def _add_table_options(command: argparse.ArgumentParser) -> None:
+    command.set_defaults(action=_table)
+    add = command.add_argument
+    add("verb", choices=("info", "convert", "plot"), help="what to do with the table")
+    add("file", metavar="FILE", type=Path, help="IONMIX, SESAME, SWIFT, TOPS or SP5")
+    add("-o", dest="output", metavar="OUT", type=Path, help="default: FILE.h5 or FILE.png")
+    add("--material", metavar="ID", help="its id or name, in a file with several")
+    add("--mean-atomic-mass", metavar="A", type=float, help="for IONMIX (default: its elements')")
 
 
 def _add_verify_options(command: argparse.ArgumentParser) -> None:

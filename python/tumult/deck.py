@@ -80,7 +80,7 @@ class Deck:
     def __init__(self) -> None:
         self._blocks: dict[str, Block] = {}
         self._log: list[str] = []
-        self._collecting = False
+        self.is_collecting = False
         self.materials: dict[int, dict[str, Any]] = {}  # the notebook behind riot.material
 
     def __call__(self, block: str, /, **keys: Any) -> None:
@@ -127,10 +127,27 @@ class Deck:
         for name, block in self._blocks.items():
             if not block:
                 entries.append(Entry(name, "", "", *block.origin))
-            for key, value in block.items():
+            for key, value in self._expanded(block).items():
                 origin = block.origins.get(key, block.origin)
                 entries.append(Entry(name, key, format_value(value), *origin))
         return entries
+
+    def _expanded(self, block: Block) -> dict[str, Any]:
+        """`auto_swarm_sample_fields` stands for every field that the block's swarms sample."""
+        keys = dict(block)
+        if str(keys.pop("auto_swarm_sample_fields", False)).lower() not in ("true", "1"):
+            return keys
+
+        def items(owner: dict[str, Any], key: str) -> list[str]:
+            return [i.strip() for i in format_value(owner.get(key, "")).split(",") if i.strip()]
+
+        sampled = [
+            f"particle.sample.{field}"
+            for swarm in items(keys, "swarms")
+            for field in items(self._blocks.get(f"tracers/{swarm}", {}), "sample_fields")
+        ]
+        variables = dict.fromkeys(items(keys, "swarm_variables") + sampled)
+        return keys | {"swarm_variables": list(variables)}
 
     def text(self) -> str:
         """The deck in `.rin` syntax."""
@@ -144,7 +161,7 @@ class Deck:
 
     def generate_input(self, path: str | os.PathLike[str] | None = None) -> None:
         """Writes the text deck, by default beside the script, and prints its path."""
-        if self._collecting:
+        if self.is_collecting:
             return
         target = _script_path().with_suffix(".rin") if path is None else Path(path)
         target.write_text(self.text(), encoding="utf-8")
@@ -154,7 +171,7 @@ class Deck:
 
     def generate_cmd(self) -> None:
         """Prints every key as a command-line override."""
-        if not self._collecting:
+        if not self.is_collecting:
             print(*(f"{e.block}/{e.key}={e.value}" for e in self.entries() if e.key), end="")
 
     def generate(self, path: str | os.PathLike[str] | None = None) -> None:
@@ -169,7 +186,7 @@ class Deck:
         """Lends out an empty deck whose `generate` calls do nothing, then restores this one."""
         saved = dict(vars(self))
         self.clear()
-        self._collecting = True
+        self.is_collecting = True
         try:
             yield
         finally:

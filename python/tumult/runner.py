@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from tumult import _core
+from tumult.classes import class_loader
 from tumult.deck import Deck, Entry, format_value
 from tumult.script import entries_of_script
 
@@ -30,6 +31,8 @@ def run(
     resume: bool = False,
     wall_limit: str = "",
     layout_ranks: int = 0,
+    watchdog: int = 0,
+    analyse: bool = False,
     check_only: bool = False,
     quiet: bool = False,
     on_progress: "Callable[[_core.Progress], None] | None" = None,
@@ -57,17 +60,21 @@ def run(
         overrides = [overrides]
 
     sys.stdout.flush()  # what the deck printed belongs before the solver's own lines
-    return _core.run(
-        deck_file=deck_file,
-        entries=[*entries],
-        overrides=list(overrides),
-        directory=os.fspath(directory),
-        lenient=lenient,
-        restart_file=os.fspath(restart_file),
-        resume=resume,
-        wall_limit=wall_limit,
-        layout_ranks=layout_ranks,
-        check_only=check_only,
-        quiet=quiet,
-        on_progress=on_progress,
-    )
+    with class_loader() as load_class:
+        return _core.run(
+            deck_file=deck_file,
+            entries=[*entries],
+            overrides=list(overrides),
+            directory=os.fspath(directory),
+            lenient=lenient,
+            restart_file=os.fspath(restart_file),
+            resume=resume,
+            wall_limit=wall_limit,
+            layout_ranks=layout_ranks,
+            watchdog=watchdog,
+            analyse=analyse,
+            check_only=check_only,
+            quiet=quiet,
+            on_progress=on_progress,
+            load_class=load_class,
+        )

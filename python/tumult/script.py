@@ -15,18 +15,18 @@ def entries_of_script(path: Path) -> list[Entry]:
     """Runs `path` as `python path` would. Whatever goes wrong in it is an `InputError`."""
     if not path.is_file():
         raise InputError(f"{path}: no such deck")
-    with input.collecting(), _as_main_script(path):
+    with input.collecting(), as_main_script(path):
         try:
             runpy.run_path(str(path), run_name="__main__")
         except SystemExit as stop:
             if stop.code not in (None, 0):
-                raise InputError(f"{_place(stop, path)}: the deck exited: {stop.code}") from stop
+                raise InputError(f"{place_of(stop, path)}: the deck exited: {stop.code}") from stop
         except SyntaxError as error:
             raise InputError(
                 f"{error.filename}:{error.lineno}: SyntaxError: {error.msg}"
             ) from error
         except Exception as error:
-            raise InputError(f"{_place(error, path)}: {type(error).__name__}: {error}") from error
+            raise InputError(f"{place_of(error, path)}: {type(error).__name__}: {error}") from error
         entries = input.entries()
     if not entries:
         raise InputError(f"{path}: the script declares no block: it never calls riot.input")
@@ -34,7 +34,7 @@ def entries_of_script(path: Path) -> list[Entry]:
 
 
 @contextmanager
-def _as_main_script(path: Path) -> Iterator[None]:
+def as_main_script(path: Path) -> Iterator[None]:
     folder = path.resolve().parent
     argv, search_path, modules = sys.argv, list(sys.path), set(sys.modules)
     sys.argv = [str(path)]
@@ -55,7 +55,7 @@ def _belongs_to(folder: Path, module: str, file: Path) -> bool:
     return file == folder / f"{top}.py" or file.is_relative_to(folder / top)
 
 
-def _place(error: BaseException, path: Path) -> str:
+def place_of(error: BaseException, path: Path) -> str:
     """`file:line` of the innermost frame in the deck or a module beside it, not in a library."""
     folder = path.resolve().parent
     for frame in reversed(traceback.extract_tb(error.__traceback__)):

@@ -17,6 +17,11 @@ from tumult._core import InputError
 from tumult.resample import Array, Indices, resample
 
 AXES = ("x", "y", "z")
+_AXIS_LABELS = {
+    "UniformCartesian": AXES,
+    "UniformCylindrical": ("r", "z", "phi"),
+    "UniformSpherical": ("r", "theta", "phi"),
+}
 _SHORTHAND = {"ccbulk": "c.c.bulk", "ccmat": "c.c.mat", "cm": "c.m", "ccrad": "c.c.rad"}
 
 
@@ -35,8 +40,11 @@ class Snapshot:
                 raise InputError(f"{self.path}: an HDF5 file, but not a snapshot")
             info = dict(file["Info"].attrs)
             names = file["Params"].attrs.get("materials/names", [])
-        if info["Coordinates"] != "UniformCartesian":
+            self.swarms = [name for name in file if f"{name}/SwarmVars" in file]
+        if info["Coordinates"] not in _AXIS_LABELS:
             raise InputError(f"{self.path}: cannot read {info['Coordinates']} coordinates")
+        self.coordinates = str(info["Coordinates"]).removeprefix("Uniform").lower()
+        self.axis_labels = _AXIS_LABELS[info["Coordinates"]]  # of what this class calls x, y, z
         self.time = float(info["Time"])
         self.cycle = int(info["NCycle"])
         self.dimensions = int(info["NumDims"])
@@ -105,8 +113,22 @@ class Snapshot:
 
     @property
     def volumes(self) -> Array:
-        dx, dy, dz = _spread([np.diff(faces) for faces in self.faces])
+        x, y, z = self.faces
+        if self.coordinates == "cylindrical":
+            x = x**2 / 2
+        if self.coordinates == "spherical":
+            x, y = x**3 / 3, -np.cos(y)
+        dx, dy, dz = _spread([np.diff(x), np.diff(y), np.diff(z)])
         return dx * dy * dz
+
+    def swarm(self, name: str) -> dict[str, Array]:
+        """The variables of a swarm of tracers, in order of `swarm.id`."""
+        if name not in self.swarms:
+            raise InputError(f"{self.path} has no swarm '{name}'; it has {self.swarms}")
+        with self._open() as file:
+            variables = {key: item[...] for key, item in file[name]["SwarmVars"].items()}
+        order = np.argsort(variables["swarm.id"])
+        return {key: values[..., order] for key, values in variables.items()}
 
     def integral(self, name: str) -> float:
         """The volume integral of a scalar field or of one component."""
@@ -117,7 +139,7 @@ class Snapshot:
         """The field on the uniform grid of a level, by default the finest.
 
         The shape is (nx,), (ny, nx) or (nz, ny, nx). Coarser cells are repeated and finer ones
-        averaged, so integrals are kept.
+        averaged, so Cartesian integrals are kept.
         """
         return self._resample(name, slice(None), None, list(range(self.dimensions)), level)
 

@@ -8,9 +8,11 @@
 
 #if defined(__CUDACC__) || defined(__HIPCC__)
 #define TUMULT_INLINE __host__ __device__ inline __attribute__((always_inline))
+#define TUMULT_CALLED __host__ __device__ inline __attribute__((noinline))
 #define TUMULT_LAMBDA [=] __host__ __device__
 #else
 #define TUMULT_INLINE inline __attribute__((always_inline))
+#define TUMULT_CALLED inline __attribute__((noinline))  // too large to copy into every caller
 #define TUMULT_LAMBDA [=]
 #endif
 

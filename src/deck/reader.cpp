@@ -55,6 +55,14 @@ void Reader::read_key(const std::string& block, const std::string& key, const Ke
   }
 }
 
+std::map<std::string, std::string> Reader::take_all(const std::string& block) {
+  std::map<std::string, std::string> values;
+  if (!has_block(block)) return values;
+  skip(block);
+  for (const auto& [key, entry] : deck_.blocks().at(block).entries) values[key] = entry.value;
+  return values;
+}
+
 std::vector<std::string> Reader::blocks_starting_with(const std::string& prefix) const {
   std::vector<std::string> names;
   for (const auto& [name, block] : deck_.blocks()) {

@@ -64,6 +64,11 @@ class Reader {
     return resumed_ != nullptr && !resumed_->blocks().contains(block);
   }
 
+  bool resumed() const { return resumed_ != nullptr; }
+
+  // Every key of a block whose meaning is up to the user's own code.
+  std::map<std::string, std::string> take_all(const std::string& block);
+
   // Whether a key of this block has been reported, so that checks between keys can keep quiet.
   bool has_errors_in(const std::string& block) const { return faulty_.contains(block); }
 

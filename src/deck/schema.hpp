@@ -76,11 +76,16 @@ struct Schema {
   std::vector<Key<Params>> keys;
 };
 
+// For a schema whose one key turns a package on.
+struct Switch {
+  bool on;
+};
+
 // The names of all declared blocks, and of those that have this key.
 std::vector<std::string> declared_blocks();
 std::vector<std::string> blocks_with_key(const std::string& key);
 
-// Every declared key, as Markdown.
-std::string parameter_reference();
+// The keys of the blocks in whose names this regular expression is found, as Markdown.
+std::string parameter_reference(const std::string& pattern = "");
 
 }  // namespace tumult

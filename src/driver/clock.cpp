@@ -139,7 +139,9 @@ std::string Clock::limit_reached() const {
   return params_.nlim >= 0 && cycle() >= params_.nlim ? "reached the cycle limit, nlim" : "";
 }
 
-void Clock::choose_step(double stable_step) {
+void Clock::choose_step(double stable_step, double stop) {
+  // A stop that misses the limit only by rounding would leave a sliver of a step.
+  stop_ = params_.tlim - stop > 1e-12 * (stop - params_.start_time) ? stop : params_.tlim;
   dt_ = std::min({params_.dt_factor * previous_dt_, stable_step, params_.dt_user});
   if (cycle() == 0) dt_ = params_.dt_init_fact * std::min(dt_, params_.dt_init);
   dt_ = std::max(params_.dt_floor, std::min(dt_, params_.dt_ceil));
@@ -157,6 +159,7 @@ void Clock::check_step() const {
   if (dt_ >= params_.dt_max && long_steps_ + 1 >= params_.dt_max_cycle_limit) {
     fail(fmt::format("has been at or above parthenon/time/dt_max for {} cycles", long_steps_ + 1));
   }
+  if (!std::isfinite(dt())) fail("has no limit: set parthenon/time/tlim or dt_user");
   if (!(time_ + dt() > time_)) fail("is too short to advance the time");
 }
 
@@ -164,7 +167,7 @@ void Clock::advance(double taken) {
   short_steps_ = dt_ <= params_.dt_min ? short_steps_ + 1 : 0;
   long_steps_ = dt_ >= params_.dt_max ? long_steps_ + 1 : 0;
   previous_dt_ = taken < dt() ? taken : dt_;
-  time_ = taken == params_.tlim - time_ ? params_.tlim : time_ + taken;
+  time_ = taken == stop_ - time_ ? stop_ : time_ + taken;
   ++cycle_;
 }
 

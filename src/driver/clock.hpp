@@ -24,13 +24,14 @@ class Clock {
 
   double time() const { return time_; }
   std::int64_t cycle() const { return static_cast<std::int64_t>(cycle_); }
-  double dt() const { return std::min(dt_, params_.tlim > time_ ? params_.tlim - time_ : dt_); }
+  double dt() const { return std::min(dt_, stop_ > time_ ? stop_ - time_ : dt_); }
   double fraction_done() const;
 
   // The limit that the run has reached, in words; empty if it has reached none.
   std::string limit_reached() const;
 
-  void choose_step(double stable_step);
+  // The step is cut so as to land on `stop`, or on the time limit.
+  void choose_step(double stable_step, double stop);
 
   // Throws a RunError if the step has been out of the deck's bounds for too long, or is too short
   // to move the time.
@@ -43,7 +44,8 @@ class Clock {
   TimeParams params_;
   double &time_, &cycle_, &previous_dt_;
   double &short_steps_, &long_steps_;  // in a row, at or beyond dt_min and dt_max
-  double dt_ = 0;                      // before it is cut to land on tlim
+  double dt_ = 0;                      // before it is cut to land on stop_
+  double stop_ = infinity;
 };
 
 }  // namespace tumult

@@ -3,26 +3,26 @@
 #include <fmt/format.h>
 
 #include "package/criteria.hpp"
+#include "physics/gravity/gravity.hpp"
 #include "physics/hydro/hydro.hpp"
+#include "physics/inflow/inflow.hpp"
 #include "physics/materials/materials.hpp"
+#include "physics/scalars/scalars.hpp"
 #include "physics/setup/setup.hpp"
+#include "physics/sleep/sleep.hpp"
+#include "physics/sources/sources.hpp"
+#include "physics/tracers/tracers.hpp"
 
 namespace tumult {
 namespace {
-
-struct Switch {
-  bool on;
-};
 
 void refuse_absent_packages(Reader& reader) {
   const auto is_on = [&](const char* block, const char* key) {
     const Key<Switch> only(key, &Switch::on, {.preset = "false"});
     return reader.read_unlisted(block, only).on;
   };
-  for (const char* name :
-       {"fixed_fluid", "gravity", "scalars", "prescribed_sources", "ionization", "tracers",
-        "multigroup_diffusion", "radiation_transport", "strength", "lasers", "mhd", "mix",
-        "levelsets", "tn", "thinc", "kinematic_advection"}) {
+  for (const char* name : {"ionization", "multigroup_diffusion", "radiation_transport", "strength",
+                           "lasers", "mhd", "mix", "levelsets", "tn"}) {
     if (is_on("physics", name))
       reader.error("physics", name, fmt::format("Tumult has no {} package", name));
   }
@@ -31,10 +31,7 @@ void refuse_absent_packages(Reader& reader) {
   if (!reader.read_unlisted("physics", Key<Switch>("hydro", &Switch::on, {.preset = "true"})).on) {
     reader.error("physics", "hydro", "must be true: there is no other physics to run");
   }
-  reader.ignore("physics", {"sparse_physics", "sparse_physics_threshold"},
-                "every block is updated in every cycle");
-  reader.ignore("riot", {"use_mpi_shared_memory"}, "there are no tables to share");
-  reader.ignore("riot", {"python_path"}, "the solver calls no Python classes");
+  reader.ignore("riot", {"use_mpi_shared_memory"}, "each rank holds its own tables");
 }
 
 void check_boundaries(Reader& reader, const Registry& registry) {
@@ -51,7 +48,9 @@ void check_boundaries(Reader& reader, const Registry& registry) {
 }  // namespace
 
 void register_packages(Reader& reader, Registry& registry) {
-  for (const auto add : {register_materials, register_hydro, register_setup, register_criteria})
+  for (const auto add :
+       {register_materials, register_scalars, register_sleep, register_hydro, register_gravity,
+        register_sources, register_inflow, register_setup, register_tracers, register_criteria})
     add(reader, registry);
   refuse_absent_packages(reader);
   check_boundaries(reader, registry);

@@ -60,6 +60,8 @@ Plan make_plan(const RunOptions& options) {
   plan.registry = std::make_unique<Registry>(read_mesh_spec(reader));
   Registry& registry = *plan.registry;
   if (plan.checkpoint) registry.ledger = plan.checkpoint->ledger;
+  if (plan.checkpoint) registry.arrays = plan.checkpoint->arrays;
+  registry.load_class = options.load_class;
   register_packages(reader, registry);
   registry.add_counter("retries", "driver");
   plan.problem_id = read_problem_id(reader);
@@ -72,7 +74,7 @@ Plan make_plan(const RunOptions& options) {
   plan.resolved = reader.resolved();
 
   for (const std::string& warning : findings.warnings()) warn(warning);
-  findings.throw_if_errors();
+  ranks::together([&] { findings.throw_if_errors(); });  // one node may lack a table
   return plan;
 }
 

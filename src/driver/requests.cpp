@@ -4,6 +4,7 @@
 #include <atomic>
 #include <filesystem>
 #include <regex>
+#include <utility>
 
 #include "base/errors.hpp"
 #include "base/real.hpp"
@@ -27,11 +28,26 @@ double seconds_in(const std::string& text) {
   return 3600 * std::stod(parts[1]) + 60 * std::stod(parts[2]) + std::stod(parts[3]);
 }
 
+// A rank that hangs may be inside MPI, so this just exits, and the launcher ends the others.
+void watch(const std::stop_token& stop, const std::atomic<std::int64_t>& polls, int seconds) {
+  Stopwatch idle;
+  for (std::int64_t seen = 0; !stop.stop_requested();
+       std::this_thread::sleep_for(std::chrono::milliseconds(20))) {
+    if (std::exchange(seen, polls) != polls) idle = {};
+    if (idle.seconds() < seconds) continue;
+    std::fprintf(stderr, "error on rank %d: the watchdog saw no cycle end within %d s\n",
+                 ranks::rank(), seconds);
+    std::_Exit(3);
+  }
+}
+
 }  // namespace
 
-Requests::Requests(const std::string& wall_limit, const std::string& directory)
+Requests::Requests(const std::string& wall_limit, const std::string& directory,
+                   int watchdog_seconds)
     : wall_limit_(seconds_in(wall_limit)),
       trigger_(std::filesystem::path(directory) / "output_now") {
+  if (watchdog_seconds > 0) watchdog_ = std::jthread(watch, std::cref(polls_), watchdog_seconds);
   caught = 0;
   struct sigaction action {};
   action.sa_flags = SA_RESTART;
@@ -54,6 +70,7 @@ bool Requests::sees_trigger_file() {
 }
 
 Requests::Pending Requests::poll() {
+  ++polls_;
   std::array<std::int64_t, 3> asked{caught, since_start_.seconds() >= wall_limit_ ? 1 : 0,
                                     sees_trigger_file() ? 1 : 0};
   ranks::combine(asked, ranks::Combine::max);

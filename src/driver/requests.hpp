@@ -1,10 +1,12 @@
 // What the world outside asks of a run: signals, the wall-clock limit and the file output_now.
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <csignal>
 #include <map>
 #include <string>
+#include <thread>
 
 namespace tumult {
 
@@ -20,8 +22,9 @@ class Stopwatch {
 // Catches the signals for as long as it lives.
 class Requests {
  public:
-  // `wall_limit` is hh:mm:ss from now, or empty. Throws an InputError if it is neither.
-  Requests(const std::string& wall_limit, const std::string& directory);
+  // `wall_limit` is hh:mm:ss from now, or empty. Throws an InputError if it is neither. With a
+  // watchdog, the program ends if that long passes between two polls.
+  Requests(const std::string& wall_limit, const std::string& directory, int watchdog_seconds);
   Requests(const Requests&) = delete;
   Requests& operator=(const Requests&) = delete;
   ~Requests();
@@ -42,6 +45,8 @@ class Requests {
   Stopwatch since_start_;
   double next_look_ = 0;  // for the file, which is slow to ask about on a cluster
   std::map<int, struct sigaction> earlier_handlers_;
+  std::atomic<std::int64_t> polls_ = 0;
+  std::jthread watchdog_;
 };
 
 }  // namespace tumult

@@ -14,7 +14,7 @@ Summary carry_out(const RunOptions& options) {
   reset_peak_device_bytes();
   if (options.layout_ranks > most_layout_ranks)
     throw InputError("-m: at most a million ranks can be listed");
-  Requests requests(options.wall_limit, options.directory);
+  Requests requests(options.wall_limit, options.directory, options.watchdog);
   const Plan plan = make_plan(options);
   const Registry& registry = *plan.registry;
   if (options.check_only) {
@@ -29,6 +29,7 @@ Summary carry_out(const RunOptions& options) {
       say("Adaptive refinement will add to these blocks.");
     return {.stop_reason = "printed the layout", .blocks = tree.size()};
   }
+  if (options.analyse) return Simulation(plan, options).analyse();
   Summary summary = Simulation(plan, options).run(requests);
   if (!options.quiet) say(describe_end(summary, registry));
   return summary;

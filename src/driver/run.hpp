@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "package/user_class.hpp"
+
 namespace tumult {
 
 struct Progress {
@@ -34,9 +36,12 @@ struct RunOptions {
   bool lenient = false;    // unknown keys are only warnings
   std::string wall_limit;  // hh:mm:ss
   int layout_ranks = 0;    // above 0: print the layout on so many ranks, and stop
+  int watchdog = 0;        // above 0: end the run if a cycle takes more seconds than this
+  bool analyse = false;    // only write the restart file's analysis outputs
   bool check_only = false;
   bool quiet = false;                                // print only warnings
   std::function<void(const Progress&)> on_progress;  // in place of the log's lines
+  ClassLoader load_class;
 };
 
 struct Summary {

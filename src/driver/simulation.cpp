@@ -24,8 +24,8 @@ Simulation::Simulation(const Plan& plan, const RunOptions& options)
       due_(registry_.ledger["driver/due"]) {
   try {
     plan.checkpoint ? plan.checkpoint->restore(mesh_) : generate();
+    if (plan.checkpoint) state_changed();
     tend_mesh();
-    state_changed();
     if (plan.checkpoint) return;
     for (const auto& [label, value] : measure_columns())
       registry_.ledger[initial_key(label)] = value;
@@ -40,6 +40,7 @@ void Simulation::generate() {
   while (true) {
     registry_.generate(mesh_, std::move(tree));
     mesh_.update_ids(stepper_.stages());
+    state_changed();
     if (mesh_.spec().refinement != Refinement::adaptive) return;
     std::vector<Vote> refinements = votes();
     std::ranges::replace(refinements, Vote::coarsen, Vote::keep);
@@ -68,13 +69,13 @@ bool Simulation::tend_mesh() {
 }
 
 void Simulation::state_changed() {
-  for (const auto& package : registry_.packages) package->state_changed(mesh_);
+  for (const auto& package : registry_.packages) package->state_changed(mesh_, false);
 }
 
-void Simulation::choose_step() {
+void Simulation::choose_step(const Outputs& outputs) {
   double stable = infinity;
   for (const auto& package : registry_.packages) stable = std::min(stable, package->time_step());
-  clock_.choose_step(stable);
+  clock_.choose_step(stable, outputs.next_exact_time(clock_.time()));
 }
 
 RunState Simulation::state(const Meter& meter) const {
@@ -92,7 +93,7 @@ std::map<std::string, double> Simulation::measure_columns() {
 // Returns why the run stopped, once the final files are written.
 std::string Simulation::advance(Requests& requests, Meter& meter, Outputs& outputs) {
   while (true) {
-    choose_step();
+    choose_step(outputs);
     const Requests::Pending asked = requests.poll();
     std::string limit = clock_.limit_reached();
     if (clock_.cycle() == 0 || (limit.empty() && asked.stop.empty()))
@@ -110,13 +111,31 @@ std::string Simulation::advance(Requests& requests, Meter& meter, Outputs& outpu
     }
 
     clock_.check_step();
-    clock_.advance(stepper_.step(mesh_, clock_.time(), clock_.dt()));
+    const Part before = mesh_.current();
+    const double dt = stepper_.step(mesh_, clock_.time(), clock_.dt());
+    clock_.advance(dt);
+    for (const auto& package : registry_.packages) package->end_step(mesh_, before, dt);
     meter.count_step();
     const Stopwatch remeshing;
     set_due(Due::remeshing);
     const bool changed = tend_mesh();
     meter.count_remeshing(remeshing.seconds(), changed);
   }
+}
+
+Summary Simulation::analyse() {
+  std::vector<OutputSpec> specs = plan_.outputs;
+  std::erase_if(specs, [](const OutputSpec& spec) { return !spec.analysis; });
+  if (specs.empty()) throw InputError("-a: no snapshot's block has analysis_output = true");
+  Outputs outputs(specs, options_.directory, plan_.problem_id, plan_.time.start_time,
+                  registry_.ledger);
+  choose_step(outputs);
+  outputs.write_analysis(mesh_, state(Meter(options_, plan_.time, mesh_, clock_)));
+  if (!options_.quiet) say(fmt::format("Wrote {}", fmt::join(outputs.files(), ", ")));
+  return {.stop_reason = "analysed the checkpoint",
+          .cycles = clock_.cycle(),
+          .time = clock_.time(),
+          .files = outputs.files()};
 }
 
 Summary Simulation::run(Requests& requests) {

@@ -16,6 +16,9 @@ class Simulation {
   // If the run fails, the last good state goes to a checkpoint before the RunError is thrown.
   Summary run(Requests& requests);
 
+  // Writes the outputs marked for analysis, and takes no step.
+  Summary analyse();
+
  private:
   // What remains to be done between two steps. A run that outgrows its memory stops in between, and
   // goes on from there when it is resumed.
@@ -25,7 +28,7 @@ class Simulation {
   std::vector<Vote> votes();
   bool tend_mesh();
   void state_changed();
-  void choose_step();
+  void choose_step(const Outputs& outputs);
   std::string advance(Requests& requests, Meter& meter, Outputs& outputs);
   std::map<std::string, double> measure_columns();
   RunState state(const Meter& meter) const;

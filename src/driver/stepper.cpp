@@ -35,10 +35,11 @@ Stepper::Stepper(const std::string& integrator, Registry& registry)
       registry_(registry),
       with_fluxes_(registry.fields.with(flag::with_fluxes)),
       carried_(registry.fields.select([](const FieldSpec& field) {
-        return field.staged() && !field.has(flag::with_fluxes | flag::fused);
+        return field.staged() && !field.has(flag::with_fluxes | flag::fused | flag::rewritten);
       })) {}
 
 double Stepper::step(Mesh& mesh, double time, double dt) {
+  for (const auto& package : registry_.packages) package->begin_step(mesh);
   if (checked_steps_left_ > 0) {
     --checked_steps_left_;
   } else if (attempt(mesh, time, dt, false).kind == Verdict::good) {
@@ -83,7 +84,7 @@ Verdict Stepper::attempt(Mesh& mesh, double time, double dt, bool checked) {
   }
   for (const auto& package : registry_.packages) package->accept_step();
   for (const auto& package : registry_.packages) {
-    if (changed) package->state_changed(mesh);
+    if (changed) package->state_changed(mesh, true);
   }
   return verdict;
 }
@@ -138,8 +139,9 @@ void Stepper::update(const Mesh& mesh, const Stage& stage, bool early) {
   for (const Partition& blocks : mesh.partitions()) {
     if (blocks.early != early) continue;
     for (const Field field : with_fluxes_) apply_fluxes(mesh, blocks, stage, field);
-    for (const Field field : carried_) copy_field(mesh, blocks, field, stage.in, stage.out);
+    for (const Field field : carried_) copy_field(mesh, blocks.awake, field, stage.in, stage.out);
     for (const auto& package : registry_.packages) package->update(mesh, blocks, stage);
+    for (const auto& package : registry_.packages) package->close_stage(mesh, blocks, stage);
   }
 }
 

@@ -8,8 +8,8 @@
 #include <functional>
 #include <optional>
 
-#include "io/file.hpp"
-#include "io/hdf5.hpp"
+#include "base/file.hpp"
+#include "base/hdf5.hpp"
 #include "mesh/block_data.hpp"
 
 namespace tumult {

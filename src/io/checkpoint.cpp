@@ -37,6 +37,12 @@ void describe_future(hid_t group, const RunState& run) {
   h5::set(group, "Deck", words);
   h5::set(group, "LedgerNames", names);
   h5::set(group, "LedgerValues", values);
+  names.clear();
+  for (const auto& [name, array] : run.registry.arrays) {
+    h5::write_all(group, fmt::format("Array{}", names.size()), {array.size()}, array);
+    names.push_back(name);
+  }
+  h5::set(group, "ArrayNames", names);
 }
 
 void read_together(const std::string& path, const std::function<void(hid_t)>& work) {
@@ -59,6 +65,9 @@ Checkpoint read_whole(const std::string& path) {
       checkpoint.deck.set(words[n], words[n + 1], words[n + 2], {path});
     const std::vector<double> values = h5::get_numbers(group, "LedgerValues");
     for (std::size_t n = 0; n < names.size(); ++n) checkpoint.ledger[names[n]] = values.at(n);
+    const std::vector<std::string> arrays = h5::get_texts(group, "ArrayNames");
+    for (std::size_t n = 0; n < arrays.size(); ++n)
+      checkpoint.arrays[arrays[n]] = h5::read_all(group, fmt::format("Array{}", n), SIZE_MAX);
   });
   return checkpoint;
 }
@@ -177,8 +186,10 @@ void Checkpoint::restore(Mesh& mesh) const {
   read_together(path, [&](hid_t file) {
     for (const Variable& variable : checkpointed_variables(mesh.fields())) {
       const FieldSpec& spec = mesh.fields()[variable.field];
+      if (spec.has(flag::rewritten) && !h5::has(file, mesh.fields().name(variable))) continue;
       const Box box = stored_box(mesh.shape(), spec.centring, false);
-      for (const BlockRange blocks : batches(mesh, std::size_t{1} * spec.components * box.size())) {
+      for (const BlockRange blocks :
+           batches(mesh, std::size_t{1} * mesh.fields().components(variable) * box.size())) {
         upload(mesh, variable, blocks, box,
                h5::read_rows<Real>(file, mesh.fields().name(variable),
                                    mesh.first_id() + blocks.first, blocks.count));

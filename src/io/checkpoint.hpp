@@ -14,6 +14,7 @@ struct Checkpoint {
   std::string path;
   Deck deck;
   Ledger ledger;
+  std::map<std::string, std::vector<double>> arrays;
 
   // Throws an InputError that says what is wrong, unless the file is a whole checkpoint.
   static Checkpoint open(const std::string& path);

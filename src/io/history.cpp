@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "io/file.hpp"
+#include "base/file.hpp"
 
 namespace tumult {
 namespace {

@@ -69,7 +69,7 @@ BlockDataset field_dataset(const Mesh& mesh, const Variable& variable, const Sna
   const FieldSpec& spec = mesh.fields()[variable.field];
   const Box box = stored_box(mesh.shape(), spec.centring, style.ghosts);
   const Real absent = style.absent_is_nan ? std::numeric_limits<Real>::quiet_NaN() : 0;
-  return {mesh.fields().name(variable), h5::type_of<T>(), field_row(spec, box),
+  return {mesh.fields().name(variable), h5::type_of<T>(), field_row(mesh.fields(), variable, box),
           [=, &mesh](BlockRange blocks, std::vector<char>& bytes) {
             const std::vector<Real> values = download(mesh, variable, blocks, box, absent);
             bytes.resize(values.size() * sizeof(T));
@@ -97,7 +97,9 @@ void describe_run(hid_t info, const Mesh& mesh, const MeshRecord& record, const 
   h5::set(info, "MeshBlockSize", triple(stored_box(spec.shape, Centring::cell, ghosts).extent()));
   h5::set(info, "IncludesGhost", ghosts ? 1 : 0);
   h5::set(info, "NGhost", spec.shape.ghosts);
-  h5::set(info, "Coordinates", "UniformCartesian");
+  h5::set(info, "Coordinates",
+          std::string(std::array{"UniformCartesian", "UniformCylindrical",
+                                 "UniformSpherical"}[spec.radial_power]));
   h5::set(info, "RootGridDomain",
           std::vector{spec.low.x, spec.high.x, 1.0, spec.low.y, spec.high.y, 1.0, spec.low.z,
                       spec.high.z, 1.0});
@@ -122,7 +124,7 @@ void describe_fields(hid_t file, hid_t info, const Fields& fields,
     h5::set(dataset, "TopologicalLocation",
             std::array{"Cell", "Face", "Edge", "Node"}[static_cast<int>(spec.centring)]);
     h5::set(dataset, "Units", spec.unit);
-    components[name] = component_names(name, spec.components);
+    components[name] = component_names(name, fields.components(variable));
     if (const auto alias = yt_names.find(name); alias != yt_names.end()) {
       h5::check(H5Lcreate_hard(file, name.c_str(), file, alias->second.c_str(), H5P_DEFAULT,
                                H5P_DEFAULT));
@@ -157,11 +159,12 @@ Box stored_box(const Shape& shape, Centring centring, bool ghosts) {
   return box.grown((ghosts ? shape.ghosts : 0) * shape.used());
 }
 
-h5::Extents field_row(const FieldSpec& spec, const Box& box) {
+h5::Extents field_row(const Fields& fields, const Variable& variable, const Box& box) {
+  const FieldSpec& spec = fields[variable.field];
   h5::Extents row;
   if (element_count(spec.centring) > 1) row.push_back(element_count(spec.centring));
   // RIOT's readers expect a material's fields to have an axis for its phases.
-  if (spec.components > 1 || spec.has(flag::sparse)) row.push_back(spec.components);
+  if (spec.components > 1 || spec.has(flag::sparse)) row.push_back(fields.components(variable));
   for (int axis = 2; axis >= 0; --axis) row.push_back(box.extent()[axis]);
   return row;
 }

@@ -10,7 +10,7 @@ namespace tumult {
 Box stored_box(const Shape& shape, Centring centring, bool ghosts);
 
 // The extents of a field's dataset after the first, which counts blocks.
-h5::Extents field_row(const FieldSpec& spec, const Box& box);
+h5::Extents field_row(const Fields& fields, const Variable& variable, const Box& box);
 
 std::vector<std::string> component_names(const std::string& dataset, int components,
                                          int first_number = 0);

@@ -6,6 +6,8 @@
 #include <regex>
 #include <set>
 
+#include "io/swarms.hpp"
+
 namespace tumult {
 namespace {
 
@@ -27,6 +29,8 @@ struct CommonKeys {
   std::optional<std::string> id;
   std::optional<double> dt;
   std::optional<int> dn;
+  std::vector<double> times;
+  bool exact_times;
 };
 
 const Schema<CommonKeys> common_schema{
@@ -44,7 +48,13 @@ const Schema<CommonKeys> common_schema{
        .unit = "s",
        .help = "Interval in time; 0 is every cycle, and below 0 is off. With no interval, only the "
                "start and the end are written."}},
-     {"dn", &CommonKeys::dn, {.help = "Interval in cycles, in place of `dt`; below 0 is off."}}}};
+     {"dn", &CommonKeys::dn, {.help = "Interval in cycles, in place of `dt`; below 0 is off."}},
+     {"times",
+      &CommonKeys::times,
+      {.preset = "", .unit = "s", .help = "Further times at which to write."}},
+     {"exact_times",
+      &CommonKeys::exact_times,
+      {.preset = "false", .help = "Shorten steps so as to land on the output's times."}}}};
 
 struct SeriesKeys {
   int file_number, file_number_width, hdf5_compression_level;
@@ -76,7 +86,7 @@ const Schema<SeriesKeys> series_schema{
 
 struct SnapshotKeys {
   std::vector<std::string> variables;
-  bool single_precision_output, ghost_zones, sparse_seed_nans;
+  bool analysis_output, single_precision_output, ghost_zones, sparse_seed_nans;
 };
 
 const Schema<SnapshotKeys> snapshot_schema{
@@ -87,6 +97,9 @@ const Schema<SnapshotKeys> snapshot_schema{
       {.preset = "",
        .help =
            "The fields of a snapshot: regular expressions, matched at the start of each name."}},
+     {"analysis_output",
+      &SnapshotKeys::analysis_output,
+      {.preset = "false", .help = "Write this snapshot when a checkpoint is analysed with `-a`."}},
      {"single_precision_output",
       &SnapshotKeys::single_precision_output,
       {.preset = "false", .help = "Store a snapshot's fields in 32 bits."}},
@@ -137,8 +150,7 @@ std::vector<Variable> choose_variables(Reader& reader, const std::string& block,
                                        const std::vector<std::string>& patterns,
                                        const Fields& fields) {
   constexpr std::size_t most_patterns = 1000, longest = 200;
-  if (patterns.empty())
-    reader.warning(block, "variables", "names no field, so snapshots hold only the mesh");
+
   std::vector<Variable> all = fields.variables(), chosen;
   std::erase_if(all, [&](const Variable& v) {
     return fields[v.field].has(flag::on_demand) && !fields[v.field].derive;
@@ -215,9 +227,11 @@ OutputSpec read_output(Reader& reader, const std::string& block, const Registry&
       read_if(spec.kind == OutputSpec::snapshot, reader, snapshot_schema, block);
   const HistoryKeys history =
       read_if(spec.kind == OutputSpec::history, reader, history_schema, block);
-  reader.ignore(block, {"times"}, "outputs follow dt or dn");
-  reader.ignore(block, {"write_swarm_xdmf"}, "there are no particles");
-  reader.refuse(block, {"swarms", "swarm_variables"}, "tracers are not part of Tumult yet");
+  spec.times = keys.times;
+  std::ranges::sort(spec.times);
+  spec.exact = keys.exact_times;
+  spec.analysis = snapshot.analysis_output;
+  reader.refuse(block, {"next_time"}, "outputs are due at multiples of dt, and at `times`");
   spec.first_number = series.file_number;
   spec.number_width = series.file_number_width;
   spec.final_label = series.use_final_label;
@@ -227,9 +241,16 @@ OutputSpec read_output(Reader& reader, const std::string& block, const Registry&
                          snapshot.sparse_seed_nans,
                          series.write_xdmf,
                          min(series.hdf5_compression_level, 9)};
-  if (keys.file_type == "hdf5")
+  if (keys.file_type == "hdf5") {
+    read_swarm_choices(reader, block, registry, spec.snapshot_style);
+    if (snapshot.variables.empty() && spec.snapshot_style.swarms.empty())
+      reader.warning(block, "variables", "names no field, so snapshots hold only the mesh");
     spec.snapshot_style.variables =
         choose_variables(reader, block, snapshot.variables, registry.fields);
+  } else {
+    reader.ignore(block, {"swarms", "swarm_variables", "write_swarm_xdmf"},
+                  "it does not apply to this file_type");
+  }
   if (keys.file_type == "hst") spec.history_style = history_style(reader, block, history, registry);
   return spec;
 }

@@ -18,6 +18,8 @@ struct OutputSpec {
   bool final_label = true;
   SnapshotStyle snapshot_style{};
   HistoryStyle history_style{};
+  std::vector<double> times{};  // further ones, ascending
+  bool exact = false, analysis = false;
 
   const char* extension() const {
     return kind == history ? "hst" : kind == snapshot ? "phdf" : "rhdf";

@@ -5,8 +5,8 @@
 #include <filesystem>
 
 #include "base/errors.hpp"
+#include "base/file.hpp"
 #include "io/checkpoint.hpp"
-#include "io/file.hpp"
 
 namespace tumult {
 
@@ -42,12 +42,29 @@ double& Outputs::counter(const OutputSpec& spec, const char* name) {
 bool Outputs::is_due(const OutputSpec& spec, const RunState& run) {
   if (!spec.enabled || counter(spec, "count") == 0) return spec.enabled;
   if (counter(spec, "cycle") == static_cast<double>(run.cycle)) return false;
-  if (spec.cycles > 0) return run.cycle % spec.cycles == 0;
-  // A time that falls short of a multiple only by rounding counts as reaching it.
-  const auto intervals = [&](double time) {
-    return std::floor((time - start_time_) / spec.interval + 1e-9);
-  };
-  return spec.interval == 0 || intervals(run.time) > intervals(counter(spec, "time"));
+  if (spec.cycles > 0 ? run.cycle % spec.cycles == 0 : spec.interval == 0) return true;
+  return next_time(spec, run.time) > next_time(spec, counter(spec, "time"));
+}
+
+// A time that falls short of a multiple only by rounding counts as reaching it.
+double Outputs::next_time(const OutputSpec& spec, double time) const {
+  const auto listed = std::ranges::upper_bound(spec.times, time);
+  const double next = listed == spec.times.end() ? infinity : *listed;
+  if (spec.cycles > 0 || !(spec.interval > 0)) return next;
+  return min(next, start_time_ + (std::floor((time - start_time_) / spec.interval + 1e-9) + 1) *
+                                     spec.interval);
+}
+
+double Outputs::next_exact_time(double time) const {
+  double next = infinity;
+  for (const OutputSpec& spec : specs_) {
+    if (spec.enabled && spec.exact) next = min(next, next_time(spec, time));
+  }
+  return next;
+}
+
+void Outputs::write_analysis(Mesh& mesh, const RunState& run) {
+  for (const OutputSpec& spec : specs_) write(spec, mesh, run, fmt::format("cycle{}", run.cycle));
 }
 
 std::string Outputs::number_label(const OutputSpec& spec) {

@@ -14,7 +14,11 @@ class Outputs {
 
   void write_due(Mesh& mesh, const RunState& run);
 
+  // The next time after this one on which a step must land.
+  double next_exact_time(double time) const;
+
   // These leave the counters alone.
+  void write_analysis(Mesh& mesh, const RunState& run);
   void write_now(Mesh& mesh, const RunState& run);  // all but history
   void write_final(Mesh& mesh, const RunState& run, bool with_checkpoint);
 
@@ -26,6 +30,7 @@ class Outputs {
 
  private:
   double& counter(const OutputSpec& spec, const char* name);
+  double next_time(const OutputSpec& spec, double time) const;
   bool is_due(const OutputSpec& spec, const RunState& run);
   std::string number_label(const OutputSpec& spec);
   std::string final_label(const OutputSpec& spec);

@@ -8,7 +8,7 @@
 #include <system_error>
 
 #include "base/errors.hpp"
-#include "io/file.hpp"
+#include "base/file.hpp"
 #include "mesh/ranks.hpp"
 
 namespace tumult {

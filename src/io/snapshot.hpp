@@ -12,6 +12,8 @@ struct SnapshotStyle {
   bool absent_is_nan = false;
   bool xdmf = true;
   int compression = 0;
+  std::map<std::string, std::vector<std::string>> swarms{};  // each with its variables
+  bool swarm_xdmf = false;
 };
 
 // What a file says about the run, besides its mesh.

@@ -9,15 +9,6 @@
 namespace tumult {
 namespace {
 
-std::string escaped(const std::string& text) {
-  std::string result;
-  for (const char letter : text) {
-    const bool special = std::string_view("&<>\"'").find(letter) != std::string_view::npos;
-    result += special ? fmt::format("&#{};", static_cast<int>(letter)) : std::string(1, letter);
-  }
-  return result;
-}
-
 // The text of a block's grid, in the pieces between which the block's id goes.
 class GridText {
  public:
@@ -39,8 +30,8 @@ class GridText {
                     R"(Name="{5}" NumberType="Float" Precision="8">{6}:/{5}</DataItem></DataItem>)"
                     "\n",
                     fmt::join(start, " "), fmt::join(std::vector(row.size(), 1), " "),
-                    fmt::join(count, " "), blocks_, fmt::join(row, " "), escaped(dataset),
-                    escaped(file_)));
+                    fmt::join(count, " "), blocks_, fmt::join(row, " "), xml_escaped(dataset),
+                    xml_escaped(file_)));
   }
 
   std::string of_block(int id) const {
@@ -70,10 +61,11 @@ GridText grid_text(const Mesh& mesh, const SnapshotStyle& style, const std::stri
     const FieldSpec& spec = mesh.fields()[variable.field];
     if (element_count(spec.centring) > 1) continue;
     const std::string dataset = mesh.fields().name(variable);
-    const h5::Extents row = field_row(spec, stored_box(mesh.shape(), spec.centring, style.ghosts));
+    const h5::Extents row =
+        field_row(mesh.fields(), variable, stored_box(mesh.shape(), spec.centring, style.ghosts));
     int component = 0;
-    for (const std::string& name : component_names(dataset, spec.components)) {
-      grid.add(fmt::format(R"(<Attribute Name="{}" Center="{}">)", escaped(name),
+    for (const std::string& name : component_names(dataset, mesh.fields().components(variable))) {
+      grid.add(fmt::format(R"(<Attribute Name="{}" Center="{}">)", xml_escaped(name),
                            spec.centring == Centring::cell ? "Cell" : "Node"));
       grid.add_slab(dataset, row, 3, component++);
       grid.add("</Attribute>\n");
@@ -84,6 +76,15 @@ GridText grid_text(const Mesh& mesh, const SnapshotStyle& style, const std::stri
 }
 
 }  // namespace
+
+std::string xml_escaped(const std::string& text) {
+  std::string result;
+  for (const char letter : text) {
+    const bool special = std::string_view("&<>\"'").find(letter) != std::string_view::npos;
+    result += special ? fmt::format("&#{};", static_cast<int>(letter)) : std::string(1, letter);
+  }
+  return result;
+}
 
 void write_xdmf(const Mesh& mesh, const RunState& run, const SnapshotStyle& style,
                 const std::string& snapshot_path) {

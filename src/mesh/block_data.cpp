@@ -5,16 +5,18 @@
 namespace tumult {
 namespace {
 
-std::size_t value_count(const FieldView& view, BlockRange blocks, const Box& box) {
-  return std::size_t{1} * blocks.count * element_count(view.centring) * view.components *
-         box.size();
+std::size_t value_count(const FieldView& view, const Variable& variable, BlockRange blocks,
+                        const Box& box) {
+  return std::size_t{1} * blocks.count * variable.phases * element_count(view.centring) *
+         view.components * box.size();
 }
 
 // Copies between the blocks and a dense device array.
 template <bool to_blocks>
-void stage_values(const FieldView& view, int id, BlockRange blocks, const Box& box,
-                  DeviceSpan<Real> dense, Real absent) {
-  const int arrays = element_count(view.centring) * view.components;
+void stage_values(const FieldView& view, const Variable& variable, BlockRange blocks,
+                  const Box& box, DeviceSpan<Real> dense, Real absent) {
+  const int each = element_count(view.centring) * view.components, arrays = variable.phases * each,
+            first_id = variable.id;
   const Layout order(box);
   const IndexSpace space{blocks.count, {}, box, view.layout.strides};
   Loop<>::outer(
@@ -24,11 +26,12 @@ void stage_values(const FieldView& view, int id, BlockRange blocks, const Box& b
         for (int a = 0; a < arrays; ++a) {
           const BlockView values{&dense[(std::int64_t{n} * arrays + a) * box.size()] + order.origin,
                                  0, 0, order.strides};
+          const int id = first_id + a / each;
           if (view.slot(b, id) == nullptr) {
             if (!to_blocks) inner(range, [&](auto at) { values(at.ijk) = missing; });
             continue;
           }
-          const BlockView q = view(b, id).element(a / view.components);
+          const BlockView q = view(b, id).element(a % each / view.components);
           const int c = a % view.components;
           inner(range, [&](auto at) {
             (to_blocks ? q(at, c) : values(at.ijk)) = to_blocks ? values(at.ijk) : q(at, c);
@@ -37,10 +40,10 @@ void stage_values(const FieldView& view, int id, BlockRange blocks, const Box& b
       });
 }
 
-std::vector<Real> fetch(const FieldView& view, int id, BlockRange blocks, const Box& box,
-                        Real absent) {
-  const Array<Real> dense(value_count(view, blocks, box));
-  stage_values<false>(view, id, blocks, box, dense.span(), absent);
+std::vector<Real> fetch(const FieldView& view, const Variable& variable, BlockRange blocks,
+                        const Box& box, Real absent) {
+  const Array<Real> dense(value_count(view, variable, blocks, box));
+  stage_values<false>(view, variable, blocks, box, dense.span(), absent);
   return dense.to_vector();
 }
 
@@ -48,23 +51,22 @@ std::vector<Real> fetch(const FieldView& view, int id, BlockRange blocks, const 
 
 std::vector<Real> download(const Mesh& mesh, const Variable& variable, BlockRange blocks,
                            const Box& box, Real absent) {
-  return fetch(mesh.view(variable.field), variable.id, blocks, box, absent);
+  return fetch(mesh.view(variable.field), variable, blocks, box, absent);
 }
 
 std::vector<Real> download_cell(const Mesh& mesh, const Variable& variable, Part copy, int b,
                                 const Int3& cell) {
-  return fetch(mesh.view(variable.field, copy), variable.id, {b, 1}, {cell, cell + Int3{1, 1, 1}},
-               0);
+  return fetch(mesh.view(variable.field, copy), variable, {b, 1}, {cell, cell + Int3{1, 1, 1}}, 0);
 }
 
 void upload(Mesh& mesh, const Variable& variable, BlockRange blocks, const Box& box,
             std::span<const Real> values) {
   const FieldView& view = mesh.view(variable.field);
-  if (values.size() != value_count(view, blocks, box))
+  if (values.size() != value_count(view, variable, blocks, box))
     throw std::logic_error("upload of the wrong size");
   Array<Real> dense;
   dense.assign(values);
-  stage_values<true>(view, variable.id, blocks, box, dense.span(), 0);
+  stage_values<true>(view, variable, blocks, box, dense.span(), 0);
   backend::fence();  // before the array goes
   mesh.touch();
 }
@@ -82,17 +84,18 @@ double integrate(const Mesh& mesh, const Variable& variable, int component) {
   const FieldView view = mesh.view(variable.field);
   const DeviceSpan<const BlockInfo> info = mesh.info().device();
   const Int3 cells = mesh.shape().cells;
-  const int id = variable.id;
+  const int first_id = variable.id, end_id = first_id + variable.phases;
   const Array<double> rows(std::size_t{1} * mesh.blocks() * cells.x);
   const DeviceSpan<double> row = rows.span();
   par_for(
       "integrate", mesh.blocks(), Box{{}, {cells.x, 1, 1}},
       TUMULT_LAMBDA(int b, const Int3& first) {
         double total = 0;
-        for (int k = 0; k < cells.z && view.slot(b, id) != nullptr; ++k) {
+        for (int k = 0; k < cells.z && view.slot(b, first_id) != nullptr; ++k) {
           double plane = 0;
           for (Int3 cell{first.x, 0, k}; cell.y < cells.y; ++cell.y) {
-            plane += view(b, id)(cell, component) * info[b].geometry.volume(cell);
+            for (int id = first_id; id < end_id; ++id)
+              plane += view(b, id)(cell, component) * info[b].geometry.volume(cell);
           }
           total += plane;
         }

@@ -28,8 +28,24 @@ Field Fields::add(FieldSpec spec) {
 }
 
 void Fields::set_sparse_ids(int count, Field controller) {
-  sparse_ids_ = count;
+  set_sparse_ids(std::vector(count, 1), controller);
+}
+
+void Fields::set_sparse_ids(const std::vector<int>& phases, Field controller) {
+  group_of_.clear();
+  for (int group = 0; group < std::ssize(phases); ++group)
+    group_of_.insert(group_of_.end(), phases[group], group);
   controller_ = controller;
+}
+
+IdSet Fields::whole_groups(IdSet ids) const {
+  if (group_of_.empty() || group_of_.back() + 1 == sparse_ids()) return ids;
+  IdSet groups;
+  for (const int id : ids) groups = groups | IdSet::only(group_of_[id]);
+  for (int id = 0; id < sparse_ids(); ++id) {
+    if (groups.has(group_of_[id])) ids = ids | IdSet::only(id);
+  }
+  return ids;
 }
 
 std::vector<Field> Fields::select(const std::function<bool(const FieldSpec&)>& wanted) const {
@@ -53,13 +69,20 @@ Field Fields::flux_of(Field field) const { return find(flux_prefix + (*this)[fie
 
 std::string Fields::name(const Variable& variable) const {
   const FieldSpec& spec = (*this)[variable.field];
-  return spec.has(flag::sparse) ? spec.name + "_" + std::to_string(variable.id) : spec.name;
+  return spec.has(flag::sparse) ? spec.name + "_" + std::to_string(group_of_[variable.id])
+                                : spec.name;
 }
 
 std::vector<Variable> Fields::variables() const {
   std::vector<Variable> all;
   for (int index = 0; index < size(); ++index) {
-    for (int id = 0; id < ids({index}); ++id) all.push_back({{index}, id});
+    for (int id = 0; id < ids({index}); ++id) {
+      if (id > 0 && group_of_[id] == group_of_[id - 1]) {
+        ++all.back().phases;
+      } else {
+        all.push_back({{index}, id});
+      }
+    }
   }
   return all;
 }

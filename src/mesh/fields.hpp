@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/id_set.hpp"
 #include "mesh/shape.hpp"
 
 namespace tumult {
@@ -34,6 +35,7 @@ enum : unsigned {
   flux = 1 << 9,         // a flux field: corrected where levels meet
   fused = 1 << 10,      // a package's own kernel advances it; fluxes are stored only between levels
   on_demand = 1 << 11,  // has memory only between Mesh::activate and Mesh::deactivate
+  rewritten = 1 << 12,  // staged, but each stage fills it afresh; a checkpoint may lack it
 };
 }  // namespace flag
 
@@ -56,6 +58,9 @@ struct FieldSpec {
   bool has(unsigned any_of) const { return (flags & any_of) != 0; }
   bool staged() const { return has(flag::independent) && !has(flag::one_copy); }
   bool checkpointed() const { return has(flag::independent | flag::restart); }
+  bool has_cell_ghosts() const {
+    return centring == Centring::cell && (derive || (remeshed() && has(flag::fill_ghost)));
+  }
   bool remeshed() const {
     return checkpointed() || (has(flag::fill_ghost) && !has(flag::on_demand));
   }
@@ -65,6 +70,7 @@ struct FieldSpec {
 struct Variable {
   Field field;
   int id = 0;
+  int phases = 1;  // files and totals take this many ids together
 };
 
 class Fields {
@@ -73,25 +79,32 @@ class Fields {
 
   // Sparse fields have the ids 0 to count - 1. A block holds an id where `controller` needs it.
   void set_sparse_ids(int count, Field controller);
-  int sparse_ids() const { return sparse_ids_; }
+  // The same in groups of consecutive ids, the phases of a material, which blocks hold together.
+  void set_sparse_ids(const std::vector<int>& phases, Field controller);
+  int group_of(int id) const { return group_of_[id]; }
+  IdSet whole_groups(IdSet ids) const;
+  int sparse_ids() const { return static_cast<int>(group_of_.size()); }
   Field sparse_controller() const { return controller_; }
 
   int size() const { return static_cast<int>(specs_.size()); }
   const FieldSpec& operator[](Field field) const { return specs_[field.index]; }
-  int ids(Field field) const { return (*this)[field].has(flag::sparse) ? sparse_ids_ : 1; }
+  int ids(Field field) const { return (*this)[field].has(flag::sparse) ? sparse_ids() : 1; }
+  int components(const Variable& variable) const {
+    return (*this)[variable.field].components * variable.phases;
+  }
 
   std::vector<Field> select(const std::function<bool(const FieldSpec&)>& wanted) const;
   std::vector<Field> with(unsigned any_of) const;
   std::optional<Field> find(const std::string& name) const;
   Field flux_of(Field field) const;
 
-  // A sparse variable is named with its id, as in c.c.mat.rho_2.
+  // A sparse variable is named with its group, as in c.c.mat.rho_2.
   std::string name(const Variable& variable) const;
   std::vector<Variable> variables() const;
 
  private:
   std::vector<FieldSpec> specs_;
-  int sparse_ids_ = 0;
+  std::vector<int> group_of_;  // by id
   Field controller_;
 };
 

@@ -13,11 +13,34 @@ struct Location {
   friend bool operator==(const Location&, const Location&) = default;
 };
 
-// Cartesian. Volumes and areas are asked for by cell, as curvilinear coordinates will need.
+// A row of cells along x, whose faces have areas in proportion to r^power: 0 in Cartesian
+// coordinates, 1 in cylindrical and 2 in spherical. Lengths are in cell widths.
+struct Radial {
+  int power = 0;
+  double first = 0;  // the radius of face 0
+
+  TUMULT_INLINE double area(int face) const {
+    const double r = first + face;
+    return power == 0 ? 1 : power == 1 ? abs(r) : r * r;
+  }
+  TUMULT_INLINE double volume(int cell) const {
+    const double r = first + (cell + 0.5);
+    return power == 0 ? 1 : power == 1 ? abs(r) : r * r + 1.0 / 12;
+  }
+  // By how much the second of two cells outweighs the first, as a part of both.
+  TUMULT_INLINE Real lean(int cell) const {
+    return static_cast<Real>((volume(cell + 1) - volume(cell)) / (volume(cell + 1) + volume(cell)));
+  }
+  TUMULT_INLINE Radial from(int cell) const { return {power, first + cell}; }
+};
+
+// The axes are (x, y, z), (r, z, phi) or (r, theta, phi). No angle is ever a used axis.
 struct Geometry {
   Position middle;  // of the whole domain
   Position corner;  // the block's low corner, in cell widths from the middle: exact
   Position width;
+  Radial radial;
+  double unit_volume;  // of a cell for which radial.volume is 1
 
   // Measured from the middle, so that mirror images have mirrored positions to the last bit.
   TUMULT_INLINE double position(int axis, double index) const {
@@ -26,8 +49,12 @@ struct Geometry {
   TUMULT_INLINE Position centre(const Int3& cell) const {
     return {position(0, cell.x + 0.5), position(1, cell.y + 0.5), position(2, cell.z + 0.5)};
   }
-  TUMULT_INLINE double volume(const Int3& /*cell*/) const { return width.x * width.y * width.z; }
-  TUMULT_INLINE double area(int axis, const Int3& face) const { return volume(face) / width[axis]; }
+  TUMULT_INLINE double volume(const Int3& cell) const {
+    return unit_volume * radial.volume(cell.x);
+  }
+  TUMULT_INLINE double area(int axis, const Int3& face) const {
+    return (axis == 0 ? unit_volume * radial.area(face.x) : volume(face)) / width[axis];
+  }
 };
 
 }  // namespace tumult

@@ -133,7 +133,8 @@ class Planner {
     }
     const Port from = port_at(shape_, leaf.id, Part::copy0, element, 2 * inside);
     const Int3 paired = Int3{1, 1, 1} - shape_.stagger(element.centring, element.index);
-    list.push_back(restrict_move(shape_, from, to, box.extent(), paired, element.centring));
+    list.push_back(restrict_move(shape_, from, to, box.extent(), paired, element.centring,
+                                 spec_.radial(leaf.location).from(2 * inside.x)));
   }
 
   // Returns a box around the coarse points from which ghosts are prolonged.
@@ -151,7 +152,8 @@ class Planner {
       } else if (finer >= 0) {
         add_move(plan_.near, target, element, leaf, box);
       } else {
-        const Prolong prolong{target.id - first_, box, element.centring, element.index};
+        const Prolong prolong{target.id - first_, box, element.centring, element.index,
+                              spec_.radial(tree_.leaves()[target.id])};
         if (local(target.id)) plan_.prolongs.push_back(prolong);
         const Box source = prolong.parents();
         const Int3 stagger = shape_.stagger(element.centring, element.index);
@@ -217,6 +219,8 @@ class Planner {
         source[axis] = mirrors ? 2 * last + zone[axis] * (1 - stagger[axis]) - box.lo[axis] : last;
         step[axis] = mirrors ? -1 : 0;
         if (mirrors) flipped |= 1 << axis;
+        if (axis == 0 && !high && spec_.has_axis())
+          flipped |= spec_.radial_power == 1 ? 4 : 6;  // angles
       }
       if (zone == Int3{} || box.empty()) return;
       Move move = copy_move(port_at(shape_, target.id, target.part, element, source),
@@ -251,17 +255,18 @@ class Planner {
   void add_flux_moves(int coarse, int fine, int side, const Box& faces) {
     const int axis = side / 2;
     const Int3 across = Int3{1, 1, 1} - unit(axis), strides = shape_.side_strides(axis);
+    const Radial radial = spec_.radial(tree_.leaves()[fine]);
     plan_.side_fluxes.push_back(
         restrict_move(shape_, {fine, shape_.side_offset(side ^ 1, {}), strides, Part::sides},
                       {coarse, shape_.side_offset(side, faces.lo), strides, Part::sides},
-                      faces.extent(), across, Centring::cell));
+                      faces.extent(), across, Centring::cell, radial));
     if (!stored_fluxes_) return;
     const Element normal{Centring::face, axis};
     const Int3 fine_first = (side % 2 == 0 ? shape_.cells[axis] : 0) * unit(axis);
     plan_.stored_fluxes.push_back(
         restrict_move(shape_, port_at(shape_, fine, Part::copy0, normal, fine_first),
                       port_at(shape_, coarse, Part::copy0, normal, faces.lo), faces.extent(),
-                      across, Centring::face));
+                      across, Centring::face, radial));
   }
 
   const MeshSpec& spec_;

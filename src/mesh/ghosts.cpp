@@ -35,9 +35,7 @@ void Ghosts::set_plan(GhostPlan plan, const Tree& tree, const Distribution& dist
     if (!hooks_.boundaries.contains(spec_.boundaries[side])) continue;
     std::vector<int> blocks;
     for (int b = 0; b < count; ++b) {
-      const Location& location = tree.leaves()[first + b];
-      const int last = (spec_.root_blocks()[side / 2] << location.level) - 1;
-      if (location.index[side / 2] == (side % 2 == 0 ? 0 : last)) blocks.push_back(b);
+      if (spec_.on_side(tree.leaves()[first + b], side)) blocks.push_back(b);
     }
     hooked_[side].assign(std::move(blocks));
   }

@@ -66,6 +66,8 @@ void Mesh::arrange(Tree tree, MeshRecord record) {
   record.ids.resize(tree.size());
   record.coarsen_votes.resize(tree.size());
   record.idle_ids.resize(std::size_t{1} * tree.size() * fields_.sparse_ids());
+  for (int id = 0; id < tree.size(); ++id)
+    record.ids[id] = completed(record.ids[id], tree.leaves()[id]);
   if (!spec_.sparse) record.ids.assign(tree.size(), IdSet::first(fields_.sparse_ids()));
   Distribution distribution(costs(tree, record.ids), ranks::count());
   GhostPlan plan = plan_ghosts(spec_, tree, distribution, ranks::rank(), fields_);
@@ -98,16 +100,33 @@ void Mesh::install(Tree tree, Distribution distribution, MeshRecord record, Ghos
     const auto inverse = [&](int axis) {
       return static_cast<Real>(shape().used()[axis] / geometry.width[axis]);
     };
-    info.push_back({geometry, {inverse(0), inverse(1), inverse(2)}, plan.surroundings[b]});
+    info.push_back(
+        {geometry, {inverse(0), inverse(1), inverse(2)}, plan.surroundings[b], location(b).level});
     for (const int side : IdSet{plan.surroundings[b].coarser_sides})
       fine_sides[side / 2].push_back(2 * b + side % 2);
   }
   info_.assign(std::move(info));
   for (int axis = 0; axis < 3; ++axis) fine_sides_[axis].assign(std::move(fine_sides[axis]));
   ghosts_.set_plan(std::move(plan), tree_, distribution_);
+  ++generation_;
+  asleep_.assign(blocks(), 0);
   make_partitions();
   reach_.assign({});
   touch();
+}
+
+IdSet Mesh::completed(IdSet ids, const Location& location) const {
+  for (int side = 0; side < 2 * shape().dimensions; ++side) {
+    if (!hooks_.entering[side].empty() && spec_.on_side(location, side))
+      ids = ids | hooks_.entering[side];
+  }
+  return fields_.whole_groups(ids);
+}
+
+void Mesh::set_asleep(std::vector<std::uint8_t> asleep) {
+  if (asleep == asleep_) return;
+  asleep_ = std::move(asleep);
+  make_partitions();
 }
 
 void Mesh::make_partitions() {
@@ -116,16 +135,21 @@ void Mesh::make_partitions() {
   std::size_t count = 0;
   for (std::int64_t first = 0; first < blocks(); first += size) {
     for (const bool early : {true, false}) {
-      std::vector<int> all, pure, mixed;
+      std::vector<int> all, several, awake, asleep, pure, mixed;
       for (int b = static_cast<int>(first); b < min<std::int64_t>(first + size, blocks()); ++b) {
         if (early != (ranks::count() > 1 && info_.host()[b].surroundings.plain)) continue;
         all.push_back(b);
-        (ids(b).size() > 1 ? mixed : pure).push_back(b);
+        if (ids(b).size() > 1) several.push_back(b);
+        (asleep_[b] != 0 ? asleep : awake).push_back(b);
+        if (asleep_[b] == 0) (ids(b).size() > 1 ? mixed : pure).push_back(b);
       }
       if (all.empty()) continue;
       if (count == partitions_.size()) partitions_.emplace_back();
       Partition& partition = partitions_[count++];
       partition.all.assign(std::move(all));
+      partition.several.assign(std::move(several));
+      partition.awake.assign(std::move(awake));
+      partition.asleep.assign(std::move(asleep));
       partition.pure.assign(std::move(pure));
       partition.mixed.assign(std::move(mixed));
       partition.early = early;

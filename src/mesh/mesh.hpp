@@ -13,9 +13,10 @@ namespace tumult {
 // Blocks that one launch covers, also grouped by what they hold.
 struct Partition {
   BlockList all;
-  BlockList pure;   // with one sparse id
-  BlockList mixed;  // with more
-  bool early;       // needs nothing from another rank or level, so it runs while messages travel
+  BlockList several;  // with more than one sparse id
+  BlockList awake, asleep;
+  BlockList pure, mixed;  // awake, with one id and with more
+  bool early;  // needs nothing from another rank or level, so it runs while messages travel
 };
 
 // What kernels know of a block besides its fields.
@@ -23,6 +24,7 @@ struct BlockInfo {
   Geometry geometry;
   Real3 inverse_width;  // of a cell; 0 along unused axes
   Surroundings surroundings;
+  int level;
 };
 
 // What the mesh remembers of each block of every rank, besides fields.
@@ -95,6 +97,12 @@ class Mesh {
   void fill_ghosts_while(Part copy, const std::function<void()>& meanwhile);
   void correct_fluxes() { ghosts_.correct_fluxes(pack(), ids_); }
 
+  // Stages pass over a block that is asleep, so its three copies must be alike. Dealing the blocks
+  // anew wakes them all, and makes a new generation.
+  const std::vector<std::uint8_t>& asleep() const { return asleep_; }
+  void set_asleep(std::vector<std::uint8_t> asleep);
+  std::int64_t generation() const { return generation_; }
+
   // Counts the votes of this rank's blocks and remeshes. Returns whether the tree changed.
   bool adapt(const std::vector<Vote>& votes);
 
@@ -119,6 +127,7 @@ class Mesh {
     return {ids, around.prolonged, (around.coarser_sides | around.finer_sides) != 0};
   }
   std::vector<BlockNeeds> needs(const std::vector<IdSet>& ids) const;
+  IdSet completed(IdSet ids, const Location& location) const;
   void make_partitions();
   void find_dependents(int stages);
   std::vector<IdSet> needed_ids(int stages);
@@ -142,6 +151,8 @@ class Mesh {
   bool ghosts_filled_ = false;
 
   SharedList<BlockInfo> info_;
+  std::vector<std::uint8_t> asleep_;
+  std::int64_t generation_ = 0;
   std::vector<Partition> partitions_;
   std::array<BlockList, 3> fine_sides_;
   std::vector<Dependent> dependents_;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <numbers>
+
 #include "deck/reader.hpp"
 
 namespace tumult {
@@ -17,10 +19,11 @@ struct MeshKeys {
   bool multigrid;
 };
 
-const KeyRules bound{
-    .unit = "cm",
-    .help = "Edge of the domain. Required on a used axis; an unused one is 1 thick about 0.",
-    .fixed = true};
+const KeyRules bound{.unit = "cm",
+                     .help =
+                         "Edge of the domain. Required on a used axis; an unused one is 1 thick "
+                         "about 0, or the whole angle.",
+                     .fixed = true};
 const KeyRules boundary{.preset = "outflow",
                         .help =
                             "`outflow`, `reflecting`, `periodic` (on both sides), or a boundary "
@@ -60,8 +63,8 @@ const Schema<MeshKeys> mesh_schema{
      {"coordinates",
       &MeshKeys::coordinates,
       {.preset = "cartesian",
-       .choices = {"cartesian"},
-       .help = "The coordinate system.",
+       .choices = {"cartesian", "cylindrical", "spherical"},
+       .help = "The axes are (x, y, z); or (r, z, phi), in 1D or 2D; or (r, theta, phi), in 1D.",
        .fixed = true}},
      {"nghost",
       &MeshKeys::nghost,
@@ -253,6 +256,32 @@ void read_boundaries(Reader& reader, const MeshKeys& keys, MeshSpec& spec) {
   }
 }
 
+// An angle that the deck leaves out is whole, so that totals are true masses and energies.
+void read_coordinates(Reader& reader, const MeshKeys& keys, MeshSpec& spec) {
+  spec.radial_power = keys.coordinates == "spherical"     ? 2
+                      : keys.coordinates == "cylindrical" ? 1
+                                                          : 0;
+  if (spec.radial_power == 0) return;
+  if (spec.shape.dimensions > 3 - spec.radial_power)
+    reader.error(mesh_block, "coordinates",
+                 "a cylindrical mesh has at most two dimensions, and a spherical one has one");
+  if (spec.low.x < 0) reader.error(mesh_block, "x1min", "a radius cannot be negative");
+  if (spec.periodic(0)) reader.error(mesh_block, "ix1_bc", "a radius cannot be periodic");
+  if (spec.has_axis()) spec.boundaries[0] = "reflecting";
+  for (int axis = 3 - spec.radial_power; axis < 3; ++axis) {
+    const double whole = axis * std::numbers::pi;
+    spec.low[axis] = (axis == 1 ? keys.x2min : keys.x3min).value_or(0);
+    spec.high[axis] = (axis == 1 ? keys.x2max : keys.x3max).value_or(whole);
+    if (spec.low[axis] >= 0 && spec.low[axis] < spec.high[axis] && spec.high[axis] <= 1.001 * whole)
+      continue;
+    reader.warning(
+        mesh_block, fmt::format("x{}max", axis + 1),
+        fmt::format("the angle does not lie within 0 to {:.6g}, so all of that is taken", whole));
+    spec.low[axis] = 0;
+    spec.high[axis] = whole;
+  }
+}
+
 void read_static_regions(Reader& reader, MeshSpec& spec) {
   if (spec.refinement == Refinement::none) return;
   for (const std::string& block : reader.blocks_starting_with("parthenon/static_refinement")) {
@@ -277,6 +306,12 @@ void read_static_regions(Reader& reader, MeshSpec& spec) {
 
 }  // namespace
 
+Radial MeshSpec::radial(const Location& location) const {
+  if (radial_power == 0) return {};
+  const double hollow = std::ldexp(cells.x, location.level) * low.x / (high.x - low.x);
+  return {radial_power, hollow + static_cast<double>(location.index.x) * shape.cells.x};
+}
+
 Geometry MeshSpec::geometry(const Location& location) const {
   Geometry geometry{};
   for (int axis = 0; axis < 3; ++axis) {
@@ -286,6 +321,11 @@ Geometry MeshSpec::geometry(const Location& location) const {
         static_cast<double>(location.index[axis]) * shape.cells[axis] - across / 2;
     geometry.width[axis] = (high[axis] - low[axis]) / across;
   }
+  const Position& width = geometry.width;
+  geometry.radial = radial(location);
+  geometry.unit_volume =
+      width.x * (radial_power == 2 ? std::cos(low.y) - std::cos(high.y) : width.y) * width.z;
+  for (int power = 0; power < radial_power; ++power) geometry.unit_volume *= width.x;
   return geometry;
 }
 
@@ -310,6 +350,7 @@ MeshSpec read_mesh_spec(Reader& reader) {
   read_block_size(reader, spec);
   read_bounds(reader, mesh_block, keys, spec.shape.dimensions, spec.low, spec.high);
   read_boundaries(reader, keys, spec);
+  read_coordinates(reader, keys, spec);
   read_static_regions(reader, spec);
   if (std::ldexp(max(keys.nx1, max(keys.nx2, keys.nx3)), spec.top_level) > most_cells_across) {
     reader.error(mesh_block, spec.refinement == Refinement::adaptive ? "numlevel" : "nx1",

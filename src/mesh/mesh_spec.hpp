@@ -24,6 +24,7 @@ struct MeshSpec {
   Shape shape{1, {4, 1, 1}, 2};
   Int3 cells{4, 1, 1};  // of the root level
   Position low{0, 0, 0}, high{1, 1, 1};
+  int radial_power = 0;  // as in Radial
 
   // By side: ix1, ox1, ix2, ox2, ix3, ox3. A name other than periodic, outflow and reflecting is
   // that of a BoundaryHook.
@@ -51,6 +52,11 @@ struct MeshSpec {
   Int3 root_blocks() const {
     return {cells.x / shape.cells.x, cells.y / shape.cells.y, cells.z / shape.cells.z};
   }
+  bool on_side(const Location& block, int side) const {
+    return block.index[side / 2] == side % 2 * ((root_blocks()[side / 2] << block.level) - 1);
+  }
+  bool has_axis() const { return radial_power > 0 && low.x == 0; }
+  Radial radial(const Location& location) const;
   Geometry geometry(const Location& location) const;
 };
 

@@ -48,6 +48,18 @@ TUMULT_INLINE void fill(const Range& range, const Points& to, const Points& from
   }
 }
 
+// Restricts by volume. Curvilinear meshes have no third axis.
+template <class Range>
+TUMULT_INLINE void fill_by_volume(const Range& range, const Points& to, const Points& from,
+                                  const Move& move) {
+  const Int3 pairs = move.pairs;
+  inner(range, [&](auto at) {
+    const Real* q = &from[at.ijk];
+    const Real rise = (q[pairs.x] - q[0]) + (q[pairs.x + pairs.y] - q[pairs.y]);
+    to[at.ijk] = 0.25_r * (sum_of_four(q, pairs) + move.radial.lean(2 * at.ijk.x) * rise);
+  });
+}
+
 template <Leg leg>
 struct MoveKernel {
   DeviceSpan<Move> moves;
@@ -78,6 +90,8 @@ struct MoveKernel {
               inner_short(range, [&](auto at) { target[at.ijk] = 0; });
             } else if (leg == Leg::unpack) {
               fill(range, target, parcel, {}, 1);
+            } else if (move.radial.power > 0) {
+              fill_by_volume(range, target, points_of(from, field, move.from, id, c), moves[n]);
             } else {
               fill(range, target, points_of(from, field, move.from, id, c), move.pairs,
                    (flipped >> min(c, 7) & 1) != 0 ? -1 : 1);

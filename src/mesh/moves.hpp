@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "mesh/geometry.hpp"
 #include "mesh/views.hpp"
 
 namespace tumult {
@@ -23,6 +24,7 @@ struct Move {
   Int3 pairs;  // along each axis, the distance to a second source point to average with, or 0
   Centring centring;
   std::uint8_t flipped;  // bit c: a vector's component c changes sign
+  Radial radial{};       // of the source, which weighs the pairs along x
 };
 
 // Fills a box of a block's points from its coarse part.
@@ -31,6 +33,7 @@ struct Prolong {
   Box box;
   Centring centring;
   int element;
+  Radial radial{};  // of the block
 
   // The coarse points whose children these are.
   TUMULT_INLINE Box parents() const {
@@ -54,6 +57,6 @@ Move copy_move(const Port& from, const Port& to, const Int3& extent, Centring ce
 
 // `from` is twice as fine. Points are averaged in pairs along the axes where `paired` is 1.
 Move restrict_move(const Shape& shape, Port from, const Port& to, const Int3& extent,
-                   const Int3& paired, Centring centring);
+                   const Int3& paired, Centring centring, Radial radial);
 
 }  // namespace tumult

@@ -52,7 +52,7 @@ struct ProlongKernel {
             pack.view(fields[f], Part::coarse)(job.block, id).element(job.element);
         inner(range, [&](auto at) {
           const Int3 parent = first + at.ijk;
-          for_each_child(shape, parent, [&](const Int3& child, const Real3& side) {
+          for_each_child(shape, job.radial, parent, [&](const Int3& child, const Real3& side) {
             if (intersection(job.box, {child, child + Int3{1, 1, 1}}).empty()) return;
             for (int c = 0; c < view.components; ++c) {
               fine(child, c) =

@@ -46,8 +46,9 @@ Int3 corner_in_parent(const Shape& shape, const Location& child) {
 }
 
 // The moves that fill block `id` of the new tree.
-void add_moves(std::vector<Move>& moves, const Shape& shape, Element element, const Tree& before,
+void add_moves(std::vector<Move>& moves, const MeshSpec& spec, Element element, const Tree& before,
                int source, const Location& location, int id) {
+  const Shape& shape = spec.shape;
   const int finer = location.level - before.leaves()[source].level;
   const Int3 stagger = shape.stagger(element.centring, element.index);
   const Box half = shape.coarse().interior(element.centring, element.index);
@@ -68,8 +69,8 @@ void add_moves(std::vector<Move>& moves, const Shape& shape, Element element, co
       // The plane between two children comes from the lower.
       const Int3 skip = stagger * Int3{min(corner.x, 1), min(corner.y, 1), min(corner.z, 1)};
       moves.push_back(restrict_move(shape, port(child, 2 * skip), port(id, corner + skip),
-                                    half.extent() - skip, Int3{1, 1, 1} - stagger,
-                                    element.centring));
+                                    half.extent() - skip, Int3{1, 1, 1} - stagger, element.centring,
+                                    spec.radial(before.leaves()[child])));
     }
   }
 }
@@ -138,10 +139,10 @@ void Mesh::remesh(Tree tree, MeshRecord record) {
       kept_from[b] = source - first_id();
     } else if (mine || from_me) {
       for (const Element element : elements) {
-        add_moves(moves, shape(), element, tree_, source, tree.leaves()[id], id);
+        add_moves(moves, spec_, element, tree_, source, tree.leaves()[id], id);
         if (mine && finer > 0) {
           prolongs.push_back({b, shape().interior(element.centring, element.index),
-                              element.centring, element.index});
+                              element.centring, element.index, spec_.radial(tree.leaves()[id])});
         }
       }
     }

@@ -32,7 +32,7 @@ void find_zones(const Mesh& mesh, DeviceSpan<const int> reaches, const Array<Tal
       TUMULT_LAMBDA(std::int64_t n) { slots[n] = 0; });
   for (const Partition& partition : mesh.partitions()) {
     Loop<no_ghost>::outer(
-        "find zones", mesh.space(partition.mixed),
+        "find zones", mesh.space(partition.several),
         TUMULT_LAMBDA(const Loop<no_ghost>::Range& range, int b) {
           const int reach = reaches[b];
           for (const int id : ids[b]) {
@@ -121,7 +121,8 @@ void Mesh::update_ids(int stages) {
   bool unbounded = false;
   for (int axis = 0; axis < shape().dimensions && spec_.top_level > widest_step; ++axis)
     unbounded = unbounded || 2 * shape().ghosts > shape().cells[axis];
-  const std::vector<IdSet> needed = unbounded ? std::vector(blocks(), in_use) : needed_ids(stages);
+  std::vector<IdSet> needed = unbounded ? std::vector(blocks(), in_use) : needed_ids(stages);
+  for (int b = 0; b < blocks(); ++b) needed[b] = completed(needed[b], location(b));
   std::vector<std::uint8_t> idle = idle_ids_;
   std::vector<IdsOfBlock> changes;
   for (int b = 0; b < blocks(); ++b) {

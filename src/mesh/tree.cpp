@@ -70,6 +70,11 @@ Location Tree::child(const Location& parent, int which) const {
           2 * parent.index + shape_.used() * Int3{which & 1, which >> 1 & 1, which >> 2}};
 }
 
+int Tree::leaf_at(const Location& location) const {
+  int level = 0;
+  return ~nodes_[find_node(location, level)];
+}
+
 void Tree::find_near(const Location& block, int reach, std::vector<Neighbour>& found) const {
   found.clear();
   Query query{block.level, {}, {}, found};

@@ -30,6 +30,9 @@ class Tree {
   int children() const { return 1 << shape_.dimensions; }
   std::size_t bytes() const;
 
+  // The leaf that covers a block of the finest level.
+  int leaf_at(const Location& location) const;
+
   // Replaces `found` by the leaves that touch the block grown by `reach` of its cells, itself
   // included, in an order that does not depend on `reach`.
   void find_near(const Location& block, int reach, std::vector<Neighbour>& found) const;

@@ -12,7 +12,7 @@ void apply_fluxes(const Mesh& mesh, const Partition& partition, const Stage& sta
   const DeviceSpan<const BlockInfo> info = mesh.info().device();
   const Int3 used = mesh.shape().used();
   Mixed::outer(
-      "apply fluxes", mesh.space(partition.all), TUMULT_LAMBDA(const Mixed::Range& cells, int b) {
+      "apply fluxes", mesh.space(partition.awake), TUMULT_LAMBDA(const Mixed::Range& cells, int b) {
         const Geometry geometry = info[b].geometry;
         for (const int id : pack.ids_of(fluxes, b)) {
           const BlockView start = pack.view(field, stage.start)(b, id),
@@ -34,12 +34,11 @@ void apply_fluxes(const Mesh& mesh, const Partition& partition, const Stage& sta
       });
 }
 
-void copy_field(const Mesh& mesh, const Partition& partition, Field field, Part from, Part to) {
+void copy_field(const Mesh& mesh, const BlockList& blocks, Field field, Part from, Part to) {
   const Pack pack = mesh.pack();
   const FieldView source = mesh.view(field, from), target = mesh.view(field, to);
   for (int element = 0; element < element_count(source.centring); ++element) {
-    const IndexSpace space =
-        mesh.space(partition.all, Domain::interior, 0, {source.centring, element});
+    const IndexSpace space = mesh.space(blocks, Domain::interior, 0, {source.centring, element});
     Loop<>::outer(
         "copy field", space, TUMULT_LAMBDA(const Loop<>::Range& points, int b) {
           for (const int id : pack.ids_of(source, b)) {

@@ -27,6 +27,6 @@ TUMULT_INLINE T advanced(Real in_weight, const T& start, const T& in, const T& g
 void apply_fluxes(const Mesh& mesh, const Partition& partition, const Stage& stage, Field field);
 
 // Copies the interior of a field.
-void copy_field(const Mesh& mesh, const Partition& partition, Field field, Part from, Part to);
+void copy_field(const Mesh& mesh, const BlockList& blocks, Field field, Part from, Part to);
 
 }  // namespace tumult

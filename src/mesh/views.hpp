@@ -45,6 +45,11 @@ struct BlockView {
     (*this)(at, 2) = value.z;
   }
 
+  // The view in which each index means the point that far on.
+  TUMULT_INLINE BlockView moved(const Int3& by) const {
+    return {data + dot(strides, by), component_stride, element_stride, strides};
+  }
+
   // Of a face or edge field, the array for one axis.
   TUMULT_INLINE BlockView element(int axis) const {
     return {data + std::ptrdiff_t{axis} * element_stride, component_stride, element_stride,
@@ -109,6 +114,9 @@ class SharedList {
   explicit SharedList(std::vector<T> items) { assign(std::move(items)); }
 
   void assign(std::vector<T> items) {
+    if constexpr (std::is_integral_v<T>) {
+      if (items == host_) return;  // a copy would wait for the device
+    }
     host_ = std::move(items);
     device_.assign(host_);
   }

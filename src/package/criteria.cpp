@@ -80,14 +80,12 @@ Variable find_variable(Reader& reader, const std::string& block, const Criterion
                        const Fields& fields) {
   std::vector<std::string> names;
   for (const Variable& variable : fields.variables()) {
-    const FieldSpec& spec = fields[variable.field];
-    if (spec.centring != Centring::cell ||
-        !(spec.derive || (spec.remeshed() && spec.has(flag::fill_ghost))))
-      continue;
+    if (!fields[variable.field].has_cell_ghosts()) continue;
     if (names.emplace_back(fields.name(variable)) != dotted_name(keys.field)) continue;
-    if (keys.vector_i >= spec.components)
+    if (keys.vector_i >= fields.components(variable))
       reader.error(block, "vector_i",
-                   fmt::format("must be below {}, the components of the field", spec.components));
+                   fmt::format("must be below {}, the components of the field",
+                               fields.components(variable)));
     return variable;
   }
   if (reader.has_key(block, "field")) {
@@ -107,9 +105,11 @@ Criterion read_criterion(Reader& reader, const std::string& block, const Fields&
   if (keys.method == "derivative_order_1") indicator = Indicator::first_derivative;
   if (keys.method == "derivative_order_2") indicator = Indicator::second_derivative;
   const double sign = small ? -1 : 1;
+  const Variable variable = find_variable(reader, block, keys, fields);
+  const int phase = variable.phases > 1 ? keys.vector_i : 0;
   return {indicator,
-          find_variable(reader, block, keys, fields),
-          keys.vector_i,
+          {variable.field, variable.id + phase},
+          keys.vector_i - phase,
           keys.max_level.value_or(INT32_MAX),
           sign * keys.refine_tol,
           sign * keys.derefine_tol};

@@ -25,11 +25,15 @@ class Package {
   Package& operator=(const Package&) = delete;
   virtual ~Package() = default;
 
-  // The current state was set by something other than a stage: set-up, remeshing or a split step.
-  virtual void state_changed(Mesh& /*mesh*/) {}
+  // The current state was set by something other than a stage. It is `edited` if a split step
+  // changed cells; otherwise blocks were set up, restored, remeshed or dealt.
+  virtual void state_changed(Mesh& /*mesh*/, bool /*edited*/) {}
 
   // The longest stable step.
   virtual double time_step() const { return infinity; }
+
+  // Once for each step, however often that is tried.
+  virtual void begin_step(Mesh& /*mesh*/) {}
 
   // A stage. Its input has ghosts, and fluxes are corrected between levels before `update`. None of
   // these may allocate or wait for the device.
@@ -38,6 +42,10 @@ class Package {
                             const Stage& /*stage*/) {}
   virtual void store_side_fluxes(const Mesh& /*mesh*/, const Stage& /*stage*/) {}
   virtual void update(const Mesh& /*mesh*/, const Partition& /*blocks*/, const Stage& /*stage*/) {}
+
+  // Once every package has added to the stage's output.
+  virtual void close_stage(const Mesh& /*mesh*/, const Partition& /*blocks*/,
+                           const Stage& /*stage*/) {}
 
   // Called only when a step is being redone.
   virtual Verdict check_stage(Mesh& /*mesh*/, const Stage& /*stage*/) { return {}; }
@@ -48,6 +56,10 @@ class Package {
   // Until `accept_step`, a package keeps nothing of a step but its fields, which are rolled back.
   virtual Verdict check_step(Mesh& /*mesh*/) { return {}; }
   virtual void accept_step() {}
+
+  // The clock has advanced by `dt`. The copy `before` still holds the start of the step, with
+  // ghosts.
+  virtual void end_step(Mesh& /*mesh*/, Part /*before*/, double /*dt*/) {}
 
   // Raises the votes of this rank's blocks, which start at `coarsen`.
   virtual void vote(Mesh& /*mesh*/, std::vector<Vote>& /*votes*/) {}

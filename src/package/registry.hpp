@@ -8,6 +8,7 @@
 #include <typeindex>
 
 #include "package/package.hpp"
+#include "package/user_class.hpp"
 
 namespace tumult {
 
@@ -25,6 +26,17 @@ struct HistoryColumn {
 // the future. One that was never set is zero.
 using Ledger = std::map<std::string, double>;
 
+// Particles, of which every rank has a copy.
+struct Particles {
+  std::vector<int> blocks;                            // the id of each one's block, ascending
+  std::map<std::string, std::vector<double>> values;  // by name; by component, then particle
+};
+
+struct Swarm {
+  std::vector<std::string> variables;  // that may be asked for, besides ids and positions
+  std::function<Particles(Mesh&, const std::vector<std::string>&)> collect;
+};
+
 class Registry {
  public:
   explicit Registry(MeshSpec spec) : mesh_spec(std::move(spec)) {}
@@ -35,6 +47,9 @@ class Registry {
   std::vector<std::unique_ptr<Package>> packages;
   std::vector<HistoryColumn> columns;
   Ledger ledger;
+  std::map<std::string, std::vector<double>> arrays;  // like the ledger, for long lists
+  std::map<std::string, Swarm> swarms;
+  ClassLoader load_class;  // empty without Python
 
   // A history column that shows the ledger's entry of the same name.
   void add_counter(const std::string& label, const std::string& package) {
@@ -51,14 +66,15 @@ class Registry {
   std::map<std::string, std::vector<double>> numbers;
   std::map<std::string, std::vector<std::string>> texts;
 
-  // A value of a type from physics/common, which one package provides and later ones use.
+  // A value of a type from physics/common, which one package provides and later ones use. It
+  // stays where it is for the whole run.
   template <class T>
-  void provide(T value) {
-    shared_[typeid(T)] = std::move(value);
+  T& provide(T value) {
+    return std::any_cast<T&>(shared_[typeid(T)] = std::move(value));
   }
   template <class T>
-  const T& require() const {
-    return std::any_cast<const T&>(shared_.at(typeid(T)));
+  T& require() {
+    return std::any_cast<T&>(shared_.at(typeid(T)));
   }
 
  private:

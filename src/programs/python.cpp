@@ -9,8 +9,10 @@
 #include <nanobind/stl/vector.h>
 
 #include "base/errors.hpp"
+#include "deck/schema.hpp"
 #include "driver/run.hpp"
 #include "mesh/ranks.hpp"
+#include "programs/python_matter.hpp"
 
 namespace nb = nanobind;
 using namespace nb::literals;
@@ -21,14 +23,48 @@ namespace {
 using Path = std::filesystem::path;
 using Entry = std::tuple<std::string, std::string, std::string, std::string, int>;
 
+// tumult.classes turns whatever the user's code raises into an InputError, but for an interrupt.
+template <class Call>
+auto calling_python(const Call& call) try {
+  return call();
+} catch (const nb::python_error& error) {
+  throw InputError(error.matches(PyExc_KeyboardInterrupt) ? "interrupted"
+                                                          : nb::str(error.value()).c_str());
+}
+
+UserClass load_class(const nb::callable& load, const ClassRequest& request) {
+  const nb::object instance = calling_python(
+      [&] { return load(request.file, request.name, request.attributes, request.search_path); });
+  const auto call = [instance](const std::string& method, std::span<const Position> points,
+                               int components) {
+    std::vector<double> flat;
+    for (const Position& point : points) flat.insert(flat.end(), {point.x, point.y, point.z});
+    return calling_python([&] {
+      using Values = nb::ndarray<const double, nb::c_contig>;
+      const auto values = nb::cast<Values>(
+          instance.attr("call")(method, to_numpy(std::move(flat), {points.size(), 3}), components));
+      return std::vector<double>(values.data(), values.data() + values.size());
+    });
+  };
+  return {[instance](const std::string& method) {
+            return nb::cast<bool>(instance.attr("has")(method));
+          },
+          call};
+}
+
 Summary run_from_python(const Path& deck_file, const std::vector<Entry>& entries,
                         const std::vector<std::string>& overrides, const Path& directory,
                         bool lenient, const Path& restart_file, bool resume,
-                        const std::string& wall_limit, int layout_ranks, bool check_only,
-                        bool quiet,
-                        const std::optional<std::function<void(Progress)>>& on_progress) {
-  RunOptions options{restart_file, deck_file,  {},           overrides,  directory, resume,
-                     lenient,      wall_limit, layout_ranks, check_only, quiet};
+                        const std::string& wall_limit, int layout_ranks, int watchdog, bool analyse,
+                        bool check_only, bool quiet,
+                        const std::optional<std::function<void(Progress)>>& on_progress,
+                        const std::optional<nb::callable>& loader) {
+  RunOptions options{restart_file, deck_file,    {},       overrides, directory,  resume, lenient,
+                     wall_limit,   layout_ranks, watchdog, analyse,   check_only, quiet};
+  if (loader)
+    options.load_class = [load = *loader](const ClassRequest& request) {
+      return load_class(load, request);
+    };
   for (const auto& [block, key, value, file, line] : entries)
     options.entries.push_back({block, key, value, file, line});
   if (on_progress) options.on_progress = *on_progress;
@@ -75,7 +111,10 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   module.def("run", &run_from_python, nb::kw_only(), "deck_file"_a = "", "entries"_a = nb::list(),
              "overrides"_a = nb::list(), "directory"_a = ".", "lenient"_a = false,
              "restart_file"_a = "", "resume"_a = false, "wall_limit"_a = "", "layout_ranks"_a = 0,
-             "check_only"_a = false, "quiet"_a = false, "on_progress"_a = nb::none());
+             "watchdog"_a = 0, "analyse"_a = false, "check_only"_a = false, "quiet"_a = false,
+             "on_progress"_a = nb::none(), "load_class"_a = nb::none());
+  module.def("parameter_reference", &parameter_reference);
+  bind_matter(module);
   module.def("rank", &once_started<ranks::rank>);
   module.def("ranks", &once_started<ranks::count>);
   module.def("build_info", &build_info);

@@ -35,7 +35,8 @@ void sort_words(const std::vector<std::string>& words, RunOptions& options) {
 int solve(int argc, char** argv) {
   RunOptions options;
   std::vector<std::string> words;
-  bool parameters = false, version = false;
+  std::string analysed, blocks;
+  bool version = false;
   CLI::App app("Multi-material hydrodynamics on an adaptive mesh.", "tumult-solve");
   app.add_option("DECK", words, "A text deck, and any overrides as block/key=value");
   app.add_option("-i", options.deck_file, "The deck");
@@ -44,20 +45,29 @@ int solve(int argc, char** argv) {
   app.add_flag("--resume", options.resume,
                "Continue from the newest checkpoint in the folder, if any");
   app.add_option("-t", options.wall_limit, "After hh:mm:ss, checkpoint and stop");
+  app.add_option("-a", analysed, "Write this checkpoint's analysis outputs and stop");
+  app.add_option("-w", options.watchdog, "Fail if a cycle takes more seconds than this")
+      ->check(CLI::PositiveNumber);
   app.add_option("-m", options.layout_ranks,
                  "Print the layout of the mesh on so many ranks and stop")
       ->check(CLI::PositiveNumber);
   app.add_flag("--lenient", options.lenient, "Only warn of unknown keys");
   app.add_flag("-n,--check", options.check_only, "Check the deck and stop");
-  app.add_flag("--parameters", parameters, "List every deck key and stop");
+  const CLI::Option* parameters =
+      app.add_option(
+             "-p,--parameters", blocks,
+             "List the keys of the blocks that match this regular expression, or of all, and stop")
+          ->expected(0, 1);
   app.add_flag("-c,--version", version, "Describe this build and stop");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : bad_input;
   }
-  if (parameters) {
-    fmt::print("{}", parameter_reference());
+  options.analyse = !analysed.empty();
+  if (options.analyse) options.restart_file = analysed;
+  if (parameters->count() > 0) {
+    fmt::print("{}", parameter_reference(blocks));
     return 0;
   }
   ranks::initialise();

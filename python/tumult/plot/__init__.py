@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
 
 from tumult._core import InputError
 from tumult.plot.maps import draw_maps
 from tumult.plot.profiles import draw_profiles
-from tumult.plot.style import Style
+from tumult.plot.style import Style, save
 from tumult.results import Results, load
 from tumult.snapshot import Snapshot
 
@@ -47,12 +46,7 @@ def plot(
 ) -> Path:
     """Draws a snapshot or a folder to `output`, by default `path` + ".png", and returns that."""
     target = Path(output or f"{Path(path).resolve()}.png")
-    if target.suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes():
-        raise InputError(f"{target}: the name of a picture ends in .png, .pdf, .svg or the like")
-    figure = draw(load(path), fields, style, frames)
-    target.parent.mkdir(parents=True, exist_ok=True)
-    figure.savefig(target, dpi=150, bbox_inches="tight")
-    return target
+    return save(lambda: draw(load(path), fields, style, frames), target)
 
 
 def _frames(results: Results, fields: Sequence[str], count: int) -> list[Snapshot]:

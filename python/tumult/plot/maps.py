@@ -115,6 +115,6 @@ def _annotate(panel: Axes, plane: Plane, style: Style) -> None:
                 panel.contour(x, y, fraction, [0.5], colors=colour, linewidths=0.5)
     place = f", {plane.normal} = {plane.position:.3g} cm" if snapshot.dimensions == 3 else ""
     panel.set_title(time_label(snapshot) + place, fontsize="medium", loc="left", pad=3)
-    horizontal, vertical = (f"{AXES[axis]} (cm)" for axis in plane.axes)
+    horizontal, vertical = (f"{snapshot.axis_labels[axis]} (cm)" for axis in plane.axes)
     panel.set(xlabel=horizontal, ylabel=vertical, xlim=plane.extent[:2], ylim=plane.extent[2:])
     panel.label_outer()

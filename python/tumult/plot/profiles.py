@@ -40,7 +40,7 @@ def draw_profiles(snapshots: Sequence[Snapshot], fields: Sequence[str], style: S
         for panel in panels:
             for edge in last.faces[0][1:, 0]:
                 panel.axvline(edge, color="0.8", linewidth=0.5, zorder=0)
-    panels[-1].set(xlabel="x (cm)", xlim=last.domain[0])
+    panels[-1].set(xlabel=f"{last.axis_labels[0]} (cm)", xlim=last.domain[0])
     return figure
 
 

@@ -1,6 +1,11 @@
 """Options and labels that all kinds of picture share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
+
+from matplotlib.backend_bases import FigureCanvasBase
+from matplotlib.figure import Figure
 
 from tumult._core import InputError
 from tumult.resample import Array
@@ -41,3 +46,13 @@ def volume_fractions(snapshot: Snapshot) -> dict[str, str]:
 def require_positive(values: Array, name: str) -> None:
     if not (values > 0).any():
         raise InputError(f"{name} is nowhere positive, so it has no logarithmic scale")
+
+
+def save(draw: Callable[[], Figure], target: Path) -> Path:
+    """Checks the name before the figure is drawn."""
+    if target.suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes():
+        raise InputError(f"{target}: the name of a picture ends in .png, .pdf, .svg or the like")
+    figure = draw()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    figure.savefig(target, dpi=150, bbox_inches="tight")
+    return target

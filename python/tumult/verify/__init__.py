@@ -5,7 +5,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tumult import _core
-from tumult.verify import blasts, extremes, haas_sturtevant, interfaces, shock_tubes, sound_waves
+from tumult.verify import (
+    blasts,
+    curvilinear,
+    extremes,
+    haas_sturtevant,
+    instabilities,
+    interfaces,
+    real_materials,
+    shock_tubes,
+    sound_waves,
+)
 from tumult.verify.measure import Measure
 
 __all__ = ["CHECKS", "Measure", "verify"]
@@ -13,13 +23,34 @@ __all__ = ["CHECKS", "Measure", "verify"]
 # A check makes its runs under the folder that it is given.
 CHECKS: dict[str, Callable[[Path], Iterator[Measure]]] = {
     **{tube.example: tube for tube in shock_tubes.TUBES},
+    "water_air": shock_tubes.WATER_AIR,
+    "water_air_pressure": shock_tubes.WATER_AIR_PRESSURE,
+    "triple_point": shock_tubes.triple_point,
+    "linear_modes": sound_waves.linear_modes,
     "sound_wave": sound_waves.uniform,
     "sound_wave_patch": sound_waves.through_patch,
     "interfaces": interfaces.uniformity,
+    "temperature_jump": interfaces.temperature_jump,
+    "slotted_disc": interfaces.sharpness,
+    "sleeping": blasts.sleeping_blocks,
+    "implosion": blasts.implosion,
     "sparse": blasts.sparse_storage,
     "conservation": blasts.conservation,
     "symmetry": blasts.symmetry,
     "extremes": extremes.survival,
+    "sedov": curvilinear.sedov,
+    "round_sedov": curvilinear.round_sedov,
+    "noh": curvilinear.noh,
+    "carbuncle": curvilinear.carbuncle,
+    "bubble_collapse": curvilinear.bubble_collapse,
+    "flyer": real_materials.flyer,
+    "water_cylinder": real_materials.water_cylinder,
+    "projectile": real_materials.projectile,
+    "water_release": real_materials.water_release,
+    "layers_at_rest": instabilities.layers_at_rest,
+    "rayleigh_taylor": instabilities.rayleigh_taylor,
+    "kelvin_helmholtz": instabilities.kelvin_helmholtz,
+    "richtmyer_meshkov": instabilities.richtmyer_meshkov,
     "haas_sturtevant": haas_sturtevant.speeds,
 }
 
@@ -61,4 +92,4 @@ def _report(name: str, directory: Path) -> bool:
 
 def _print_row(check: str, measure: str, value: str, bound: str, verdict: str) -> None:
     """Row by row, since the checks take a while."""
-    print(f"{check:<18}{measure:<48}{value:>9}  {bound:<16}{verdict}", flush=True)
+    print(f"{check:<20}{measure:<50}{value:>9}  {bound:<16}{verdict}", flush=True)

@@ -43,13 +43,13 @@ def conservation(directory: Path) -> Iterator[Measure]:
         yield Measure(f"{dimensions}D changes of block count seen", float(remeshes), at_least=3)
 
 
-def _asymmetric_values(snapshot: Snapshot) -> int:
-    """How many values differ from their mirror image, over all the mesh's axes."""
+def asymmetric_values(snapshot: Snapshot, axes: int | None = None) -> int:
+    """How many values differ from their mirror image, over the first axes of the mesh or all."""
     count = 0
     velocities = [f"velocity_{axis}" for axis in range(3)]
-    for name in (*SCALARS, *velocities):
+    for name in (*(name for name in SCALARS if name in snapshot), *velocities):
         grid = snapshot.uniform(name)
-        for axis in range(snapshot.dimensions):
+        for axis in range(axes or snapshot.dimensions):
             sign = -1 if name == velocities[axis] else 1
             count += int(np.count_nonzero(grid != sign * np.flip(grid, -1 - axis)))
     return count
@@ -59,7 +59,7 @@ def symmetry(directory: Path) -> Iterator[Measure]:
     for dimensions in (2, 3):
         snapshots = run_example(f"blast_{dimensions}d", {}, directory).results.snapshots
         name = f"{dimensions}D values unlike their mirror image in {', '.join(AXES[:dimensions])}"
-        yield Measure(name, sum(map(_asymmetric_values, snapshots)), at_most=0)
+        yield Measure(name, sum(map(asymmetric_values, snapshots)), at_most=0)
 
 
 def _difference(a: Snapshot, b: Snapshot) -> float:
@@ -77,3 +77,44 @@ def sparse_storage(directory: Path) -> Iterator[Measure]:
         )
         name = f"{dimensions}D difference with sparse storage off"
         yield Measure(name, _difference(sparse, dense), at_most=1e-12)
+
+
+def implosion(directory: Path) -> Iterator[Measure]:
+    count = 0
+    for snapshot in run_example("implosion", {}, directory).results.snapshots:
+        for name, partner in (
+            ("rho", "rho"),
+            ("pressure", "pressure"),
+            ("velocity_0", "velocity_1"),
+        ):
+            count += int(np.count_nonzero(snapshot.uniform(name) != snapshot.uniform(partner).T))
+    yield Measure("values unlike their image in the diagonal", count, at_most=0)
+
+
+# The blast has covered a few thousandths of this box.
+YOUNG: dict[str, object] = {
+    "parthenon/mesh/refinement": "none",
+    "parthenon/time/nlim": 100,
+    "parthenon/output1/dt": 1.0,
+    "parthenon/output2/dt": -1,
+    **{
+        f"parthenon/mesh/x{axis}{end}": x for axis in (1, 2) for end, x in (("min", -2), ("max", 2))
+    },
+    **{f"parthenon/mesh/nx{axis}": 512 for axis in (1, 2)},
+    **{f"parthenon/meshblock/nx{axis}": 32 for axis in (1, 2)},
+}
+
+
+def sleeping_blocks(directory: Path) -> Iterator[Measure]:
+    asleep, awake = (
+        run_example("blast_2d", YOUNG | {"physics/sparse_physics": on}, directory)
+        for on in (True, False)
+    )
+    yield Measure(
+        "difference made", _difference(asleep.results.final, awake.results.final), at_most=1e-10
+    )
+    skipped = asleep.summary.final["blocks_skipped"] / (
+        asleep.summary.blocks * asleep.summary.cycles
+    )
+    yield Measure("share of block updates left out", skipped, at_least=0.5)
+    yield Measure("speed-up", awake.summary.wall_seconds / asleep.summary.wall_seconds)

@@ -9,18 +9,18 @@ from tumult.snapshot import Snapshot
 from tumult.verify.measure import Measure, run_example
 
 EXAMPLES = ("density_cliff", "cold_blob", "vacuum_expansion")
-MATERIALS = range(2)
 # With one gas on both sides, no interface treatment shields the scheme from the jump.
 VARIANTS: dict[str, dict[str, object]] = {"two gases": {}, "one gas": {"region1/matid": 0}}
 TOTALS = ("rho", "momentum_0", "momentum_1", "total_material_energy")
 
 
-def invalid_cells(snapshot: Snapshot) -> int:
-    valid = np.isfinite(snapshot["velocity"]).all(axis=1)
-    for field in ("rho", "pressure", "temperature"):
+def invalid_cells(snapshot: Snapshot, tension: bool = False) -> int:
+    valid = np.isfinite(snapshot["velocity"]).all(axis=1) & np.isfinite(snapshot["pressure"])
+    for field in ("rho", "temperature", *([] if tension else ["pressure"])):
         valid &= np.isfinite(snapshot[field]) & (snapshot[field] > 0)
-    fractions = np.array([snapshot[f"c.c.mat.volume_fraction_{m}"] for m in MATERIALS])
-    masses = np.array([snapshot[f"c.c.mat.rho_{m}"] for m in MATERIALS])
+    materials = range(len(snapshot.materials))
+    fractions = np.array([snapshot[f"c.c.mat.volume_fraction_{m}"] for m in materials])
+    masses = np.array([snapshot[f"c.c.mat.rho_{m}"] for m in materials])
     valid &= (masses >= 0).all(axis=0) & (abs(fractions.sum(axis=0) - 1) < 1e-14)
     return int(np.count_nonzero(~valid))
 

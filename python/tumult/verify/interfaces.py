@@ -14,6 +14,7 @@ UNIFORM_STATE = {
     "velocity": {"velocity_0": 1.0, "velocity_1": 0.75},
 }
 FINE_THRESHOLDS = {"hydro/vol_frac_thresh": 1e-18, "hydro/mass_frac_thresh": 1e-18}
+THRESHOLDS = (("", {}, 1e-9), (", thresholds 1e-18", FINE_THRESHOLDS, 1e-12))
 # The mesh now moves with the interfaces, so blocks that hold them are split and merged.
 ADAPTIVE = {
     "parthenon/mesh/refinement": "adaptive",
@@ -40,10 +41,7 @@ def _levels_visited(snapshots: list[Snapshot], material: int) -> int:
 
 
 def uniformity(directory: Path) -> Iterator[Measure]:
-    for label, thresholds, bound in (
-        ("", {}, 1e-9),
-        (", thresholds 1e-18", FINE_THRESHOLDS, 1e-12),
-    ):
+    for label, thresholds, bound in THRESHOLDS:
         snapshots = run_example("interface_advection", thresholds, directory).results.snapshots
         for name, departure in _departures(snapshots).items():
             yield Measure(f"{name}{label}", departure, at_most=bound)
@@ -52,3 +50,38 @@ def uniformity(directory: Path) -> Iterator[Measure]:
         yield Measure(f"all three, adaptive{label}", float(worst), at_most=bound)
     visited = min(_levels_visited(snapshots, material) for material in range(3))
     yield Measure("levels that every gas's surface crossed", visited, at_least=3)
+
+
+def temperature_jump(directory: Path) -> Iterator[Measure]:
+    """With one pressure, a region at ten times the temperature drifts and stays that hot."""
+    hot = {
+        "materials/closure": "pressure",
+        "region1/c_m_temperature": 10.0,
+        "parthenon/time/tlim": 0.3,
+    }
+    for label, thresholds, bound in THRESHOLDS:
+        snapshots = run_example(
+            "interface_advection", hot | thresholds, directory
+        ).results.snapshots
+        departures = _departures(snapshots)
+        for name in ("pressure", "velocity"):
+            yield Measure(f"{name}{label}", departures[name], at_most=bound)
+    hottest = float(snapshots[-1]["temperature"].max())
+    yield Measure("highest temperature at the end", hottest, at_least=9.99, at_most=10.01)
+
+
+def sharpness(directory: Path) -> Iterator[Measure]:
+    """The width is the number of cells from 5% to 95% of one material, over the surface's length."""
+    length = 2 * np.pi * 0.15 + 2 * 0.248  # the slot's roof makes up for its mouth
+    for thinc in (True, False):
+        snapshots = run_example(
+            "slotted_disc", {"physics/thinc": thinc}, directory
+        ).results.snapshots
+        first, last = (
+            s.uniform("c.c.mat.volume_fraction_1") for s in (snapshots[0], snapshots[-1])
+        )
+        width = float(np.count_nonzero(abs(last - 0.5) < 0.45) / (length * len(last)))
+        error = float(abs(last - first).sum() / first.sum())
+        label = "" if thinc else " without THINC"
+        yield Measure(f"width in cells{label}", width, at_most=3 if thinc else None)
+        yield Measure(f"L1 error of the shape{label}", error, at_most=0.25 if thinc else None)

@@ -8,7 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from tumult import _core
+from tumult.resample import Array
 from tumult.results import Results
 from tumult.runner import example_path, run
 
@@ -63,3 +66,8 @@ def order_of_convergence(coarse_error: float, fine_error: float, refinement: flo
     if not (coarse_error > 0 and fine_error > 0):
         return math.nan
     return math.log(coarse_error / fine_error) / math.log(refinement)
+
+
+def relative_error(values: Array, exact: Array, weights: Array) -> float:
+    """The L1 error over the L1 norm of the exact values."""
+    return float(np.sum(abs(values - exact) * weights) / np.sum(abs(exact) * weights))

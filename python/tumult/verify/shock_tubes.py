@@ -1,14 +1,12 @@
 """Shock tubes against the exact solution of the Riemann problem."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-
-import numpy as np
 
 from tumult.exact import Gas, riemann
 from tumult.snapshot import Snapshot
-from tumult.verify.measure import Measure, order_of_convergence, run_example
+from tumult.verify.measure import Measure, order_of_convergence, relative_error, run_example
 
 # A second-order scheme spreads a contact over cells^(1/3) cells, so the L1 error of a tube falls
 # no faster than cells^(-2/3) in the end.
@@ -25,6 +23,7 @@ class Tube:
     time: float
     cells: int
     density_error: float  # the bound at that many cells
+    overrides: Mapping[str, object] = field(default_factory=dict)
 
     def errors(self, snapshot: Snapshot) -> dict[str, float]:
         """L1 errors over the L1 norms of the exact point values."""
@@ -32,20 +31,23 @@ class Tube:
         exact = riemann(self.left, self.right, x - self.diaphragm, self.time)
         fields = {"density": "rho", "velocity": "velocity_0", "pressure": "pressure"}
         return {
-            name: float(np.sum(abs(snapshot[field] - q) * volumes) / np.sum(abs(q) * volumes))
-            for (name, field), q in zip(fields.items(), exact, strict=True)
+            name: relative_error(snapshot[stored], q, volumes)
+            for (name, stored), q in zip(fields.items(), exact, strict=True)
         }
 
     def __call__(self, directory: Path) -> Iterator[Measure]:
-        meshes = [{"parthenon/mesh/nx1": n} for n in (self.cells // REFINEMENT, self.cells)]
+        meshes = [
+            {**self.overrides, "parthenon/mesh/nx1": n}
+            for n in (self.cells // REFINEMENT, self.cells)
+        ]
         coarse, fine = (
             self.errors(run_example(self.example, mesh, directory).results.final) for mesh in meshes
         )
         name = f"L1 density error, {self.cells} cells"
         yield Measure(name, fine["density"], at_most=self.density_error)
-        for field in fine:
-            order = order_of_convergence(coarse[field], fine[field], REFINEMENT)
-            yield Measure(f"order of {field}", order, at_least=LEAST_ORDER)
+        for quantity in fine:
+            order = order_of_convergence(coarse[quantity], fine[quantity], REFINEMENT)
+            yield Measure(f"order of {quantity}", order, at_least=LEAST_ORDER)
 
 
 TUBES = (
@@ -55,3 +57,30 @@ TUBES = (
     Tube("leblanc", Gas(1, 0, 0.2 / 3, 5 / 3), Gas(1e-3, 0, 2e-10 / 3, 5 / 3), 3, 6, 1080, 5e-3),
     Tube("air_helium", Gas(1, 0, 1, 1.4), Gas(0.125, 0, 0.1, 5 / 3), 0.5, 0.2, 1000, 2e-3),
 )
+
+WATER_AIR = Tube(
+    "water_air", Gas(1, 0, 1e10, 4.4, 6e9), Gas(0.05, 0, 1e6, 1.4), 70, 240e-6, 4000, 1e-2
+)
+WATER_AIR_PRESSURE = replace(
+    WATER_AIR, cells=1000, density_error=3e-3, overrides={"materials/closure": "pressure"}
+)
+
+
+def triple_point(directory: Path) -> Iterator[Measure]:
+    """Until the junction's waves reach them, each wall sees a shock tube. The box is closed."""
+    summary, results = run_example(
+        "triple_point", {"parthenon/output1/times": 0.6, "parthenon/mesh/numlevel": 3}, directory
+    )
+    early, driver = results.snapshots[1], Gas(1, 0, 1, 1.5)
+    x = early.uniform_centres("x")
+    for wall, y, ahead in (
+        ("lower", 0, Gas(1, 0, 0.1, 1.4)),
+        ("upper", 3, Gas(0.125, 0, 0.1, 1.5)),
+    ):
+        exact = riemann(driver, ahead, x - 1, early.time).rho
+        error = relative_error(early.section("rho", "y", y), exact, 1.0 * (x < 3))
+        yield Measure(f"L1 density error on the {wall} wall", error, at_most=0.03)
+    drift = max(
+        abs(summary.final[q] / summary.initial[q] - 1) for q in ("mass", "total_material_energy")
+    )
+    yield Measure(f"totals at t = {summary.time:g}", drift, at_most=1e-12)

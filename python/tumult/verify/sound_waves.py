@@ -49,3 +49,41 @@ def uniform(directory: Path) -> Iterator[Measure]:
 
 def through_patch(directory: Path) -> Iterator[Measure]:
     return _converge("sound_wave_patch", 4, directory)
+
+
+def _wave_error(cells: int, overrides: dict[str, object], directory: Path) -> float:
+    """RIOT's measure: the root sum of squares of the five conserved variables' L1 errors."""
+    mesh: dict[str, object] = {}
+    for axis, length in ((1, 3.0), (2, 1.5), (3, 1.5)):
+        mesh[f"parthenon/mesh/x{axis}max"] = length
+        mesh[f"parthenon/mesh/nx{axis}"] = round(cells * length / 3)
+        mesh[f"parthenon/meshblock/nx{axis}"] = 16
+    results = run_example("sound_wave", mesh | overrides, directory).results
+    return float(np.loadtxt(results.directory / "sound_wave-errs.dat")[4])
+
+
+def linear_modes(directory: Path) -> Iterator[Measure]:
+    """One period in a box of 3 x 1.5 x 1.5, on 32 x 16 x 16 cells and on twice as many each way."""
+    twin = {
+        f"material1/{k}": v for k, v in (("eos_type", "IdealGas"), ("Gamma", 5 / 3), ("Cv", 1.5))
+    }
+    gases: dict[str, object] = {"material0/Gamma": 5 / 3, "material0/Cv": 1.5}
+    weno = {
+        "hydro/recon": "weno5",
+        "parthenon/mesh/nghost": 3,
+        "parthenon/time/integrator": "rk4",
+        "hydro/cfl": 1.5,
+    }
+    for method, keys, bound, least_order in (
+        ("PLM", {}, 1.5e-7, 1.7),
+        ("WENO5", weno, 1.6e-9, 4.0),
+    ):
+        for count, materials in ((1, {}), (2, twin | {"problem/iprob": 3})):
+            coarse, fine = (
+                _wave_error(n, {**gases, **keys, **materials}, directory) for n in (32, 64)
+            )
+            name = f"{method}, {count} material{'s' * (count - 1)}"
+            yield Measure(f"{name}: error", coarse, at_most=bound)
+            yield Measure(
+                f"{name}: order", order_of_convergence(coarse, fine, 2), at_least=least_order
+            )

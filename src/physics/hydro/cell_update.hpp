@@ -6,6 +6,18 @@
 
 namespace tumult {
 
+// A negative mass down to this fraction of the cell is handed over as a trace. Beyond, the cell is
+// invalid.
+inline constexpr Real negligible = sizeof(Real) == 8 ? 1e-10_r : 1e-6_r;
+
+// Internal energy below this fraction of the total is lost in rounding.
+inline constexpr Real resolved = 16 * real_epsilon;
+
+// The bounds keep the conversion defined when the cell is invalid.
+TUMULT_INLINE Tally in_quanta(double quanta) {
+  return static_cast<Tally>(min(max(quanta, -0x1p50), 0x1p50));
+}
+
 // Where a side meets finer blocks, body(face, offset) for its faces in the range: `offset` finds
 // their corrected fluxes in the block's Part::sides.
 template <int axis, class Faces, class Body>
@@ -44,6 +56,31 @@ TUMULT_INLINE void add_inflow(const Cells& cells, const Fluxes& fluxes, Real dt_
                     add(sum.momentum.y, low.momentum.y, high.momentum.y),
                     add(sum.momentum.z, low.momentum.z, high.momentum.z)},
                    add(sum.energy, low.energy, high.energy)});
+  });
+}
+
+template <class Cells, class Gains>
+TUMULT_INLINE void advance_motion(const Cells& cells, const StageArguments& arguments, int b,
+                                  const Gains& gains) {
+  const FluidBlock first = arguments.start(b), now = arguments.in(b), next = arguments.out(b);
+  const Real weight = arguments.stage.in_weight;
+  inner(cells, [&](auto at) {
+    next.momentum.set_vector(at, advanced(weight, first.momentum.vector(at),
+                                          now.momentum.vector(at), gains(at).momentum));
+    next.energy(at) = advanced(weight, first.energy(at), now.energy(at), gains(at).energy);
+  });
+}
+
+// The end of a survey, given each cell's pace_key.
+template <class Cells, class Pace>
+TUMULT_INLINE void report_or_mark(const Cells& cells, const StageArguments& arguments, int b,
+                                  bool mark, const Pace& pace) {
+  if (!mark) return inner_tally(cells, Max<Tally>(), &arguments.report->pace, pace);
+  const BlockView troubled = arguments.troubled(b);
+  inner_tally(cells, Sum<Tally>(), &arguments.report->newly_troubled, [&](auto at) {
+    const bool invalid = pace(at) == StageReport::invalid, known = troubled(at) > 0;
+    troubled(at) = invalid ? still_invalid : known ? 1 : 0;
+    return Tally{both(invalid, !known) ? 1 : 0};
   });
 }
 

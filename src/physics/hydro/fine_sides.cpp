@@ -10,16 +10,17 @@ using SideLoop = Loop<unconstrained, Order::boiv>;
 
 template <int axis>
 struct FineSide : StageArguments {
+  FaceTarget target;
+
   TUMULT_INLINE void operator()(SideLoop::Range cell, int listed) const {
-    const int b = listed / 2, high = listed % 2;
-    cell.cell[axis] = high * shape.cells[axis];
-    const Int3 face{shape.side_offset(2 * axis + high, cell.cell), 0, 0};
+    const TargetFace<axis> face(*this, target, listed, cell.cell);
+    const int b = face.block;
     auto line = cell.widened<axis, 2, 1>();
-    const FluidBlock fluid = in(b), stored = sides(b);
+    const FluidBlock fluid = in(b);
     auto fluxes = scratch<Conserved>(line);
     if (fluid.ids.size() == 1 && !is_troubled(b)) {
       solve_pure_faces<axis, 0>(line, fluid, gases[fluid.ids.front()], fluxes);
-      inner(cell, [&](auto at) { stored.mass(fluid.ids.front())(face) = fluxes(at).mass; });
+      inner(cell, [&](auto at) { face.set_mass(fluid.ids.front(), fluxes(at).mass); });
     } else {
       const MixedBlock block{fluid, gases, static_cast<Real>(stage.step) * info[b].inverse_width,
                              is_troubled(b) ? troubled(b) : BlockView{}};
@@ -28,29 +29,26 @@ struct FineSide : StageArguments {
       auto carried = scratch<Real>(line);
       for (const int id : fluid.ids) {
         solver.carry(id, carried);
-        inner(cell, [&](auto at) { stored.mass(id)(face) = carried(at); });
+        inner(cell, [&](auto at) { face.set_mass(id, carried(at)); });
       }
     }
-    inner(cell, [&](auto at) {
-      stored.momentum.set_vector(face, fluxes(at).momentum);
-      stored.energy(face) = fluxes(at).energy;
-    });
+    inner(cell, [&](auto at) { face.set_motion(fluxes(at).momentum, fluxes(at).energy); });
   }
 };
 
 template <int axis>
-void solve_axis(const StageArguments& arguments, const Mesh& mesh) {
-  IndexSpace plane = mesh.space(mesh.fine_sides(axis));
-  plane.box.hi[axis] = 1;
-  SideLoop::outer("hydro fluxes between levels", plane, FineSide<axis>{arguments});
+void solve_axis(const StageArguments& arguments, const FaceTarget& target, const Mesh& mesh) {
+  target.for_each_space(mesh, axis, [&](const IndexSpace& faces) {
+    SideLoop::outer("hydro faces", faces, FineSide<axis>{arguments, target});
+  });
 }
 
 }  // namespace
 
-void solve_fine_sides(const StageArguments& arguments, const Mesh& mesh) {
-  solve_axis<0>(arguments, mesh);
-  solve_axis<1>(arguments, mesh);
-  solve_axis<2>(arguments, mesh);
+void solve_faces(const StageArguments& arguments, const FaceTarget& target, const Mesh& mesh) {
+  solve_axis<0>(arguments, target, mesh);
+  solve_axis<1>(arguments, target, mesh);
+  solve_axis<2>(arguments, target, mesh);
 }
 
 }  // namespace tumult

@@ -1,4 +1,4 @@
-// Multi-material hydrodynamics: PLM and HLLC, with a fallback to first order around invalid cells.
+// Multi-material hydrodynamics, with a fallback to first order around invalid cells.
 #pragma once
 
 #include "deck/reader.hpp"
@@ -6,7 +6,7 @@
 
 namespace tumult {
 
-// Requires the Fluid.
+// Requires the Fluid, and follows every package that adds a rider to it.
 void register_hydro(Reader& reader, Registry& registry);
 
 }  // namespace tumult

@@ -23,6 +23,11 @@ struct FaceFlux {
   Real energy;
 };
 
+// Factors on the pressure jump in the contact's speed, and on the velocity jump in its pressure.
+struct Damping {
+  Real pressure = 1, velocity = 1;
+};
+
 // HLLC (Toro, Spruce and Speares 1994) with the outer speeds of Davis (1988), which need only the
 // sound speed. With m = rho (S - u), the contact's speed and pressure solve p* - p = m (S* - u) on
 // both sides. They are written as means plus jumps, so a lone contact keeps its own to the bit,
@@ -31,7 +36,8 @@ struct FaceFlux {
 // Terms are paired so that the mirrored problem gives exactly the mirrored flux. That includes a
 // contact at rest, where either side is upwind: the flux is written so that it is then p* alone.
 template <int axis>
-TUMULT_INLINE FaceFlux flux_hllc(const FaceState& l, const FaceState& r) {
+TUMULT_INLINE FaceFlux flux_hllc(const FaceState& l, const FaceState& r,
+                                 const Damping& damping = {}) {
   const Real u_l = l.velocity[axis], u_r = r.velocity[axis];
   const Real c_l = sqrt(l.bulk.modulus / l.bulk.density),
              c_r = sqrt(r.bulk.modulus / r.bulk.density);
@@ -39,10 +45,11 @@ TUMULT_INLINE FaceFlux flux_hllc(const FaceState& l, const FaceState& r) {
   const Real m_l = l.bulk.density * (s_l - u_l), m_r = r.bulk.density * (s_r - u_r);
   const Real half_jump = 0.5_r * (m_l + m_r), inverse = 1 / (m_r - m_l);
   const Real drop = l.bulk.pressure - r.bulk.pressure, parting = u_r - u_l;
-  const Real contact = 0.5_r * (u_l + u_r) + (drop + half_jump * parting) * inverse;
+  const Real contact =
+      0.5_r * (u_l + u_r) + (damping.pressure * drop + half_jump * parting) * inverse;
   const Real impedance = (max(-m_l, m_r) * inverse) * min(-m_l, m_r);  // cannot underflow
   const Real star = 0.5_r * (l.bulk.pressure + r.bulk.pressure) +
-                    ((half_jump * inverse) * drop - impedance * parting);
+                    ((half_jump * inverse) * drop - damping.velocity * impedance * parting);
 
   const bool left = contact >= 0;
   const auto upwind = [left](Real a, Real b) { return left ? a : b; };

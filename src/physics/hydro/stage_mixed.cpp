@@ -4,18 +4,6 @@
 namespace tumult {
 namespace {
 
-// A negative mass down to this fraction of the cell is handed over as a trace. Beyond, the cell is
-// invalid.
-constexpr Real negligible = sizeof(Real) == 8 ? 1e-10_r : 1e-6_r;
-
-// Internal energy below this fraction of the total is lost in rounding.
-constexpr Real resolved = 16 * real_epsilon;
-
-// The bounds keep the conversion defined when the cell is invalid.
-TUMULT_INLINE Tally in_quanta(double quanta) {
-  return static_cast<Tally>(min(max(quanta, -0x1p50), 0x1p50));
-}
-
 struct Handover {
   Real density, gas_constant;  // as in GasSums
   Real most_mass, main;        // the material of which there is most, and its id
@@ -135,13 +123,8 @@ struct MixedStage : StageArguments {
     if (shape.dimensions > 1) add_axis<1>(cells, b, block, gains);
     if (shape.dimensions > 2) add_axis<2>(cells, b, block, gains);
 
-    const FluidBlock first = start(b), &now = block.fluid, next = out(b);
-    const Real weight = stage.in_weight;
-    inner(cells, [&](auto at) {
-      next.momentum.set_vector(at, advanced(weight, first.momentum.vector(at),
-                                            now.momentum.vector(at), gains(at).momentum));
-      next.energy(at) = advanced(weight, first.energy(at), now.energy(at), gains(at).energy);
-    });
+    advance_motion(cells, *this, b, gains);
+    const FluidBlock next = out(b);
     auto census = scratch<Census>(cells);
     advance_masses(cells, b, census);
     if (in_trouble) apply_floor(cells, b, census);

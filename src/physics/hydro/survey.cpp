@@ -9,6 +9,7 @@ void clear_report(StageReport* report) {
   par_for(
       "clear report", IdSet::capacity, TUMULT_LAMBDA(std::int64_t n) {
         report->traces[n] = 0;
+        if (n < StageReport::counters) report->counts[n] = 0;
         if (n == 0) report->pace = report->floor_energy = report->newly_troubled = 0;
       });
 }
@@ -26,15 +27,8 @@ void survey(const StageArguments& arguments, const IndexSpace& blocks, bool mark
           const BlockView mass = fluid.mass(id);
           inner(cells, [&](auto at) { census.set(at, census(at).with(gas, mass(at))); });
         }
-        const auto pace = [&](auto at) {
+        report_or_mark(cells, arguments, b, mark, [&](auto at) {
           return census(at).pace(fluid.momentum.vector(at), fluid.energy(at), inverse_width);
-        };
-        if (!mark) return inner_tally(cells, Max<Tally>(), &arguments.report->pace, pace);
-        const BlockView troubled = arguments.troubled(b);
-        inner_tally(cells, Sum<Tally>(), &arguments.report->newly_troubled, [&](auto at) {
-          const bool invalid = pace(at) == StageReport::invalid, known = troubled(at) > 0;
-          troubled(at) = invalid ? still_invalid : known ? 1 : 0;
-          return Tally{both(invalid, !known) ? 1 : 0};
         });
       });
 }

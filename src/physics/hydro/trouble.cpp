@@ -19,10 +19,13 @@ std::string describe_state(const Mesh& mesh, const Fluid& fluid, Part copy, int 
   Real density = 0;
   for (const int id : mesh.ids(b)) {
     const Real mass = values(fluid.mass, id)[0];
-    const std::string& name = fluid.materials[id].name;
+    const int number = mesh.fields().group_of(id);
+    const Material& material = fluid.materials[number];
     density += mass;
     if (mass == 0 && mesh.ids(b).size() > 1) continue;
-    text += fmt::format("material {}{} {:.6g} g/cm^3, ", id, name.empty() ? "" : " (" + name + ")",
+    text += fmt::format("material {}{}{} {:.6g} g/cm^3, ", number,
+                        material.name.empty() ? "" : " (" + material.name + ")",
+                        material.phases > 1 ? fmt::format(" phase {}", id - material.first_id) : "",
                         mass);
   }
   const std::vector<Real> momentum = values(fluid.momentum);

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 
+#include "base/exact_sum.hpp"
 #include "mesh/block_data.hpp"
 #include "mesh/indicators.hpp"
 #include "physics/materials/derived.hpp"
+#include "physics/materials/opacities.hpp"
 #include "physics/materials/params.hpp"
 #include "physics/materials/prolongation.hpp"
 
@@ -15,14 +17,22 @@ namespace {
 
 class Materials : public Package {
  public:
-  explicit Materials(const MaterialsParams& params) : levels_(params.levels) {
+  Materials(const MaterialsParams& params, Fluid& fluid)
+      : levels_(params.levels), models_(params.models) {
     std::vector<IdealGas> gases;
-    for (const Material& material : params.materials)
-      gases.push_back(IdealGas::from_gamma_cv(material.gamma, material.cv));
+    std::vector<Real> least_energy;
+    for (const Owned<Eos>& eos : params.models) {
+      const Gas* gas = eos.model.ideal_gas();
+      gases.push_back(gas != nullptr ? IdealGas::from_gamma_cv(gas->gamma, gas->cv) : IdealGas{});
+      least_energy.push_back(static_cast<Real>(least_energy_of(eos.model)));
+    }
     gases_.assign(std::move(gases));
+    least_energy_.assign(std::move(least_energy));
+    fluid.eos = models_.span();
+    fluid.gases = gases_.device();
+    fluid.least_energy = least_energy_.device();
   }
 
-  DeviceSpan<const IdealGas> gases() const { return gases_.device(); }
   void watch(Field volume_fraction) { fraction_ = volume_fraction; }
 
   void vote(Mesh& mesh, std::vector<Vote>& votes) override {
@@ -51,7 +61,9 @@ class Materials : public Package {
   }
 
   std::vector<WantedLevels> levels_;
+  OnDevice<Eos> models_;
   SharedList<IdealGas> gases_;
+  SharedList<Real> least_energy_;
   Field fraction_;
 };
 
@@ -80,13 +92,17 @@ std::function<double(Mesh&)> total_of(Variable variable, int component = 0) {
 void add_columns(Registry& registry, const Fluid& fluid, const MaterialsParams& params) {
   const int count = static_cast<int>(fluid.materials.size());
   const auto field = [&](const char* name) { return registry.fields.find(name).value(); };
+  const auto of_material = [&](Field sparse, int n) {
+    return Variable{sparse, fluid.materials[n].first_id, fluid.materials[n].phases};
+  };
   std::vector<HistoryColumn>& columns = registry.columns;
   columns.push_back({"total_material_energy", "energies", params.list_energies,
                      total_of({fluid.energy}), HistoryColumn::total});
-  for (int id = 0; id < count; ++id) {
+  for (int n = 0; n < count; ++n) {
     columns.push_back(
-        {fmt::format("material_internal_energy_sums_{}", id), "energies", params.list_energies,
-         [=, energy = total_of({field("c.c.mat.internal_energy"), id})](Mesh& mesh) {
+        {fmt::format("material_internal_energy_sums_{}", n), "energies", params.list_energies,
+         [id = fluid.materials[n].first_id,
+          energy = total_of(of_material(field("c.c.mat.internal_energy"), n))](Mesh& mesh) {
            return std::ranges::any_of(mesh.all_ids(), [=](IdSet ids) { return ids.has(id); })
                       ? energy(mesh)
                       : 0;
@@ -94,7 +110,7 @@ void add_columns(Registry& registry, const Fluid& fluid, const MaterialsParams& 
   }
   for (int id = 0; id < count; ++id) {
     columns.push_back({fmt::format("material_mass_sums_{}", id), "masses", params.list_masses,
-                       total_of({fluid.mass, id}),
+                       total_of(of_material(fluid.mass, id)),
                        count > 1 ? HistoryColumn::total : HistoryColumn::plain});
   }
   const Position extent = registry.mesh_spec.high - registry.mesh_spec.low;
@@ -103,7 +119,7 @@ void add_columns(Registry& registry, const Fluid& fluid, const MaterialsParams& 
                        return kinetic(mesh) / (extent.x * extent.y * extent.z);
                      }});
   columns.push_back({"mass", "hydro", true,
-                     [count, mass = fluid.mass](Mesh& mesh) {
+                     [count = fluid.ids(), mass = fluid.mass](Mesh& mesh) {
                        double total = 0;
                        for (int id = 0; id < count; ++id) total += integrate(mesh, {mass, id});
                        return total;
@@ -115,29 +131,57 @@ void add_columns(Registry& registry, const Fluid& fluid, const MaterialsParams& 
   }
 }
 
-void describe(Registry& registry, const std::vector<Material>& materials) {
-  for (const Material& material : materials) {
+void describe(Registry& registry, const Fluid& fluid) {
+  for (const Material& material : fluid.materials)
     registry.texts["materials/names"].push_back(material.name);
-    registry.numbers["materials/Gamma"].push_back(material.gamma);
-    registry.numbers["materials/Cv"].push_back(material.cv);
+  for (const Owned<Eos>& eos : fluid.models) {
+    const Gas* gas = eos.model.ideal_gas();
+    registry.numbers["materials/Gamma"].push_back(gas != nullptr ? gas->gamma : NAN);
+    registry.numbers["materials/Cv"].push_back(gas != nullptr ? gas->cv : NAN);
   }
   // yt assumes one ideal gas. Where that is true, these make its temperature and sound speed right.
-  if (materials.size() != 1) return;
+  const Gas* gas = fluid.models[0].model.ideal_gas();
+  if (fluid.ids() != 1 || gas == nullptr) return;
   constexpr double boltzmann_over_hydrogen_mass = 1.3806488e-16 / (1.007947 * 1.660538921e-24);
-  registry.numbers["Hydro/AdiabaticIndex"] = {materials[0].gamma};
-  registry.numbers["Hydro/mu"] = {boltzmann_over_hydrogen_mass /
-                                  ((materials[0].gamma - 1) * materials[0].cv)};
+  registry.numbers["Hydro/AdiabaticIndex"] = {gas->gamma};
+  registry.numbers["Hydro/mu"] = {boltzmann_over_hydrogen_mass / ((gas->gamma - 1) * gas->cv)};
+}
+
+// A checkpoint names its tables but does not hold them.
+void check_tables_unchanged(Reader& reader, Ledger& ledger, const Fluid& fluid) {
+  for (std::size_t n = 0; n < fluid.materials.size(); ++n) {
+    for (const int id : fluid.materials[n].ids()) {
+      if (!fluid.models[id].model.tabulated()) continue;
+      ExactSum sum;
+      for (const double value : *fluid.models[id].data) sum.add(portable::log(1 + std::abs(value)));
+      const double before =
+          ledger.try_emplace(fmt::format("materials/table_{}", id), sum.value()).first->second;
+      if (std::abs(sum.value() - before) > 1e-13 * before)
+        reader.error(fmt::format("material{}", n), "",
+                     "its table has changed since the checkpoint was written");
+    }
+  }
 }
 
 }  // namespace
 
 void register_materials(Reader& reader, Registry& registry) {
   const MaterialsParams params = read_materials(reader, registry.mesh_spec);
-  auto package = std::make_unique<Materials>(params);
-  Fluid fluid = add_conserved_fields(registry.fields);
+  Fluid& fluid = registry.provide(add_conserved_fields(registry.fields));
   fluid.materials = params.materials;
-  fluid.gases = package->gases();
-  registry.fields.set_sparse_ids(static_cast<int>(fluid.materials.size()), fluid.mass);
+  fluid.models = params.models;
+  fluid.closure = params.closure;
+  fluid.pte = params.pte;
+  fluid.ideal_ids = params.ideal_ids;
+  auto package = std::make_unique<Materials>(params, fluid);
+  std::vector<int> phases;
+  phases.reserve(fluid.materials.size());
+  for (const Material& material : fluid.materials) phases.push_back(material.phases);
+  registry.fields.set_sparse_ids(phases, fluid.mass);
+  if (fluid.ideal_ids.size() < fluid.ids() || fluid.closure == Closure::pressure)
+    fluid.use_general_scheme(registry.fields);
+  check_tables_unchanged(reader, registry.ledger, fluid);
+  add_opacity_fields(registry, params.opacities);
   registry.mesh_spec.free_ids = params.free_absent;
   add_derived_fields(registry.fields, fluid);
   package->watch(registry.fields.find("c.c.mat.volume_fraction").value());
@@ -149,8 +193,7 @@ void register_materials(Reader& reader, Registry& registry) {
     return cost;
   };
   add_columns(registry, fluid, params);
-  describe(registry, fluid.materials);
-  registry.provide(fluid);
+  describe(registry, fluid);
   registry.packages.push_back(std::move(package));
 }
 

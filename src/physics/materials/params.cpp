@@ -4,11 +4,14 @@
 
 #include <algorithm>
 
+#include "matter/eos_keys.hpp"
+
 namespace tumult {
 namespace {
 
 struct SharedKeys {
-  bool sparse_dealloc, use_general_pte, track_pte_statistics;
+  bool sparse_dealloc, use_general_pte;
+  std::string closure;
 };
 
 const Schema<SharedKeys> shared_schema{
@@ -17,15 +20,55 @@ const Schema<SharedKeys> shared_schema{
     {{"sparse_dealloc",
       &SharedKeys::sparse_dealloc,
       {.preset = "true", .help = "Free a material on blocks that it has left."}},
+     {"closure",
+      &SharedKeys::closure,
+      {.preset = "pte",
+       .choices = {"pte", "pressure"},
+       .help = "Whether the materials of a cell share pressure and temperature, or only pressure.",
+       .fixed = true}},
      {"use_general_pte",
       &SharedKeys::use_general_pte,
-      {.preset = "false", .help = "Must be false: ideal gases are closed exactly."}},
-     {"track_pte_statistics",
-      &SharedKeys::track_pte_statistics,
-      {.preset = "false", .help = "Must be false, likewise."}}}};
+      {.preset = "false", .help = "Close even ideal gases by iterating."}}}};
+
+KeyRules tolerance(const char* preset, const char* help) {
+  return {.preset = preset, .range = at_least(0), .help = help};
+}
+
+const Schema<PteParams> pte_schema{
+    "materials",
+    OnResume::may_change,
+    {{"pte_rel_tolerance_p", &PteParams::tolerance_p,
+      tolerance(
+          "1e-6",
+          "Of the iterative closure, in pressures and densities. It then takes one more step.")},
+     {"pte_rel_tolerance_e", &PteParams::tolerance_e,
+      tolerance("1e-6", "Likewise in temperature.")},
+     {"pte_abs_tolerance_p", &PteParams::absolute_p,
+      tolerance("1e-6", "Likewise, absolute, in pressure.")},
+     {"pte_rel_tolerance_p_sufficient", &PteParams::sufficient_p,
+      tolerance("1e-4", "What the fallback must meet before a material is set aside.")},
+     {"pte_rel_tolerance_e_sufficient", &PteParams::sufficient_e, tolerance("1e-4", "Likewise.")},
+     {"pte_abs_tolerance_p_sufficient", &PteParams::sufficient_absolute_p,
+      tolerance("1e-4", "Likewise.")},
+     {"pte_max_iter_per_mat",
+      &PteParams::iterations_per_material,
+      {.preset = "128",
+       .range = at_least(1),
+       .help = "Newton steps for each material before the fallback; at most 20 are used, and 40 in "
+               "all."}}}};
+
+const Schema<PteParams> floor_schema{
+    "hydro",
+    OnResume::may_change,
+    {{"temp_floor",
+      &PteParams::least_temperature,
+      {.preset = "1",
+       .range = positive,
+       .unit = "K",
+       .help = "The lowest temperature, unless every material is an ideal gas."}}}};
 
 struct MaterialKeys {
-  std::optional<std::string> name, eos;
+  std::optional<std::string> name;
   int nphase, max_bnd_level, max_mat_level;
   double block_cost;
 };
@@ -38,13 +81,13 @@ const Schema<MaterialKeys> material_schema{
       {.help = "A suffix for region keys, and a label in files. Materials are numbered from 0 "
                "without gaps, up to 63.",
        .fixed = true}},
-     {"eos",
-      &MaterialKeys::eos,
-      {.help = "The block that holds the equation of state's keys; by default, this one.",
-       .fixed = true}},
      {"nphase",
       &MaterialKeys::nphase,
-      {.preset = "1", .range = {1, 1}, .help = "Phases of the material."}},
+      {.preset = "1",
+       .range = {1, IdSet::capacity},
+       .help = "Phases, each closed like a material of its own. With several, `eos0`, `eos1` ... "
+               "and `opac0` ... name their blocks.",
+       .fixed = true}},
      {"max_bnd_level",
       &MaterialKeys::max_bnd_level,
       {.preset = "0",
@@ -62,31 +105,20 @@ const Schema<MaterialKeys> material_schema{
        .help = "With `balancer = manual`, added to the cost, 1, of each block that holds this "
                "material."}}}};
 
-struct EosKind {
-  std::string eos_type;
+struct PhaseKeys {
+  std::optional<std::string> eos, opac;
 };
 
-const Schema<EosKind> kind_schema{
+const Schema<PhaseKeys> phase_schema{
     "materialN",
-    OnResume::fixed,
-    {{"eos_type",
-      &EosKind::eos_type,
-      {.choices = {"IdealGas"},
-       .help = "The equation of state: p = (Gamma - 1) rho e, e = Cv T."}}}};
-
-struct GasKeys {
-  double gamma, cv;
-};
-
-const Schema<GasKeys> gas_schema{
-    "materialN",
-    OnResume::fixed,
-    {{"Gamma", &GasKeys::gamma, {.range = above(1), .help = "Ratio of specific heats."}},
-     {"Cv",
-      &GasKeys::cv,
-      {.range = positive,
-       .unit = "erg/(g K)",
-       .help = "Specific heat. It affects the flow where gases mix."}}}};
+    OnResume::may_change,
+    {{"eos",
+      &PhaseKeys::eos,
+      {.help = "The block that holds the equation of state's keys; by default, this one.",
+       .fixed = true}},
+     {"opac",
+      &PhaseKeys::opac,
+      {.help = "Likewise for the opacities; by default `<materialN/opac>` if there is one."}}}};
 
 struct HydroKeys {
   bool amr_interface, track_total_kinetic_energy;
@@ -117,37 +149,57 @@ const Schema<DiagnosticsKeys> diagnostics_schema{
        .choices = {"masses", "energies"},
        .help = "Totals by material to add to the history."}}}};
 
-Material read_gas(Reader& reader, const std::string& block, const MaterialKeys& keys) {
-  Material material{keys.name.value_or(""), 2, 1};
-  const std::string eos = keys.eos.value_or(block);
-  if (!reader.has_block(eos)) {
-    reader.error(block, "eos", "there is no block " + quoted(eos));
-  } else if (reader.read(kind_schema, eos).eos_type.empty() && reader.has_key(eos, "eos_type")) {
-    reader.skip(eos);
-  } else {
-    const GasKeys gas = reader.read(gas_schema, eos);
-    reader.ignore(eos, {"mean_atomic_mass", "mean_atomic_number", "zsplit"},
-                  "it matters only with ionization");
-    if (gas.gamma > 1 && gas.cv > 0) material = {material.name, gas.gamma, gas.cv};
+// Blocks that several materials share are read once.
+class Phases {
+ public:
+  explicit Phases(Reader& reader) : reader_(reader) {}
+
+  void read(const std::string& block, const std::string& suffix) {
+    const PhaseKeys keys = reader_.read(phase_schema, block, suffix);
+    reader_.ignore(block, {"electron_eos" + suffix}, "it matters only with ionization");
+    if (!suffix.empty() && !keys.eos) reader_.error(block, "eos" + suffix, "is required");
+    for (const auto& [key, named] : {std::pair{"eos", keys.eos}, {"opac", keys.opac}}) {
+      if (named && !reader_.has_block(*named))
+        reader_.error(block, key + suffix, "there is no block " + quoted(*named));
+    }
+    const std::string eos = keys.eos.value_or(block), own = block + "/opac";
+    const bool found = reader_.has_block(eos) && (keys.eos || suffix.empty());
+    if (!known_.contains(eos)) known_[eos] = found ? read_eos(reader_, eos).eos : Owned<Eos>();
+    if (known_[eos].model.needs_ionisation())
+      reader_.error(eos, "eos_type", "electrons alone need the ionization package");
+    models.push_back(known_[eos]);
+    opacity_blocks.push_back(keys.opac.value_or(reader_.has_block(own) ? own : block));
   }
-  return material;
+
+  std::vector<Owned<Eos>> models;
+  std::vector<std::string> opacity_blocks;
+
+ private:
+  Reader& reader_;
+  std::map<std::string, Owned<Eos>> known_;
+};
+
+void read_closure(Reader& reader, const SharedKeys& shared, MaterialsParams& params) {
+  params.closure = shared.closure == "pressure" ? Closure::pressure : Closure::pte;
+  for (int id = 0; id < std::ssize(params.models) && !shared.use_general_pte; ++id) {
+    if (params.models[id].model.ideal_gas() != nullptr)
+      params.ideal_ids = params.ideal_ids | IdSet::only(id);
+  }
+  if (params.ideal_ids.size() < std::ssize(params.models)) {
+    params.pte = reader.read(pte_schema);
+    params.pte.least_temperature = reader.read(floor_schema).least_temperature;
+    return;
+  }
+  for (const Key<PteParams>& key : pte_schema.keys)
+    reader.ignore("materials", {key.info.name}, "ideal gases are closed exactly");
+  reader.ignore("hydro", {"temp_floor"}, "it applies to the iterative closure only");
 }
 
 }  // namespace
 
 MaterialsParams read_materials(Reader& reader, const MeshSpec& mesh) {
   const SharedKeys shared = reader.read(shared_schema);
-  if (shared.use_general_pte)
-    reader.error("materials", "use_general_pte", "the iterative closure is not part of Tumult yet");
-  if (shared.track_pte_statistics)
-    reader.error("materials", "track_pte_statistics",
-                 "the iterative closure is not part of Tumult yet");
   reader.ignore("materials", {"sparse_init"}, "it has no meaning here");
-  reader.ignore("materials",
-                {"pte_rel_tolerance_p", "pte_rel_tolerance_e", "pte_abs_tolerance_p",
-                 "pte_rel_tolerance_p_sufficient", "pte_rel_tolerance_e_sufficient",
-                 "pte_abs_tolerance_p_sufficient", "pte_max_iter_per_mat", "pte_stats_mode"},
-                "ideal gases are closed exactly");
   const HydroKeys hydro = reader.read(hydro_schema);
   const std::vector<std::string> listed = reader.read(diagnostics_schema).packages;
   MaterialsParams params{.free_absent = shared.sparse_dealloc,
@@ -158,27 +210,38 @@ MaterialsParams read_materials(Reader& reader, const MeshSpec& mesh) {
   const auto level = [&](int wanted) {
     return wanted < 0 ? mesh.top_level : min(wanted, mesh.top_level);
   };
-  for (int id = 0; reader.has_block(fmt::format("material{}", id)); ++id) {
-    const std::string block = fmt::format("material{}", id);
-    if (id == IdSet::capacity) {
-      reader.error(block, "", fmt::format("a deck has at most {} materials", IdSet::capacity));
+  Phases phases(reader);
+  for (int number = 0; reader.has_block(fmt::format("material{}", number)); ++number) {
+    const std::string block = fmt::format("material{}", number);
+    const MaterialKeys keys = reader.read(material_schema, block);
+    const int first_id = static_cast<int>(phases.models.size());
+    if (first_id + keys.nphase > IdSet::capacity) {
+      reader.error(block, "",
+                   fmt::format("a deck has at most {} materials, each phase counting as one",
+                               IdSet::capacity));
       break;
     }
-    const MaterialKeys keys = reader.read(material_schema, block);
     reader.ignore(block, {"label"}, "a material is called by its name");
     if (keys.name && std::ranges::count(params.materials, *keys.name, &Material::name) > 0) {
       reader.error(block, "name", "another material has this name");
     }
     if (reader.is_new(block)) reader.error(block, "", "a resumed run cannot gain a material");
-    params.materials.push_back(read_gas(reader, block, keys));
-    params.levels.push_back(
-        {hydro.amr_interface ? level(keys.max_bnd_level) : 0, level(keys.max_mat_level)});
-    params.block_costs.push_back(keys.block_cost);
+    params.materials.push_back({keys.name.value_or(""), first_id, keys.nphase});
+    for (int phase = 0; phase < keys.nphase; ++phase) {
+      phases.read(block, keys.nphase > 1 ? std::to_string(phase) : "");
+      params.levels.push_back(
+          {hydro.amr_interface ? level(keys.max_bnd_level) : 0, level(keys.max_mat_level)});
+      params.block_costs.push_back(keys.block_cost / keys.nphase);
+    }
   }
+  params.models = phases.models;
+  params.opacities = read_opacities(reader, "materials", phases.opacity_blocks);
   if (params.materials.empty()) {
     reader.error("material0", "", "is required");
-    params.materials.push_back({"", 2, 1});
+    params.materials.push_back({"", 0, 1});
+    params.models.emplace_back();
   }
+  read_closure(reader, shared, params);
   return params;
 }
 

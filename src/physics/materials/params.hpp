@@ -2,6 +2,7 @@
 #pragma once
 
 #include "deck/reader.hpp"
+#include "matter/opacity_keys.hpp"
 #include "physics/common/fluid.hpp"
 
 namespace tumult {
@@ -12,8 +13,15 @@ struct WantedLevels {
 
 struct MaterialsParams {
   std::vector<Material> materials;  // never empty
+  Closure closure;
+  PteParams pte;
+  // By id.
+  std::vector<Owned<Eos>> models;
+  IdSet ideal_ids;
+  Opacities opacities;
   std::vector<WantedLevels> levels;
   std::vector<double> block_costs;
+
   bool free_absent, list_masses, list_energies, list_kinetic_energy;
 };
 

@@ -8,6 +8,7 @@
 
 #include "base/errors.hpp"
 #include "mesh/block_data.hpp"
+#include "physics/setup/generators.hpp"
 
 namespace tumult {
 namespace {
@@ -70,7 +71,8 @@ WaveFrame wave_frame(const WaveKeys& keys, const MeshSpec& mesh) {
   return frame;
 }
 
-Problem wave(const WaveKeys& keys, const WaveFrame& frame, double gamma) {
+Problem wave(const WaveKeys& keys, const WaveFrame& frame, double gamma, const Fluid& fluid) {
+  const int first_id = 0, second_id = fluid.materials[0].phases;
   const double v = keys.vflow, enthalpy = 1 / (gamma - 1) + v * v / 2;
   using Vector = std::array<double, 5>;  // density, momentum along the normal and tangents, energy
   const std::array<Vector, 5> modes{{{1, v - 1, 0, 0, enthalpy - v},
@@ -78,23 +80,34 @@ Problem wave(const WaveKeys& keys, const WaveFrame& frame, double gamma) {
                                      {0, 0, 0, 1, 0},
                                      {1, v, 0, 0, v * v / 2},
                                      {1, v + 1, 0, 0, enthalpy + v}}};
-  return [=, mode = modes[keys.wave_flag]](const Position& x, PointState& state) {
+  return pointwise([=, mode = modes[keys.wave_flag]](const Position& x, CellState cell) {
     const double sine = std::sin(2 * std::numbers::pi * dot(frame.normal, x) / frame.length),
                  a = keys.amp * sine;
     const double density = 1 + a * mode[0];
     const std::array<double, 5> first_share{0, 1, density >= 1 ? 1.0 : 0.0, 0.1, 0.5 + 0.25 * sine};
-    state.masses[0] = first_share[keys.iprob] * density;
-    if (keys.iprob > 1) state.masses[1] = density - state.masses[0];
-    state.momentum =
-        (v + a * mode[1]) * frame.normal + a * mode[2] * frame.first + a * mode[3] * frame.second;
-    state.energy = 1 / (gamma * (gamma - 1)) + v * v / 2 + a * mode[4];
-    return true;
-  };
+    const double share = first_share[keys.iprob];
+    cell.add_material(first_id, share * density, share);
+    if (keys.iprob > 1) cell.add_material(second_id, density - share * density, 1 - share);
+    cell.add_motion(
+        (v + a * mode[1]) * frame.normal + a * mode[2] * frame.first + a * mode[3] * frame.second,
+        1 / (gamma * (gamma - 1)) + v * v / 2 + a * mode[4]);
+  });
 }
 
 class WaveError : public Package {
  public:
-  WaveError(Fluid fluid, Problem exact) : fluid_(std::move(fluid)), exact_(std::move(exact)) {}
+  WaveError(const Fluid& fluid, Problem exact, double amplitude)
+      : fluid_(fluid), exact_(std::move(exact)), amplitude_(amplitude) {}
+
+  // The mesh follows the wave's nodes.
+  void vote(Mesh& mesh, std::vector<Vote>& votes) override {
+    for (int b = 0; b < mesh.blocks(); ++b) {
+      double nearest = infinity;
+      for (const double density : densities(mesh, b)) nearest = min(nearest, std::abs(density - 1));
+      if (nearest <= 0.6 * amplitude_)
+        votes[b] = std::max(votes[b], nearest < 0.3 * amplitude_ ? Vote::refine : Vote::keep);
+    }
+  }
 
   void finish(Mesh& mesh, const std::string& stem, std::int64_t cycles) override {
     std::array<ExactSum, 5> sums;
@@ -121,27 +134,36 @@ class WaveError : public Package {
   }
 
  private:
+  std::vector<double> densities(const Mesh& mesh, int b) const {
+    std::vector<double> total(mesh.shape().interior().size());
+    for (const int id : mesh.ids(b))
+      std::ranges::transform(total,
+                             download(mesh, {fluid_.mass, id}, {b, 1}, mesh.shape().interior()),
+                             total.begin(), std::plus());
+    return total;
+  }
+
   void add_block(const Mesh& mesh, int b, std::array<ExactSum, 5>& sums) const {
     const Box interior = mesh.shape().interior();
-    const std::size_t cells = interior.size(), materials = fluid_.materials.size();
     const Geometry& geometry = mesh.info().host()[b].geometry;
-    std::vector<double> error =
-        sample_block(exact_, mesh.shape(), geometry, static_cast<int>(materials)).values;
-    const auto subtract = [&](const Variable& variable, std::size_t first) {
-      for (const Real value : download(mesh, variable, {b, 1}, interior)) error[first++] -= value;
-    };
-    for (const int id : mesh.ids(b)) subtract({fluid_.mass, id}, id * cells);
-    subtract({fluid_.momentum}, materials * cells);
-    subtract({fluid_.energy}, (materials + 3) * cells);
-    for (std::size_t n = 0; n < (materials - 1) * cells; ++n) error[n + cells] += error[n];
-    for (std::size_t n = 0; n < sums.size() * cells; ++n) {
-      sums[n / cells].add(std::abs(error[(materials - 1) * cells + n]) *
-                          geometry.volume(interior.point(n % cells)));
+    const BlockState exact = sample_block(exact_, fluid_, mesh.shape(), geometry);
+    const std::vector<double> density = densities(mesh, b);
+    const std::vector<Real> momentum = download(mesh, {fluid_.momentum}, {b, 1}, interior),
+                            energy = download(mesh, {fluid_.energy}, {b, 1}, interior);
+    for (int n = 0; n < interior.size(); ++n) {
+      const double volume = geometry.volume(interior.point(n));
+      double excess = density[n];
+      for (const int id : exact.ids) excess -= exact.masses[id][n];
+      sums[0].add(volume * std::abs(excess));
+      for (int axis = 0, at = n; axis < 3; ++axis, at += interior.size())
+        sums[1 + axis].add(volume * std::abs(momentum[at] - exact.momentum[at]));
+      sums[4].add(volume * std::abs(energy[n] - exact.energy[n]));
     }
   }
 
-  Fluid fluid_;
+  const Fluid& fluid_;
   Problem exact_;
+  double amplitude_;
 };
 
 }  // namespace
@@ -164,8 +186,8 @@ Problem read_linear_modes(Reader& reader, Registry& registry) {
   if (speed == 0 && !reader.has_errors_in("problem"))
     reader.error("problem", "vflow", "this wave would stand still and so have no period");
   registry.end_time = keys.nperiod * frame.length / std::abs(speed);
-  Problem problem = wave(keys, frame, fluid.materials[0].gamma);
-  registry.packages.push_back(std::make_unique<WaveError>(fluid, problem));
+  Problem problem = wave(keys, frame, ideal_gas_of(reader, fluid, 0).gamma, fluid);
+  registry.packages.push_back(std::make_unique<WaveError>(fluid, problem, std::abs(keys.amp)));
   return problem;
 }
 

@@ -17,7 +17,7 @@ const Schema<MaskKeys> mask_schema{
       &MaskKeys::mask_type,
       {.choices = {"background", "inside_rectangle", "inside_sphere", "inside_spherical_shell",
                    "inside_cylinder", "inside_cylindrical_shell", "inside_ellipsoid",
-                   "inside_ellipsoidal_shell", "plane"},
+                   "inside_ellipsoidal_shell", "plane", "python"},
        .help = "The shape. A point belongs to the highest-numbered region that holds it."}},
      {"invert",
       &MaskKeys::invert,
@@ -108,7 +108,7 @@ Radii read_radii(Reader& reader, const std::string& block, bool shell) {
   return radii;
 }
 
-Mask read_rectangle(Reader& reader, const std::string& block) {
+Inside read_rectangle(Reader& reader, const std::string& block) {
   const Position low = reader.read(first_point, block).otherwise({-infinity, -infinity, -infinity});
   const Position high = reader.read(second_point, block).otherwise({infinity, infinity, infinity});
   for (int axis = 0; axis < 3; ++axis) {
@@ -122,13 +122,13 @@ Mask read_rectangle(Reader& reader, const std::string& block) {
   };
 }
 
-Mask read_sphere(Reader& reader, const std::string& block, bool shell) {
+Inside read_sphere(Reader& reader, const std::string& block, bool shell) {
   const Position centre = reader.read(first_point, block).otherwise({});
   const Radii radii = read_radii(reader, block, shell);
   return [=](const Position& p) { return radii.hold(dot(p - centre, p - centre)); };
 }
 
-Mask read_cylinder(Reader& reader, const std::string& block, bool shell) {
+Inside read_cylinder(Reader& reader, const std::string& block, bool shell) {
   const Position base = reader.read(first_point, block).otherwise({});
   const Position axis = reader.read(second_point, block).otherwise({0, 0, 1}) - base;
   const Radii radii = read_radii(reader, block, shell);
@@ -141,7 +141,7 @@ Mask read_cylinder(Reader& reader, const std::string& block, bool shell) {
   };
 }
 
-Mask read_ellipsoid(Reader& reader, const std::string& block, bool shell) {
+Inside read_ellipsoid(Reader& reader, const std::string& block, bool shell) {
   const Position centre = reader.read(first_point, block).otherwise({});
   const Position outer = reader.read(shell ? outer_axes : semi_axes, block).otherwise({1, 1, 1});
   const Position inner = shell ? reader.read(inner_axes, block).otherwise({1, 1, 1}) : outer;
@@ -154,7 +154,7 @@ Mask read_ellipsoid(Reader& reader, const std::string& block, bool shell) {
   };
 }
 
-Mask read_planes(Reader& reader, const std::string& block) {
+Inside read_planes(Reader& reader, const std::string& block) {
   Planes keys = reader.read(plane_schema, block);
   const std::size_t count = std::max({keys.nx.size(), keys.ny.size(), keys.nz.size()});
   if (count == 0) reader.error(block, "nx", "a plane needs a normal: nx, ny or nz");
@@ -179,7 +179,7 @@ Mask read_planes(Reader& reader, const std::string& block) {
   };
 }
 
-Mask read_shape(Reader& reader, const std::string& block, const std::string& type) {
+Inside read_shape(Reader& reader, const std::string& block, const std::string& type) {
   const bool shell = type.ends_with("_shell");
   if (type == "inside_rectangle") return read_rectangle(reader, block);
   if (type.starts_with("inside_spher")) return read_sphere(reader, block, shell);
@@ -194,9 +194,8 @@ Mask read_shape(Reader& reader, const std::string& block, const std::string& typ
 
 Mask read_mask(Reader& reader, const std::string& block) {
   const MaskKeys keys = reader.read(mask_schema, block);
-  Mask shape = read_shape(reader, block, keys.mask_type);
-  if (!keys.invert) return shape;
-  return [shape](const Position& p) { return !shape(p); };
+  return {keys.mask_type == "python" ? Inside() : read_shape(reader, block, keys.mask_type),
+          keys.invert};
 }
 
 }  // namespace tumult

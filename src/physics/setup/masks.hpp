@@ -9,7 +9,12 @@
 
 namespace tumult {
 
-using Mask = std::function<bool(const Position&)>;
+using Inside = std::function<bool(const Position&)>;
+
+struct Mask {
+  Inside inside;  // empty if the region's Python class decides
+  bool invert;
+};
 
 // The shape that a region's block describes.
 Mask read_mask(Reader& reader, const std::string& block);

@@ -1,32 +1,40 @@
 #include "physics/setup/problem.hpp"
 
-#include <fmt/format.h>
+#include <exception>
 
-#include "base/errors.hpp"
 #include "exec/host.hpp"
 #include "mesh/block_data.hpp"
 
 namespace tumult {
 namespace {
 
-void throw_if_uncovered(const std::optional<Position>& x) {
-  if (!x) return;
-  throw InputError(
-      fmt::format("no region holds the cell at ({:.6g}, {:.6g}, {:.6g}); give the lowest region "
-                  "mask_type = background",
-                  x->x, x->y, x->z));
+// Throws what the first block to fail threw.
+void for_each_block(const Problem& problem, int count, const std::function<void(int)>& body) {
+  for (int n = 0; n < count && !problem.on_any_thread; ++n) body(n);
+  if (!problem.on_any_thread) return;
+  std::vector<std::exception_ptr> failures(count);
+  host::parallel_for(count, [&](int n) {
+    try {
+      body(n);
+    } catch (...) {
+      failures[n] = std::current_exception();
+    }
+  });
+  for (const std::exception_ptr& failure : failures) {
+    if (failure) std::rethrow_exception(failure);
+  }
 }
 
 // What each block of the tree holds. The ranks share the work equally.
-std::vector<IdSet> find_ids(const Mesh& mesh, const Tree& tree, const Problem& problem) {
-  const int materials = mesh.fields().sparse_ids();
-  if (materials == 1) return {static_cast<std::size_t>(tree.size()), IdSet::only(0)};
+std::vector<IdSet> find_ids(const Mesh& mesh, const Tree& tree, const Fluid& fluid,
+                            const Problem& problem) {
+  if (fluid.ids() == 1) return {static_cast<std::size_t>(tree.size()), IdSet::only(0)};
   const Distribution share(std::vector<double>(tree.size(), 1.0), ranks::count());
   std::vector<IdSet> ids(share.count(ranks::rank()));
   ranks::together([&] {
-    host::parallel_for(static_cast<int>(ids.size()), [&](int n) {
+    for_each_block(problem, static_cast<int>(ids.size()), [&](int n) {
       const Geometry geometry = mesh.spec().geometry(tree.leaves()[share.first(ranks::rank()) + n]);
-      ids[n] = sample_block(problem, mesh.shape(), geometry, materials).ids;
+      ids[n] = sample_block(problem, fluid, mesh.shape(), geometry).ids;
     });
   });
   return ranks::gather(ids);
@@ -34,58 +42,91 @@ std::vector<IdSet> find_ids(const Mesh& mesh, const Tree& tree, const Problem& p
 
 void fill_blocks(Mesh& mesh, const Fluid& fluid, const Problem& problem, BlockRange blocks) {
   const Box interior = mesh.shape().interior();
-  const int materials = mesh.fields().sparse_ids();
-  std::vector<BlockState> states(blocks.count);
-  host::parallel_for(blocks.count, [&](int n) {
-    states[n] = sample_block(problem, mesh.shape(), mesh.info().host()[blocks.first + n].geometry,
-                             materials);
+  std::vector<BlockState> states(blocks.count, BlockState(fluid, 0));
+  for_each_block(problem, blocks.count, [&](int n) {
+    states[n] =
+        sample_block(problem, fluid, mesh.shape(), mesh.info().host()[blocks.first + n].geometry);
   });
   IdSet present;
-  for (const BlockState& state : states) {
-    throw_if_uncovered(state.uncovered);
-    present = present | state.ids;
-  }
-  const auto fill = [&](const Variable& variable, std::ptrdiff_t first, int components) {
+  for (const BlockState& state : states) present = present | state.ids;
+  const auto fill = [&](const Variable& variable, const auto& values_of) {
     std::vector<Real> values;
     for (const BlockState& state : states) {
-      const auto begin = state.values.begin() + first * interior.size();
-      values.insert(values.end(), begin, begin + std::ptrdiff_t{components} * interior.size());
+      const std::vector<double>& own = values_of(state);
+      values.insert(values.end(), own.begin(), own.end());
+      if (own.empty()) values.resize(values.size() + interior.size());
     }
     upload(mesh, variable, blocks, interior, values);
   };
-  for (const int id : present) fill({fluid.mass, id}, id, 1);
-  fill({fluid.momentum}, materials, 3);
-  fill({fluid.energy}, materials + 3, 1);
+  using State = const BlockState&;
+  for (const int id : present) {
+    fill(
+        {fluid.mass, id}, [&](State state) -> auto& { return state.masses[id]; });
+    if (fluid.general)
+      fill(
+          {fluid.closed.fraction, id}, [&](State state) -> auto& { return state.fractions[id]; });
+  }
+  fill(
+      {fluid.momentum}, [](State state) -> auto& { return state.momentum; });
+  fill(
+      {fluid.energy}, [](State state) -> auto& { return state.energy; });
+  for (std::size_t n = 0; n < fluid.riders.size(); ++n)
+    fill(
+        {fluid.riders[n].field}, [&](State state) -> auto& { return state.riders[n]; });
 }
 
 }  // namespace
 
-BlockState sample_block(const Problem& problem, const Shape& shape, const Geometry& geometry,
-                        int materials) {
-  const std::size_t cells = shape.interior().size();
-  BlockState block{std::vector<double>(cells * (materials + 4)), {}, {}};
-  std::vector<double> masses(materials);
-  double* value = block.values.data();
-  for_each_point(shape.interior(), [&](const Int3& cell) {
-    std::fill(masses.begin(), masses.end(), 0.0);
-    PointState state{masses};
-    if (!problem(geometry.centre(cell), state) && !block.uncovered)
-      block.uncovered = geometry.centre(cell);
-    for (int id = 0; id < materials; ++id) {
-      value[id * cells] = masses[id];
-      if (masses[id] != 0) block.ids = block.ids | IdSet::only(id);
-    }
-    for (int axis = 0; axis < 3; ++axis) value[(materials + axis) * cells] = state.momentum[axis];
-    value[(materials + 3) * cells] = state.energy;
-    ++value;
-  });
+BlockState::BlockState(const Fluid& fluid, int cell_count)
+    : cells(cell_count),
+      masses(fluid.ids()),
+      fractions(fluid.ids()),
+      momentum(std::size_t{3} * cells),
+      energy(cells),
+      riders(fluid.riders.size(), energy) {}
+
+void CellState::add_material(int id, double mass, double fraction) const {
+  if (mass == 0) return;
+  block.ids = block.ids | IdSet::only(id);
+  block.masses[id].resize(block.cells);
+  block.fractions[id].resize(block.cells);
+  block.masses[id][cell] += mass;
+  block.fractions[id][cell] += fraction;
+}
+
+void CellState::add_motion(const Position& momentum, double total_energy) const {
+  for (int axis = 0; axis < 3; ++axis) block.momentum[axis * block.cells + cell] += momentum[axis];
+  block.energy[cell] += total_energy;
+}
+
+void CellState::add(int id, const MaterialState& state, double fraction,
+                    const Position& velocity) const {
+  const double mass = fraction * state.density;
+  add_material(id, mass, fraction);
+  add_motion(mass * velocity, mass * (state.energy + 0.5 * dot(velocity, velocity)));
+}
+
+Problem pointwise(const std::function<void(const Position&, CellState)>& state_at) {
+  return {[state_at](const Shape& shape, const Geometry& geometry, BlockState& block) {
+    int n = 0;
+    for_each_point(shape.interior(), [&](const Int3& cell) {
+      state_at(geometry.centre(cell), {block, n++});
+    });
+  }};
+}
+
+BlockState sample_block(const Problem& problem, const Fluid& fluid, const Shape& shape,
+                        const Geometry& geometry) {
+  BlockState block(fluid, shape.interior().size());
+  problem.fill(shape, geometry, block);
   return block;
 }
 
 void generate(Mesh& mesh, Tree tree, const Fluid& fluid, const Problem& problem) {
-  std::vector<IdSet> ids = find_ids(mesh, tree, problem);
+  std::vector<IdSet> ids = find_ids(mesh, tree, fluid, problem);
   mesh.arrange(std::move(tree), {.ids = std::move(ids)});
-  const std::size_t values = (fluid.materials.size() + 4) * mesh.shape().interior().size();
+  const std::size_t values =
+      (fluid.models.size() + fluid.riders.size() + 4) * mesh.shape().interior().size();
   ranks::together([&] {
     for (const BlockRange blocks : batches(mesh, values)) fill_blocks(mesh, fluid, problem, blocks);
   });

@@ -2,34 +2,48 @@
 #pragma once
 
 #include <functional>
-#include <optional>
-#include <span>
 
 #include "physics/common/fluid.hpp"
+#include "physics/common/state.hpp"
 
 namespace tumult {
 
-// Conserved variables at a point.
-struct PointState {
-  std::span<double> masses;  // by material; zero at first
-  Position momentum{};
-  double energy = 0;
-};
-
-// Sets the state at a position. Returns false if the deck gives it none. Called from many threads.
-using Problem = std::function<bool(const Position&, PointState&)>;
-
-// Arranges the mesh on the tree, and gives each cell the state at its centre.
-void generate(Mesh& mesh, Tree tree, const Fluid& fluid, const Problem& problem);
-
-// One block of a problem: the masses by material, then momentum and energy, each over all cells.
+// The conserved variables of one block's cells, with x fastest. All start at zero.
 struct BlockState {
-  std::vector<double> values;
+  BlockState(const Fluid& fluid, int cell_count);
+
+  int cells;
   IdSet ids;
-  std::optional<Position> uncovered;
+  std::vector<std::vector<double>> masses, fractions;  // by id; empty for those not in `ids`
+  std::vector<double> momentum, energy;
+  std::vector<std::vector<double>> riders;
 };
 
-BlockState sample_block(const Problem& problem, const Shape& shape, const Geometry& geometry,
-                        int materials);
+// One cell of that, to which things are added.
+struct CellState {
+  BlockState& block;
+  int cell;
+
+  void add_material(int id, double mass, double fraction) const;
+  void add_motion(const Position& momentum, double total_energy) const;
+
+  // Matter that takes this fraction of the cell.
+  void add(int id, const MaterialState& state, double fraction,
+           const Position& velocity = {}) const;
+};
+
+struct Problem {
+  std::function<void(const Shape&, const Geometry&, BlockState&)> fill;  // may throw an InputError
+  bool on_any_thread = true;
+};
+
+// From the state at each cell's centre.
+Problem pointwise(const std::function<void(const Position&, CellState)>& state_at);
+
+BlockState sample_block(const Problem& problem, const Fluid& fluid, const Shape& shape,
+                        const Geometry& geometry);
+
+// Arranges the mesh on the tree, and fills it.
+void generate(Mesh& mesh, Tree tree, const Fluid& fluid, const Problem& problem);
 
 }  // namespace tumult

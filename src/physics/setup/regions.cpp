@@ -4,216 +4,162 @@
 
 #include <algorithm>
 
+#include "base/errors.hpp"
 #include "physics/setup/masks.hpp"
+#include "physics/setup/profile.hpp"
+#include "physics/setup/region_state.hpp"
 
 namespace tumult {
 namespace {
 
-const std::string defaults_block = "regions";
+const Schema<Subdivision> subdivision_schema{
+    "regions",
+    OnResume::fixed,
+    {{"nlev_max",
+      &Subdivision::most,
+      {.preset = "0",
+       .range = {0, 16},
+       .help = "How often a cell that a surface cuts may be halved; in 3D, at most 8. The block "
+               "also takes a region's state keys and class, as defaults for all."}},
+     {"nlev_min",
+      &Subdivision::least,
+      {.preset = "0",
+       .range = {0, 16},
+       .help = "How often it is halved in any case; at most 18 over the dimensions."}}}};
 
-struct DefaultKeys {
-  int nlev_max, nlev_min;
+struct ClassKeys {
+  std::optional<std::string> name, file;
+  std::optional<bool> prefer_python_init;
 };
 
-const KeyRules subdivision{.preset = "0",
-                           .range = {0, 0},
-                           .help =
-                               "Cut cells are not subdivided. The block also takes a region's `c_` "
-                               "keys, as defaults for all."};
-const Schema<DefaultKeys> defaults_schema{"regions",
-                                          OnResume::fixed,
-                                          {{"nlev_max", &DefaultKeys::nlev_max, subdivision},
-                                           {"nlev_min", &DefaultKeys::nlev_min, subdivision}}};
-
-struct RegionKeys {
-  std::vector<int> matid;
-  std::optional<std::string> name;
-};
-
-const Schema<RegionKeys> region_schema{
+const Schema<ClassKeys> class_schema{
     "regionN",
     OnResume::fixed,
-    {{"matid",
-      &RegionKeys::matid,
-      {.range = at_least(0),
-       .help = "The region's materials. With several, each `c_m_` key and the volume fraction take "
-               "the suffix `_<id>` or `_<name>`."}},
-     {"name", &RegionKeys::name, {.help = "A label."}}}};
+    {{"name",
+      &ClassKeys::name,
+      {.help = "The region's Python class, whose attributes are the keys of `<NAME/params>`; "
+               "without `file`, a label."}},
+     {"file",
+      &ClassKeys::file,
+      {.help = "The script or module that defines it. A Python deck sets this itself."}},
+     {"prefer_python_init",
+      &ClassKeys::prefer_python_init,
+      {.help = "Its methods win over constants (false)."}}}};
 
-struct VelocityKeys {
-  std::optional<std::vector<double>> velocity;
+struct PathKeys {
+  std::vector<std::string> folders;
 };
 
-const Schema<VelocityKeys> velocity_schema{
-    "regionN",
-    OnResume::fixed,
-    {{"c_c_bulk_velocity",
-      &VelocityKeys::velocity,
-      {.unit = "cm/s", .help = "Three components (0, 0, 0)."}}}};
-
-struct StateKeys {
-  std::optional<double> rho, pressure, temperature, sie, fraction;
-
-  void fill_from(const StateKeys& other) {
-    for (const auto member : {&StateKeys::rho, &StateKeys::pressure, &StateKeys::temperature,
-                              &StateKeys::sie, &StateKeys::fraction}) {
-      if (!(this->*member)) this->*member = other.*member;
-    }
-  }
-};
-
-const Schema<StateKeys> state_schema{
-    "regionN",
-    OnResume::fixed,
-    {{"c_m_rho",
-      &StateKeys::rho,
-      {.range = positive,
-       .unit = "g/cm^3",
-       .help = "Density. Give it with one of the next three, or pressure with temperature."}},
-     {"c_m_pressure",
-      &StateKeys::pressure,
-      {.range = positive, .unit = "erg/cm^3", .help = "Pressure."}},
-     {"c_m_temperature",
-      &StateKeys::temperature,
-      {.range = positive, .unit = "K", .help = "Temperature."}},
-     {"c_m_sie",
-      &StateKeys::sie,
-      {.range = positive, .unit = "erg/g", .help = "Specific internal energy."}},
-     {"c_c_mat_volume_fraction",
-      &StateKeys::fraction,
-      {.range = {0, 1}, .help = "Required for each of several materials; they sum to 1."}}}};
+const Schema<PathKeys> path_schema{
+    "riot",
+    OnResume::may_change,
+    {{"python_path",
+      &PathKeys::folders,
+      {.preset = "", .help = "Further folders in which to find regions' modules."}}}};
 
 struct Region {
   Mask mask;
-  std::vector<std::pair<int, double>> masses;
-  Position momentum{};
-  double energy = 0;
+  std::optional<UserClass> script;
+  RegionState state;
 };
 
-// Each spelling of a key is looked for in the region and then in the defaults.
-StateKeys read_state(Reader& reader, const std::string& block, int id, const Material& material,
-                     bool alone) {
-  std::vector<std::string> suffixes{fmt::format("_{}", id)};
-  if (!material.name.empty()) suffixes.push_back("_" + material.name);
-  if (alone) suffixes.emplace_back();
-  StateKeys state;
-  for (const std::string& suffix : suffixes) {
-    state.fill_from(reader.read(state_schema, block, suffix));
-    state.fill_from(reader.read(state_schema, defaults_block, suffix));
+std::optional<UserClass> load_class(Reader& reader, const Registry& registry,
+                                    const std::string& block) {
+  const ClassKeys keys = reader.read(class_schema, block);
+  if (!keys.file) return std::nullopt;
+  try {
+    if (!keys.name) throw InputError("needs the name of a class");
+    const ClassRequest request{*keys.file, *keys.name, reader.take_all(*keys.name + "/params"),
+                               reader.read(path_schema).folders};
+    if (reader.resumed()) return std::nullopt;
+    if (!registry.load_class) throw InputError("a Python class needs the tumult command");
+    return registry.load_class(request);
+  } catch (const InputError& error) {
+    reader.error(block, "file", error.what());
+    return std::nullopt;
   }
-  return state;
 }
 
-// Density and specific energy, if the keys are one of the four pairs.
-std::optional<std::pair<double, double>> from_pair(const StateKeys& s, const Material& gas) {
-  const int given =
-      static_cast<int>(std::ranges::count(std::array{s.rho.has_value(), s.pressure.has_value(),
-                                                     s.temperature.has_value(), s.sie.has_value()},
-                                          true));
-  if (given != 2) return std::nullopt;
-  if (s.rho && s.sie) return {{*s.rho, *s.sie}};
-  if (s.rho && s.temperature) return {{*s.rho, gas.cv * *s.temperature}};
-  if (s.rho && s.pressure) return {{*s.rho, *s.pressure / ((gas.gamma - 1) * *s.rho)}};
-  if (s.pressure && s.temperature)
-    return {{*s.pressure / ((gas.gamma - 1) * gas.cv * *s.temperature), gas.cv * *s.temperature}};
-  return std::nullopt;
-}
-
-Position read_velocity(Reader& reader, const std::string& block, const Position& otherwise) {
-  const std::optional<std::vector<double>> v = reader.read(velocity_schema, block).velocity;
-  if (v && v->size() != 3)
-    reader.error(block, "c_c_bulk_velocity",
-                 fmt::format("expected 3 components, found {}", v->size()));
-  return v && v->size() == 3 ? Position{(*v)[0], (*v)[1], (*v)[2]} : otherwise;
-}
-
-bool check_ids(Reader& reader, const std::string& block, const std::vector<int>& ids,
-               int materials) {
-  std::string fault = ids.empty() ? "lists no material" : "";
-  IdSet seen;
-  for (const int id : ids) {
-    if (id >= materials)
-      fault =
-          fmt::format("there is no material {}; materials are numbered from 0 without gaps", id);
-    if (!fault.empty()) break;
-    if (seen.has(id)) fault = fmt::format("lists material {} twice", id);
-    seen = seen | IdSet::only(id);
+Region read_region(Reader& reader, Registry& registry, const std::string& block,
+                   const std::optional<UserClass>& usual) {
+  const std::optional<UserClass> own = load_class(reader, registry, block);
+  const std::optional<UserClass>& script = own ? own : usual;
+  Methods methods{
+      .come_first =
+          reader.read(class_schema, block)
+              .prefer_python_init.value_or(
+                  reader.read(class_schema, defaults_block).prefer_python_init.value_or(false)),
+      .unknown = reader.resumed()};
+  for (const std::optional<UserClass>& source : {read_profile(reader, block), own, usual}) {
+    if (source) methods.classes.push_back(*source);
   }
-  if (!fault.empty() && !reader.has_errors_in(block)) reader.error(block, "matid", fault);
-  return fault.empty();
-}
-
-void refuse_python(Reader& reader, const std::string& block) {
-  reader.refuse(block, {"file", "prefer_python_init"},
-                "regions defined by Python classes are not part of Tumult yet");
-}
-
-Region read_region(Reader& reader, const std::string& block, const std::vector<Material>& materials,
-                   const Position& usual_velocity) {
-  const std::vector<int> ids = reader.read(region_schema, block).matid;
-  const bool known = check_ids(reader, block, ids, static_cast<int>(materials.size()));
-  Region region{read_mask(reader, block), {}};
-  const Position velocity = read_velocity(reader, block, usual_velocity);
+  const Mask mask = read_mask(reader, block);
+  if (!mask.inside && !reader.resumed() && !reader.has_errors_in(block) &&
+      !(script && script->has("mask")))
+    reader.error(block, "mask_type", "needs a Python class with a method mask(self, pos)");
   reader.ignore(block, {"vz", "label"}, "it has no meaning here");
-  refuse_python(reader, block);
-  if (!known) {
-    reader.skip(block);
-    return region;
-  }
-  double density = 0, volume = 0;
-  for (const int id : ids) {
-    const StateKeys state = read_state(reader, block, id, materials[id], ids.size() == 1);
-    if (reader.has_errors_in(block) || reader.has_errors_in(defaults_block)) continue;
-    const auto pair = from_pair(state, materials[id]);
-    if (!pair) {
-      reader.error(
-          block, "",
-          fmt::format("material {} needs c_m_rho with one of c_m_pressure, c_m_temperature and "
-                      "c_m_sie, or c_m_pressure with c_m_temperature, and no third",
-                      id));
-    } else if (!state.fraction && ids.size() > 1) {
-      reader.error(block, fmt::format("c_c_mat_volume_fraction_{}", id), "is required");
-    } else {
-      const double mass = state.fraction.value_or(1) * pair->first;
-      region.masses.emplace_back(id, mass);
-      volume += state.fraction.value_or(1);
-      density += mass;
-      region.energy += mass * pair->second;
+  return {mask, script, RegionState(reader, block, registry.require<Fluid>(), methods)};
+}
+
+// From the highest region down, each is asked about the points that none has taken.
+std::vector<int> find_regions(const std::vector<Region>& regions,
+                              std::span<const Position> points) {
+  std::vector<int> found(points.size(), -1);
+  for (int n = static_cast<int>(regions.size()) - 1; n >= 0; --n) {
+    const Region& region = regions[n];
+    std::vector<Position> open;
+    for (std::size_t i = 0; i < points.size() && !region.mask.inside; ++i) {
+      if (found[i] < 0) open.push_back(points[i]);
+    }
+    const std::vector<double> answers = open.empty() || !region.script
+                                            ? std::vector<double>()
+                                            : region.script->call("mask", open, 1);
+    auto answer = answers.begin();
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      if (found[i] < 0 && (region.mask.inside ? region.mask.inside(points[i]) : *answer++ != 0) !=
+                              region.mask.invert)
+        found[i] = n;
     }
   }
-  if (region.masses.size() == ids.size() && std::abs(volume - 1) > 1e-6) {
-    reader.error(block, "",
-                 fmt::format("c_c_mat_volume_fraction sums to {:.8g}, not to 1", volume));
-  }
-  region.momentum = density * velocity;
-  region.energy += 0.5 * dot(velocity, region.momentum);
-  return region;
+  return found;
+}
+
+Subdivision read_subdivision(Reader& reader, int dimensions) {
+  const Subdivision depth = reader.read(subdivision_schema);
+  if (depth.least > depth.most || dimensions * depth.least > 18)
+    reader.error(defaults_block, "nlev_min",
+                 fmt::format("is at most nlev_max, and at most {} here", 18 / dimensions));
+  if (dimensions == 3 && depth.most > 8)
+    reader.error(defaults_block, "nlev_max", "is at most 8 in 3D");
+  return depth;
 }
 
 }  // namespace
 
-Problem read_regions(Reader& reader, const std::vector<Material>& materials) {
-  reader.read(defaults_schema);
-  refuse_python(reader, defaults_block);
-  for (int id = 0; id < static_cast<int>(materials.size()); ++id)
-    read_state(reader, defaults_block, id, materials[id], true);
-  const Position velocity = read_velocity(reader, defaults_block, {});
+Problem read_regions(Reader& reader, Registry& registry) {
+  const Subdivision depth = read_subdivision(reader, registry.mesh_spec.shape.dimensions);
+  reader.read(path_schema);
+  RegionState::accept_defaults(reader, registry.require<Fluid>());
+  const std::optional<UserClass> usual = load_class(reader, registry, defaults_block);
   std::vector<Region> regions;
   for (const auto& [number, block] : reader.numbered_blocks("region")) {
     if (reader.is_new(block)) reader.error(block, "", "a resumed run cannot gain a region");
-    regions.push_back(read_region(reader, block, materials, velocity));
+    regions.push_back(read_region(reader, registry, block, usual));
   }
   if (regions.empty()) reader.error("region0", "", "region_pgen needs at least one region");
-  std::reverse(regions.begin(), regions.end());
-  return [regions](const Position& x, PointState& state) {
-    const auto region =
-        std::ranges::find_if(regions, [&](const Region& candidate) { return candidate.mask(x); });
-    if (region == regions.end()) return false;
-    for (const auto& [id, mass] : region->masses) state.masses[id] = mass;
-    state.momentum = region->momentum;
-    state.energy = region->energy;
-    return true;
+  const auto fill = [regions, depth](const Shape& shape, const Geometry& geometry,
+                                     BlockState& block) {
+    std::vector<std::vector<Piece>> pieces(regions.size());
+    const auto find = [&](std::span<const Position> points) {
+      return find_regions(regions, points);
+    };
+    for (const Piece& piece : divide_block(shape, geometry, depth, find))
+      pieces[piece.region].push_back(piece);
+    for (std::size_t n = 0; n < regions.size(); ++n)
+      regions[n].state.fill(pieces[n], geometry.radial.power > 0, block);
   };
+  return {fill, std::ranges::none_of(
+                    regions, [](const Region& region) { return region.script.has_value(); })};
 }
 
 }  // namespace tumult

@@ -1,4 +1,4 @@
-#include "io/file.hpp"
+#include "base/file.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>

@@ -37,6 +37,16 @@ Id open_file(const std::string& path);
 Id create_group(hid_t parent, const std::string& name);
 Id open_object(hid_t parent, const std::string& name);
 
+// Whether a group has this member, and the names of all its members or attributes.
+bool has(hid_t group, const std::string& name);
+std::vector<std::string> members(hid_t group);
+std::vector<std::string> attributes(hid_t object);
+
+// Whole datasets of reals. Reading throws a std::length_error beyond `most` of them.
+std::vector<double> read_all(hid_t parent, const std::string& name, std::size_t most);
+void write_all(hid_t parent, const std::string& name, const Extents& extents,
+               const std::vector<double>& values);
+
 // Whole rows, that is values of the first index, of a dataset: where they are, and their own shape.
 struct Rows {
   Rows(hid_t dataset, hsize_t first, hsize_t count);

@@ -1,6 +1,7 @@
-#include "io/hdf5.hpp"
+#include "base/hdf5.hpp"
 
 #include <cerrno>
+#include <stdexcept>
 #include <system_error>
 
 namespace tumult::h5 {
@@ -49,6 +50,12 @@ std::vector<T> get_values(hid_t object, const std::string& name, hid_t type) {
   return values;
 }
 
+template <class Info>
+herr_t note_name(hid_t /*parent*/, const char* name, const Info* /*info*/, void* names) {
+  static_cast<std::vector<std::string>*>(names)->emplace_back(name);
+  return 0;
+}
+
 }  // namespace
 
 hid_t check(hid_t result) {
@@ -78,6 +85,46 @@ Id create_group(hid_t parent, const std::string& name) {
 
 Id open_object(hid_t parent, const std::string& name) {
   return Id(H5Oopen(parent, name.c_str(), H5P_DEFAULT));
+}
+
+bool has(hid_t group, const std::string& name) {
+  return check(H5Lexists(group, name.c_str(), H5P_DEFAULT)) > 0;
+}
+
+std::vector<std::string> members(hid_t group) {
+  std::vector<std::string> names;
+  check(H5Literate(group, H5_INDEX_NAME, H5_ITER_INC, nullptr, note_name<H5L_info_t>, &names));
+  return names;
+}
+
+std::vector<std::string> attributes(hid_t object) {
+  std::vector<std::string> names;
+  check(H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_INC, nullptr, note_name<H5A_info_t>, &names));
+  return names;
+}
+
+std::vector<double> read_all(hid_t parent, const std::string& name, std::size_t most) {
+  const Id dataset = open_object(parent, name);
+  const std::size_t size = check(H5Sget_simple_extent_npoints(Id(H5Dget_space(dataset))));
+  if (size > most) throw std::length_error(name);
+  std::vector<double> values(size);
+  if (size > 0)
+    check(H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
+  return values;
+}
+
+void write_all(hid_t parent, const std::string& name, const Extents& extents,
+               const std::vector<double>& values) {
+  const Id layout(H5Pcreate(H5P_DATASET_CREATE));
+  if (!values.empty()) {
+    check(H5Pset_chunk(layout, static_cast<int>(extents.size()), extents.data()));
+    check(H5Pset_fletcher32(layout));
+  }
+  Id dataset(H5Dcreate2(parent, name.c_str(), H5T_NATIVE_DOUBLE, make_space(extents), H5P_DEFAULT,
+                        layout, H5P_DEFAULT));
+  if (!values.empty())
+    check(H5Dwrite(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
+  dataset.close();
 }
 
 Rows::Rows(hid_t dataset, hsize_t first, hsize_t count)

@@ -1,0 +1,81 @@
+"""Material tables as their files give them: on their own nodes, in CGS and kelvin."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from tumult import _core
+from tumult.resample import Array
+
+
+class Part(NamedTuple):
+    """Values are (density, second), and opacities have a last axis for the groups."""
+
+    density: Array
+    second: Array  # temperature; in a part named *_by_energy, energy
+    values: dict[str, Array]
+
+
+class Table:
+    def __init__(self, path: Path, table: _core.Table) -> None:
+        self.path = path
+        self._table = table
+        self.format = table.format
+        self.constants = table.constants
+        self.group_bounds: Array = np.array(table.group_bounds)  # Hz
+        self.parts: dict[str, Part] = {}
+        for name, sheet in table.sheets.items():
+            arrays = sheet.arrays()
+            if "rosseland" not in arrays:
+                arrays = {quantity: values[..., 0] for quantity, values in arrays.items()}
+            self.parts[name] = Part(np.array(sheet.density), np.array(sheet.second), arrays)
+
+    @property
+    def findings(self) -> list[str]:
+        """Its flat, falling or unphysical regions."""
+        return self._table.findings()
+
+    @property
+    def repairs(self) -> list[str]:
+        """What is changed when it is used as an equation of state."""
+        return self._table.repairs()
+
+    def describe(self) -> str:
+        name = f", material {self._table.name}" if self._table.name else ""
+        lines = [f"{self.path}: {self.format}{name}"]
+        lines += [f"  {key} = {value:.6g}" for key, value in self.constants.items()]
+        if self.group_bounds.size:
+            bounds = ", ".join(f"{bound:.6g}" for bound in self.group_bounds)
+            lines.append(f"  group_bounds = {bounds} Hz")
+        for title, (rho, second, values) in self.parts.items():
+            kind, unit = ("energies", "erg/g") if "by_energy" in title else ("temperatures", "K")
+            lines.append(
+                f"{title}: {', '.join(values)}\n"
+                f"  {len(rho)} densities, {rho[0]:.6g} to {rho[-1]:.6g} g/cm^3\n"
+                f"  {len(second)} {kind}, {second[0]:.6g} to {second[-1]:.6g} {unit}"
+            )
+        for heading, entries in (("Found", self.findings), ("Repaired on use", self.repairs)):
+            lines += [f"{heading}:", *(f"  {entry}" for entry in entries or ["nothing"])]
+        return "\n".join(lines)
+
+    def write(self, path: str | os.PathLike[str]) -> Path:
+        """In Tumult's own format, without the repairs."""
+        if os.path.exists(path) and os.path.samefile(path, self.path):
+            raise _core.InputError(f"{path}: the converted table would replace its source")
+        self._table.write(os.fspath(path))
+        return Path(path)
+
+
+def read_table(
+    path: str | os.PathLike[str],
+    material: int | str | None = None,
+    mean_atomic_mass: float | None = None,
+) -> Table:
+    """`material` is an id or a name, in a file with several. IONMIX alone needs an atomic mass."""
+    if mean_atomic_mass is not None and not mean_atomic_mass > 0:
+        raise _core.InputError("the mean atomic mass must be positive")
+    name = None if material is None else str(material)
+    number = int(name) if name and name.isdecimal() and len(name) < 10 else None
+    return Table(Path(path), _core.read_table(os.fspath(path), number, name, mean_atomic_mass))

@@ -1,0 +1,93 @@
+"""Layers that should stay at rest, and instabilities against their linear theories."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from tumult.exact import Gas, riemann, star_state
+from tumult.snapshot import Snapshot
+from tumult.verify.blasts import asymmetric_values
+from tumult.verify.measure import Measure, run_example
+
+
+def _growth_rate(snapshots: list[Snapshot], start: float, end: float) -> float:
+    """Of the longest wave along x in the velocity along y, summed over y."""
+    chosen = [snapshot for snapshot in snapshots if start <= snapshot.time <= end]
+    sizes = [abs(np.fft.rfft(s.uniform("velocity_1"))[:, 1].sum()) for s in chosen]
+    return float(np.polyfit([snapshot.time for snapshot in chosen], np.log(sizes), 1)[0])
+
+
+def layers_at_rest(directory: Path) -> Iterator[Measure]:
+    """Light gas on heavy gas, on three levels, for some four crossings of sound."""
+    stable = {"rayleightaylor/amp_v": 0, "gravity/gravity_g": 1.0, "parthenon/time/tlim": 3.0}
+    for balanced in (True, False):
+        final = run_example(
+            "rayleigh_taylor", stable | {"gravity/well_balanced": balanced}, directory
+        ).results.final
+        speed = float(abs(final["velocity"]).max())
+        yield Measure(
+            f"highest speed, well_balanced = {balanced}", speed, at_most=1e-12 if balanced else None
+        )
+
+
+def rayleigh_taylor(directory: Path) -> Iterator[Measure]:
+    """The rate is the root of the Atwood number times g times the wavenumber."""
+    faint = {"rayleightaylor/amp_v": 1e-6, "parthenon/output1/dt": 0.25, "hydro/riemann": "lhllc"}
+    snapshots = run_example("rayleigh_taylor", faint, directory).results.snapshots
+    theory = math.sqrt(0.1 * 4 * math.pi / 3)
+    yield Measure(
+        "growth rate over the theory's", _growth_rate(snapshots, 4, 8) / theory, 0.95, 1.05
+    )
+    snapshots = run_example("rayleigh_taylor", {}, directory).results.snapshots
+    count = sum(asymmetric_values(snapshot, axes=1) for snapshot in snapshots)
+    yield Measure("values unlike their mirror image", count, at_most=0)
+
+
+def kelvin_helmholtz(directory: Path) -> Iterator[Measure]:
+    """Michalke (J. Fluid Mech. 19, 543, 1964) found the rate 0.1897 without compressibility."""
+    summary, results = run_example("kelvin_helmholtz", {"Shear/params/amplitude": 1e-4}, directory)
+    yield Measure(
+        "growth rate over the theory's",
+        _growth_rate(results.snapshots, 14, 31) / 0.1897,
+        0.95,
+        1.05,
+    )
+    drift = abs(summary.final["scalar_dye"] / summary.initial["scalar_dye"] - 1)
+    yield Measure("change of the dye's total", drift, at_most=1e-12)
+
+
+def richtmyer_meshkov(directory: Path) -> Iterator[Measure]:
+    """Richtmyer's impulsive model: the ripples grow at k times their height, the Atwood number and
+    the surface's speed, all just after the shock."""
+    snapshots = run_example("richtmyer_meshkov", {}, directory).results.snapshots
+    x = snapshots[0].uniform_centres("x")
+    heights = [
+        s.uniform("c.c.mat.volume_fraction_1").sum(axis=2).std() * (x[1] - x[0]) for s in snapshots
+    ]
+    measured = np.polyfit([s.time for s in snapshots[2:]], heights[2:], 1)[0]
+
+    jump, gas_constant = 1.5, 8.3144621e7
+    air, heavy = (
+        Gas(1e6 * 28.965 / (300 * gas_constant), 0, 1e6, 1.4),
+        Gas(1e6 * 146.05 / (300 * gas_constant), 0, 1e6, 1.094),
+    )
+    shock, compression = (
+        air.sound_speed * math.sqrt((6 * jump + 1) / 7),
+        (6 * jump + 1) / (jump + 6),
+    )
+    driven = Gas(compression * air.rho, shock * (1 - 1 / compression), 1e6 * jump, 1.4)
+    speed = star_state(driven, heavy)[1]
+    light, dense = riemann(driven, heavy, [0.999 * speed, 1.001 * speed], 1).rho
+    theory = (
+        2
+        * math.pi
+        * math.sqrt(2)
+        * heights[0]
+        * (1 - speed / shock)
+        * speed
+        * (dense - light)
+        / (dense + light)
+    )
+    yield Measure("growth over the impulsive model's", float(measured / theory), 0.75, 1.15)

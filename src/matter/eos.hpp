@@ -1,0 +1,156 @@
+// An equation of state of any kind: a plain value, without virtual calls, that works in kernels.
+// Units are CGS and kelvin, and energy is per mass.
+#pragma once
+
+#include "matter/models/gas.hpp"
+#include "matter/models/gruneisen.hpp"
+#include "matter/models/tabulated.hpp"
+#include "matter/models/vinet.hpp"
+
+namespace tumult {
+
+// The part of a model's pressure and energy that counts, given Z free electrons for each ion.
+enum class Share : int {
+  whole,
+  ions,           // 1 / (Z + 1)
+  electrons,      // Z / (Z + 1)
+  each_electron,  // Z
+};
+
+enum class Input { density_temperature, density_energy };
+
+class Eos {
+ public:
+  Eos(const Gas& model = {2, 1, 0, 0, 0}) : kind_(Kind::gas), gas_(model) {}
+  Eos(const PowerLawGas& model) : kind_(Kind::power_law), power_law_(model) {}
+  Eos(const Gruneisen& model) : kind_(Kind::gruneisen), gruneisen_(model) {}
+  Eos(const Vinet& model) : kind_(Kind::vinet), vinet_(model) {}
+  Eos(const Tabulated& model) : kind_(Kind::table), table_(model) {}
+
+  // Modifiers are data, so they add no types. The model is evaluated at scale * density, and its
+  // energy e gives share * scale * e + shift.
+  double scale = 1, shift = 0;
+  Share share = Share::whole;
+
+  // Calls visitor(model) with the model's own type, so that a loop inside it has no dispatch.
+  template <class Visitor>
+  TUMULT_INLINE auto visit(const Visitor& visitor) const {
+    switch (kind_) {
+      case Kind::gas:
+        return visitor(gas_);
+      case Kind::gruneisen:
+        return visitor(gruneisen_);
+      case Kind::table:
+        return visitor(table_);
+      case Kind::vinet:
+        return visitor(vinet_);
+      default:
+        return visitor(power_law_);
+    }
+  }
+
+  TUMULT_CALLED Thermo at(double rho, double t, Lookup& lookup) const {
+    const Thermo base = visit([&](const auto& model) { return model.at(scale * rho, t, lookup); });
+    if (!modified()) return base;
+    const double w = weight(lookup), ws = w * scale;
+    return {base.density / scale, w * base.pressure, ws * base.energy + shift,
+            ws * base.dp_drho,    w * base.dp_dt,    ws * scale * base.de_drho,
+            ws * base.de_dt};
+  }
+
+  // The inverses of `at`.
+  TUMULT_CALLED double temperature(double rho, double e, Lookup& lookup) const {
+    const double own = base_energy(e, lookup);
+    return visit([&](const auto& model) { return model.temperature(scale * rho, own, lookup); });
+  }
+  TUMULT_CALLED double density(double p, double t, Lookup& lookup) const {
+    const double own = p / weight(lookup);
+    return visit([&](const auto& model) { return model.density(own, t, lookup); }) / scale;
+  }
+
+  // These two give an SP5 table's stored derivatives, and use its grid by energy if it has one.
+  TUMULT_CALLED Properties from_temperature(double rho, double t, Lookup& lookup) const {
+    if (kind_ == Kind::table) return modify(table_.properties(scale * rho, t, lookup), lookup);
+    Eos bare = *this;
+    bare.scale = 1, bare.shift = 0, bare.share = Share::whole;
+    Properties base = properties_of(bare.at(scale * rho, t, lookup), t);
+    if (kind_ == Kind::vinet) base.bulk_modulus = max(base.bulk_modulus, 0.0);
+    return modify(base, lookup);
+  }
+  TUMULT_CALLED Properties from_energy(double rho, double e, Lookup& lookup) const {
+    if (kind_ != Kind::table || !table_.has_energy_grid)
+      return from_temperature(rho, temperature(rho, e, lookup), lookup);
+    return modify(table_.properties_on_energy_grid(scale * rho, base_energy(e, lookup), lookup),
+                  lookup);
+  }
+
+  // Which of those two is the cheaper.
+  TUMULT_INLINE Input preferred_input() const {
+    return kind_ == Kind::table && table_.has_energy_grid ? Input::density_energy
+                                                          : Input::density_temperature;
+  }
+
+  TUMULT_INLINE bool tabulated() const { return kind_ == Kind::table; }
+  TUMULT_INLINE bool has_constant_heat() const {
+    return kind_ != Kind::table && kind_ != Kind::power_law;
+  }
+  TUMULT_INLINE bool needs_ionisation() const { return share != Share::whole; }
+
+  // The gas, if this is a plain ideal one; else null.
+  TUMULT_INLINE const Gas* ideal_gas() const {
+    return kind_ == Kind::gas && gas_.ideal() && !modified() ? &gas_ : nullptr;
+  }
+
+  // A density at which the model is stable, from which to start a search; 0 if any will do.
+  TUMULT_INLINE double normal_density() const {
+    if (kind_ == Kind::gruneisen) return gruneisen_.rho0 / scale;
+    if (kind_ == Kind::vinet) return vinet_.rho0 / scale;
+    return kind_ == Kind::gas && gas_.covolume > 0 ? 0.1 * densest() : 0;
+  }
+
+  // The density beyond which pressure does not rise.
+  TUMULT_INLINE double densest() const {
+    if (kind_ == Kind::gruneisen) return gruneisen_.rho_max / scale;
+    return kind_ == Kind::gas && gas_.covolume > 0 ? 1 / (gas_.covolume * scale) : infinity;
+  }
+  TUMULT_INLINE bool admits(double rho) const { return kind_ != Kind::gas || rho < densest(); }
+
+  // Points a table or a series at a copy of its numbers.
+  void relocate(const double* data) {
+    if (kind_ == Kind::table) table_.data = data;
+    if (kind_ == Kind::vinet) vinet_.series = data;
+  }
+
+ private:
+  enum class Kind : int { gas, power_law, gruneisen, vinet, table };
+
+  TUMULT_INLINE bool modified() const { return scale != 1 || shift != 0 || share != Share::whole; }
+
+  TUMULT_INLINE double weight(const Lookup& lookup) const {
+    if (share == Share::whole) return 1;
+    const double z = max(lookup.ionisation, 1e-100);
+    return share == Share::each_electron ? z : (share == Share::ions ? 1 : z) / (z + 1);
+  }
+
+  TUMULT_INLINE double base_energy(double e, const Lookup& lookup) const {
+    return modified() ? (e - shift) / (weight(lookup) * scale) : e;
+  }
+
+  TUMULT_INLINE Properties modify(const Properties& base, const Lookup& lookup) const {
+    const double w = weight(lookup);
+    return {base.temperature,      w * scale * base.energy + shift,
+            w * base.pressure,     w * scale * base.specific_heat,
+            w * base.bulk_modulus, base.gruneisen};
+  }
+
+  Kind kind_;
+  union {
+    Gas gas_;
+    PowerLawGas power_law_;
+    Gruneisen gruneisen_;
+    Vinet vinet_;
+    Tabulated table_;
+  };
+};
+
+}  // namespace tumult

@@ -1,0 +1,271 @@
+#include "matter/eos_keys.hpp"
+
+#include <fmt/format.h>
+
+#include "base/errors.hpp"
+#include "matter/library.hpp"
+#include "matter/tables/models.hpp"
+
+namespace tumult {
+namespace {
+
+std::vector<std::string> library_names() {
+  std::vector<std::string> names;
+  for (const auto& [name, entry] : material_library()) names.push_back(name);
+  return names;
+}
+
+struct KindKeys {
+  std::optional<std::string> material, eos_type;
+  std::optional<double> mean_atomic_mass, mean_atomic_number;
+  double scale, shift;
+  bool zsplit;
+};
+
+const Schema<KindKeys> kind_schema{
+    "materialN",
+    OnResume::fixed,
+    {{"material",
+      &KindKeys::material,
+      {.choices = library_names(), .help = "A built-in material, in place of `eos_type`."}},
+     {"eos_type",
+      &KindKeys::eos_type,
+      {.choices = {"IdealGas", "StiffGas", "NobleAbel", "PowerLawGas", "Gruneisen", "Vinet",
+                   "IdealElectrons", "Table", "SpinerEOSDependsRhoT", "SpinerEOSDependsRhoSie"},
+       .help = "The equation of state. [Materials](materials.md) lists the keys of each."}},
+     {"mean_atomic_mass",
+      &KindKeys::mean_atomic_mass,
+      {.range = positive,
+       .help = "For `IdealElectrons` (2), and for IONMIX tables (that of the file's elements)."}},
+     {"mean_atomic_number",
+      &KindKeys::mean_atomic_number,
+      {.range = positive, .help = "It matters only with ionization."}},
+     {"scale",
+      &KindKeys::scale,
+      {.preset = "1",
+       .range = positive,
+       .help = "The model is evaluated at this times the density, and its energy is multiplied by "
+               "it."}},
+     {"shift", &KindKeys::shift, {.preset = "0", .unit = "erg/g", .help = "Added to the energy."}},
+     {"zsplit",
+      &KindKeys::zsplit,
+      {.preset = "false",
+       .help = "Share pressure and energy between ions and electrons by their numbers."}}}};
+
+const KeyRules gamma_rules{.range = above(1), .help = "Ratio of specific heats."};
+const KeyRules cv_rules{
+    .range = positive, .unit = "erg/(g K)", .help = "Specific heat; for `PowerLawGas`, at 1 K."};
+const KeyRules q_rules{.preset = "0", .unit = "erg/g", .help = "Energy of formation."};
+const KeyRules b_rules{
+    .range = at_least(0),
+    .help = "`NobleAbel`: covolume, in cm^3/g. `Gruneisen`: Gamma = G0 + (b - G0) eta."};
+const KeyRules rho0_rules{
+    .range = positive, .unit = "g/cm^3", .help = "Density of the reference state."};
+const KeyRules t0_rules{.range = at_least(0), .unit = "K", .help = "Its temperature."};
+const KeyRules slope_rules{.help = "Coefficient of the fit of shock speed to particle speed."};
+
+const Schema<Gas> ideal_schema{"materialN",
+                               OnResume::fixed,
+                               {{"Gamma", &Gas::gamma, gamma_rules}, {"Cv", &Gas::cv, cv_rules}}};
+const Schema<Gas> stiff_schema{
+    "materialN",
+    OnResume::fixed,
+    {{"Gamma", &Gas::gamma, gamma_rules},
+     {"Cv", &Gas::cv, cv_rules},
+     {"q", &Gas::q, q_rules},
+     {"Pinf",
+      &Gas::p_inf,
+      {.range = at_least(0), .unit = "erg/cm^3", .help = "Stiffening pressure."}}}};
+const Schema<Gas> noble_abel_schema{"materialN",
+                                    OnResume::fixed,
+                                    {{"Gamma", &Gas::gamma, gamma_rules},
+                                     {"Cv", &Gas::cv, cv_rules},
+                                     {"q", &Gas::q, q_rules},
+                                     {"b", &Gas::covolume, b_rules}}};
+const Schema<PowerLawGas> power_law_schema{
+    "materialN",
+    OnResume::fixed,
+    {{"Gamma", &PowerLawGas::gamma, gamma_rules},
+     {"Cv", &PowerLawGas::cv, cv_rules},
+     {"Cv_power",
+      &PowerLawGas::power,
+      {.range = {-1, 8, true}, .help = "The specific heat is Cv T^Cv_power."}}}};
+
+const Schema<Gruneisen> gruneisen_schema{
+    "materialN",
+    OnResume::fixed,
+    {{"C0",
+      &Gruneisen::c0,
+      {.range = positive, .unit = "cm/s", .help = "Sound speed of the reference state."}},
+     {"s1", &Gruneisen::s1, slope_rules},
+     {"s2", &Gruneisen::s2, slope_rules},
+     {"s3", &Gruneisen::s3, slope_rules},
+     {"G0",
+      &Gruneisen::gamma0,
+      {.range = at_least(0), .help = "Gruneisen parameter of the reference state."}},
+     {"b", &Gruneisen::b, b_rules},
+     {"rho0", &Gruneisen::rho0, rho0_rules},
+     {"T0", &Gruneisen::t0, t0_rules},
+     {"P0", &Gruneisen::p0, {.unit = "erg/cm^3", .help = "Pressure of the reference state."}},
+     {"Cv", &Gruneisen::cv, cv_rules}}};
+
+struct Optional {
+  std::optional<double> value;
+};
+
+const Schema<Optional> cap_schema{
+    "materialN",
+    OnResume::fixed,
+    {{"rho_max",
+      &Optional::value,
+      {.range = positive,
+       .unit = "g/cm^3",
+       .help = "Denser states count as this dense; by default, 0.99 of the Hugoniot's limit."}}}};
+const Schema<Optional> series_schema{
+    "materialN",
+    OnResume::fixed,
+    {{"d", &Optional::value, {.help = "As `d2` to `d40`: the series of `Vinet` (0)."}}}};
+
+const Schema<Vinet> vinet_schema{
+    "materialN",
+    OnResume::fixed,
+    {{"rho0", &Vinet::rho0, rho0_rules},
+     {"T0", &Vinet::t0, t0_rules},
+     {"Cv", &Vinet::cv, cv_rules},
+     {"B0",
+      &Vinet::b0,
+      {.range = positive,
+       .unit = "erg/cm^3",
+       .help = "Isothermal bulk modulus of the reference state."}},
+     {"BP0", &Vinet::k, {.range = above(1), .help = "Its derivative by pressure."}},
+     {"A0", &Vinet::expansivity, {.unit = "1/K", .help = "Thermal expansion of the volume."}},
+     {"E0",
+      &Vinet::e0,
+      {.preset = "0", .unit = "erg/g", .help = "Energy of the reference state."}}}};
+
+struct TableKeys {
+  std::string filename;
+  std::optional<int> sesame_id;
+  std::optional<std::string> sesame_name;
+  bool use_subtable;
+};
+
+const Schema<TableKeys> table_schema{
+    "materialN",
+    OnResume::fixed,
+    {{"filename",
+      &TableKeys::filename,
+      {.help = "A [table](tables.md), relative to the folder in which the run starts."}},
+     {"sesame_id", &TableKeys::sesame_id, {.help = "The material, in a file with several."}},
+     {"sesame_name", &TableKeys::sesame_name, {.help = "Likewise, in an SP5 file; the id wins."}},
+     {"use_subtable",
+      &TableKeys::use_subtable,
+      {.preset = "false", .help = "Give ions and electrons their own parts of the table."}}}};
+
+Gruneisen read_gruneisen(Reader& reader, const std::string& block) {
+  Gruneisen solid = with_density_cap(reader.read(gruneisen_schema, block));
+  const std::optional<double> cap = reader.read(cap_schema, block).value;
+  if (cap && !(*cap > solid.rho0 && *cap * 0.99 < solid.rho_max))
+    reader.error(block, "rho_max",
+                 fmt::format("must lie between rho0 and the Hugoniot's limit, {:.6g}",
+                             solid.rho_max / 0.99));
+  solid.rho_max = cap.value_or(solid.rho_max);
+  return solid;
+}
+
+Owned<Eos> read_vinet(Reader& reader, const std::string& block) {
+  Vinet solid = reader.read(vinet_schema, block);
+  solid.k = 1.5 * (solid.k - 1);
+  reader.ignore(block, {"S0"}, "nothing uses the entropy");
+  std::vector<double> series{1};
+  for (std::size_t n = 2; n <= 40; ++n) {
+    const std::optional<double> term = reader.read(series_schema, block, std::to_string(n)).value;
+    if (!term) continue;
+    series.resize(n);
+    series.push_back(*term);
+  }
+  const int terms = solid.terms = static_cast<int>(series.size());
+  series.resize(std::size_t{2} * terms + 1);
+  for (int n = terms - 1; n >= 0; --n)
+    series[terms + n] = series[n] - (n + 2) * series[terms + n + 1] / solid.k;
+  return {solid, std::move(series)};
+}
+
+void read_table_eos(Reader& reader, const std::string& block, const KindKeys& kind, Species species,
+                    Substance& substance) {
+  const TableKeys keys = reader.read(table_schema, block);
+  reader.ignore(block, {"reproducibility_mode"}, "results are always reproducible");
+  if (reader.has_errors_in(block)) return;
+  try {
+    const Table table =
+        read_table(keys.filename, {keys.sesame_id, keys.sesame_name, kind.mean_atomic_mass});
+    const bool whole = species == Species::all || !keys.use_subtable;
+    std::vector<std::string> repairs;
+    substance.eos = eos_from_table(table,
+                                   whole                      ? "total"
+                                   : species == Species::ions ? "ions"
+                                                              : "electrons",
+                                   kind.eos_type == "SpinerEOSDependsRhoSie", repairs);
+    for (const std::string& repair : repairs) reader.warning(block, "filename", repair);
+    for (const auto& [name, value] : table.constants) {
+      if (name == "mean_atomic_mass") substance.mean_atomic_mass = value;
+      if (name == "mean_atomic_number") substance.mean_atomic_number = value;
+    }
+  } catch (const InputError& error) {
+    reader.error(block, "filename", error.what());
+  }
+}
+
+// For each gram of ions, with the constants of singularity-eos.
+Eos ideal_electrons(double atomic_mass) {
+  Eos eos = Gas{5.0 / 3, 1.5 * 1.3806505e-16 / (atomic_mass * 1.67262171e-24), 0, 0, 0};
+  eos.share = Share::each_electron;
+  return eos;
+}
+
+Substance read_model(Reader& reader, const std::string& block, const KindKeys& kind,
+                     Species species) {
+  Substance substance;
+  const std::string type = kind.eos_type.value_or("");
+  if (kind.material) {
+    const LibraryEntry& entry = material_library().at(*kind.material);
+    if (kind.eos_type) reader.error(block, "eos_type", "give material or eos_type, not both");
+    return {entry.eos, entry.mean_atomic_mass, entry.mean_atomic_number};
+  }
+  if (type == "IdealGas") substance.eos = Eos(reader.read(ideal_schema, block));
+  if (type == "StiffGas") substance.eos = Eos(reader.read(stiff_schema, block));
+  if (type == "NobleAbel") substance.eos = Eos(reader.read(noble_abel_schema, block));
+  if (type == "PowerLawGas") substance.eos = Eos(reader.read(power_law_schema, block));
+  if (type == "Gruneisen") substance.eos = Eos(read_gruneisen(reader, block));
+  if (type == "Vinet") substance.eos = read_vinet(reader, block);
+  if (type == "IdealElectrons") substance.eos = ideal_electrons(kind.mean_atomic_mass.value_or(2));
+  if (type == "Table" || type.starts_with("Spiner"))
+    read_table_eos(reader, block, kind, species, substance);
+  if (type.empty() && !reader.has_errors_in(block))
+    reader.error(block, "eos_type", "is required, or else material");
+  if (type.empty()) reader.skip(block);
+  return substance;
+}
+
+}  // namespace
+
+Substance read_eos(Reader& reader, const std::string& block, Species species) {
+  const KindKeys kind = reader.read(kind_schema, block);
+  Substance substance = read_model(reader, block, kind, species);
+  if (reader.has_errors_in(block)) return {};
+  substance.mean_atomic_mass = kind.mean_atomic_mass.value_or(substance.mean_atomic_mass);
+  substance.mean_atomic_number = kind.mean_atomic_number.value_or(substance.mean_atomic_number);
+  Eos& eos = substance.eos.model;
+  eos.scale = kind.scale;
+  eos.shift = kind.shift;
+  if (kind.zsplit && species != Species::all && !eos.needs_ionisation())
+    eos.share = species == Species::ions ? Share::ions : Share::electrons;
+  if (species != Species::all) return substance;
+  reader.ignore(block, {"mean_atomic_number", "zsplit", "use_subtable"},
+                "it matters only with ionization");
+  if (!eos.tabulated() && !eos.needs_ionisation())
+    reader.ignore(block, {"mean_atomic_mass"}, "it matters only with ionization");
+  return substance;
+}
+
+}  // namespace tumult

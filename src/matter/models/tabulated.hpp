@@ -1,0 +1,91 @@
+// An equation of state from a table. matter/tables/eos_table.hpp builds it, with a rim of nodes
+// that continue the source's own.
+#pragma once
+
+#include "matter/models/grid.hpp"
+#include "matter/thermo.hpp"
+
+namespace tumult {
+
+// Values over density and a second variable, which is temperature or energy.
+struct EosGrid {
+  GridAxis density, second;
+  int pressure, third;  // the third variable is the other of those two
+  // SP5's own derivatives, or 0 to take those of the interpolation. `heat` is de/dT in a table
+  // without a grid by energy, and dT/de in one with.
+  int modulus, dp_de, heat;
+};
+
+struct Tabulated {
+  EosGrid by_temperature, by_energy;
+  bool has_energy_grid;
+  const double* data;
+
+  // A point of a grid.
+  struct Place {
+    const double* data;
+    int row;
+    Bracket density, second;
+
+    TUMULT_INLINE Interpolated operator[](int array) const {
+      return interpolate(data + array, row, density, second);
+    }
+  };
+
+  TUMULT_INLINE Place locate(const EosGrid& grid, double rho, double second, Lookup& lookup) const {
+    lookup.off_table = !grid.density.covers(data, rho) || !grid.second.covers(data, second);
+    return {data, grid.second.size, grid.density.locate(data, rho, lookup.density_cell),
+            grid.second.locate(data, second, lookup.second_cell)};
+  }
+
+  TUMULT_INLINE Thermo at(double rho, double t, Lookup& lookup) const {
+    const Place place = locate(by_temperature, rho, t, lookup);
+    const Interpolated p = place[by_temperature.pressure], e = place[by_temperature.third];
+    return {rho,           p.value, e.value, p.along_density, p.along_second, e.along_density,
+            e.along_second};
+  }
+
+  TUMULT_INLINE double temperature(double rho, double e, Lookup& lookup) const {
+    const EosGrid& grid = by_temperature;
+    const Bracket across = grid.density.locate(data, rho, lookup.density_cell);
+    const double* thin = data + grid.third + std::ptrdiff_t{across.cell} * grid.second.size;
+    const auto energy = [&](int n) {
+      return between(thin[n], thin[n + grid.second.size], across.weight);
+    };
+    return max(grid.second.invert(data, energy, e, lookup.second_cell), 0.0);
+  }
+
+  TUMULT_INLINE double density(double p, double t, Lookup& lookup) const {
+    const EosGrid& grid = by_temperature;
+    const Bracket along = grid.second.locate(data, t, lookup.second_cell);
+    const auto pressure = [&](int n) {
+      const double* cold = data + grid.pressure + std::ptrdiff_t{n} * grid.second.size + along.cell;
+      return between(cold[0], cold[1], along.weight);
+    };
+    return max(grid.density.invert(data, pressure, p, lookup.density_cell), 0.0);
+  }
+
+  TUMULT_INLINE Properties properties(double rho, double t, Lookup& lookup) const {
+    const Properties plain = properties_of(at(rho, t, lookup), t);
+    if (by_temperature.modulus == 0 || lookup.off_table) return plain;
+    return with_stored_derivatives(plain, by_temperature, locate(by_temperature, rho, t, lookup),
+                                   rho);
+  }
+
+  TUMULT_INLINE Properties properties_on_energy_grid(double rho, double e, Lookup& lookup) const {
+    const Place place = locate(by_energy, rho, e, lookup);
+    return with_stored_derivatives(
+        {place[by_energy.third].value, e, place[by_energy.pressure].value}, by_energy, place, rho);
+  }
+
+  TUMULT_INLINE Properties with_stored_derivatives(Properties state, const EosGrid& grid,
+                                                   const Place& place, double rho) const {
+    const double heat = place[grid.heat].value, gruneisen = place[grid.dp_de].value / rho;
+    state.specific_heat = has_energy_grid ? 1 / heat : heat;
+    state.bulk_modulus = place[grid.modulus].value;
+    state.gruneisen = has_energy_grid ? gruneisen : abs(gruneisen);
+    return state;
+  }
+};
+
+}  // namespace tumult

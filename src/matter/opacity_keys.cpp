@@ -1,0 +1,255 @@
+#include "matter/opacity_keys.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/errors.hpp"
+#include "matter/group_means.hpp"
+#include "matter/tables/audit.hpp"
+#include "matter/tables/models.hpp"
+
+namespace tumult {
+namespace {
+
+struct GroupKeys {
+  std::vector<double> bounds;
+  std::optional<int> count;
+};
+
+const Schema<GroupKeys> group_schema{
+    "materials",
+    OnResume::fixed,
+    {{"group_bounds",
+      &GroupKeys::bounds,
+      {.preset = "",
+       .range = or_infinite(at_least(0)),
+       .unit = "Hz",
+       .help = "Rising edges of the photon groups; by default those of the opacity tables, or 0 "
+               "and `inf`."}},
+     {"ngroups",
+      &GroupKeys::count,
+      {.range = {1, most_groups}, .help = "Their number, as a check."}}}};
+
+struct ModelKeys {
+  std::string model;
+  std::optional<std::string> filename;
+};
+
+struct FileKeys {
+  std::optional<std::string> filename, material;
+  std::optional<double> mean_atomic_mass;
+};
+
+const Schema<FileKeys> file_schema{
+    "materialN",
+    OnResume::may_change,
+    {{"opac_filename",
+      &FileKeys::filename,
+      {.help = "The [table](tables.md) for `opac_a` or `opac_s = table`."}},
+     {"opac_material",
+      &FileKeys::material,
+      {.help = "The material's id or name, in a file with several."}},
+     {"mean_atomic_mass", &FileKeys::mean_atomic_mass, {.range = positive}}}};
+
+struct ThomsonKeys {
+  double mass;
+};
+
+const Schema<ThomsonKeys> thomson_schema{
+    "materialN",
+    OnResume::may_change,
+    {{"thomson_mass",
+      &ThomsonKeys::mass,
+      {.preset = "1.672621777e-24",
+       .range = positive,
+       .unit = "g",
+       .help = "Mean mass of a particle; half of them are electrons."}}}};
+
+// The keys of absorption end in _a, and those of scattering in _s.
+struct Process {
+  std::string suffix, sheet;
+  Schema<ModelKeys> model;
+  Schema<PowerLawOpacity> constant, power_law;
+
+  Process(const std::string& letter, std::string sheet_name, std::vector<std::string> models)
+      : suffix("_" + letter),
+        sheet(std::move(sheet_name)),
+        model{
+            "materialN",
+            OnResume::may_change,
+            {{("opac" + suffix).c_str(),
+              &ModelKeys::model,
+              {.preset = "none",
+               .choices = std::move(models),
+               .help = "The opacity: `_a` keys are for absorption and `_s` keys for scattering."}},
+             {("opac" + suffix + "_filename").c_str(),
+              &ModelKeys::filename,
+              {.help = "Its table, in place of `opac_filename`."}}}},
+        constant{
+            "materialN",
+            OnResume::may_change,
+            {{("kappa" + suffix).c_str(),
+              &PowerLawOpacity::kappa0,
+              {.preset = "0", .range = at_least(0), .unit = "cm^2/g", .help = "For `constant`."}}}},
+        power_law{
+            "materialN",
+            OnResume::may_change,
+            {{("kappa0" + suffix).c_str(),
+              &PowerLawOpacity::kappa0,
+              {.preset = "0",
+               .range = at_least(0),
+               .unit = "cm^2/g",
+               .help = "For `powerlaw`: kappa0 rho^Rhopower T^Tpower (nu / Nuref)^Nupower."}},
+             {("kappa_Rhopower" + suffix).c_str(),
+              &PowerLawOpacity::density_power,
+              {.preset = "0", .help = "For `powerlaw`."}},
+             {("kappa_Tpower" + suffix).c_str(),
+              &PowerLawOpacity::temperature_power,
+              {.preset = "0", .help = "For `powerlaw`."}},
+             {("kappa_Nupower" + suffix).c_str(),
+              &PowerLawOpacity::frequency_power,
+              {.preset = "0", .range = {-10, 10}, .help = "For `powerlaw`."}},
+             {("kappa_Nuref" + suffix).c_str(),
+              &PowerLawOpacity::reference,
+              {.preset = "1", .range = positive, .unit = "Hz", .help = "For `powerlaw`."}},
+             {("kappa_stimulated" + suffix).c_str(),
+              &PowerLawOpacity::stimulated,
+              {.preset = "false", .help = "Multiply the power law by 1 - exp(-h nu / k T)."}}}} {}
+};
+
+const Process absorption("a", "opacity", {"none", "constant", "powerlaw", "table"});
+const Process scattering("s", "scattering", {"none", "constant", "powerlaw", "thomson", "table"});
+
+// What a block asks for, before the groups are known.
+struct Request {
+  const Process* process;
+  std::string block;
+  PowerLawOpacity law{};
+  std::optional<Table> table{};
+
+  std::string key() const { return "opac" + process->suffix; }
+};
+
+std::optional<Table> read_opacity_table(Reader& reader, const Request& request,
+                                        const ModelKeys& keys) {
+  const FileKeys file = reader.read(file_schema, request.block);
+  const std::string path = keys.filename.value_or(file.filename.value_or(""));
+  try {
+    if (path.empty()) throw InputError("a table needs opac_filename");
+    Table table = read_table(path, {{}, file.material, file.mean_atomic_mass});
+    std::erase_if(table.sheets,
+                  [](const auto& sheet) { return !sheet.second.values.contains("rosseland"); });
+    if (table.sheets.empty()) throw InputError(path + " holds no opacity");
+    for (const std::string& finding : audit(table))
+      reader.warning(request.block, request.key(), finding);
+    return table;
+  } catch (const InputError& error) {
+    reader.error(request.block, request.key(), error.what());
+    return std::nullopt;
+  }
+}
+
+Request read_request(Reader& reader, const std::string& block, const Process& process) {
+  constexpr double thomson_cross_section = 6.6524587245487736e-25;
+  const ModelKeys keys = reader.read(process.model, block);
+  Request request{&process, block};
+  if (keys.model == "constant") request.law = reader.read(process.constant, block);
+  if (keys.model == "powerlaw") request.law = reader.read(process.power_law, block);
+  if (keys.model == "thomson")
+    request.law.kappa0 = thomson_cross_section / (2 * reader.read(thomson_schema, block).mass);
+  if (keys.model == "table") request.table = read_opacity_table(reader, request, keys);
+  if (keys.model != "table" && keys.filename)
+    reader.error(block, request.key() + "_filename", "needs " + request.key() + " = table");
+  for (const char* key : {"lRhoMin", "lRhoMax", "lTMin", "lTMax", "NRho", "NT", "NNuPerGroup"})
+    reader.ignore(block, {key + process.suffix},
+                  "analytic opacities hold at any density and temperature");
+  return request;
+}
+
+bool same_groups(const std::vector<double>& a, const std::vector<double>& b) {
+  return std::ranges::equal(
+      a, b, [](double x, double y) { return x == y || std::abs(x - y) <= 1e-5 * min(x, y); });
+}
+
+std::vector<double> choose_groups(Reader& reader, const std::string& block,
+                                  const std::vector<Request>& requests) {
+  GroupKeys keys = reader.read(group_schema, block);
+  const auto odd = [](double edge) {
+    return edge > 0 && edge < infinity && !(edge >= 1e-10 && edge <= 1e30);
+  };
+  if (keys.bounds.size() == 1 || keys.bounds.size() > most_groups + 1 ||
+      std::ranges::any_of(keys.bounds, odd) ||
+      std::ranges::adjacent_find(keys.bounds, std::greater_equal()) != keys.bounds.end()) {
+    reader.error(block, "group_bounds",
+                 fmt::format("expected 2 to {} rising edges: 0, inf, or between 1e-10 and 1e30",
+                             most_groups + 1));
+    return {0, infinity};
+  }
+  for (const Request& request : requests) {
+    const bool wants_grey =
+        keys.count == 1 && request.table && request.table->sheets.contains("grey_opacity");
+    if (keys.bounds.empty() && request.table && !wants_grey)
+      keys.bounds = request.table->group_bounds;
+  }
+  if (keys.bounds.empty()) keys.bounds = {0, infinity};
+  if (keys.count && *keys.count + 1 != std::ssize(keys.bounds))
+    reader.error(block, "ngroups",
+                 fmt::format("the groups' bounds make {} of them", keys.bounds.size() - 1));
+  return keys.bounds;
+}
+
+Owned<Opacity> build(Reader& reader, const Request& request, const std::vector<double>& bounds) {
+  if (!request.table) {
+    if (bounds[0] == 0 &&
+        (request.law.diverges(Averaging::planck) || request.law.diverges(Averaging::rosseland))) {
+      reader.warning(
+          request.block, "kappa_Nupower" + request.process->suffix,
+          "a mean diverges at zero frequency, so the first group starts at h nu / k T = 1e-3");
+    }
+    return group_means(request.law, bounds);
+  }
+  try {
+    const bool grey = request.process == &absorption && same_groups(bounds, {0, infinity}) &&
+                      request.table->sheets.contains("grey_opacity");
+    const std::vector<double>& own = request.table->group_bounds;
+    if (!grey && !same_groups(bounds, own)) {
+      throw InputError(fmt::format(
+          "the table's groups, bounded by {:.6g} Hz, are not those of the run, {:.6g} Hz",
+          fmt::join(own, ", "), fmt::join(bounds, ", ")));
+    }
+    return opacity_from_table(*request.table, grey ? "grey_opacity" : request.process->sheet);
+  } catch (const InputError& error) {
+    reader.error(request.block, request.key(), error.what());
+    return group_means({}, bounds);
+  }
+}
+
+}  // namespace
+
+Opacities read_opacities(Reader& reader, const std::string& shared_block,
+                         const std::vector<std::string>& blocks) {
+  std::vector<std::string> distinct;
+  std::vector<Request> requests;
+  for (const std::string& block : blocks) {
+    if (std::ranges::count(distinct, block) > 0) continue;
+    distinct.push_back(block);
+    for (const Process* process : {&absorption, &scattering})
+      requests.push_back(read_request(reader, block, *process));
+  }
+  reader.ignore(shared_block, {"save_opac_autogen", "opac_autogen_filename"},
+                "analytic opacities need no table");
+  Opacities opacities{choose_groups(reader, shared_block, requests)};
+  std::vector<Owned<Opacity>> built;
+  built.reserve(requests.size());
+  for (const Request& request : requests)
+    built.push_back(build(reader, request, opacities.group_bounds));
+  for (const std::string& block : blocks) {
+    const std::size_t n = std::ranges::find(distinct, block) - distinct.begin();
+    opacities.absorption.push_back(built[2 * n]);
+    opacities.scattering.push_back(built[2 * n + 1]);
+  }
+  return opacities;
+}
+
+}  // namespace tumult

@@ -1,0 +1,114 @@
+#include "matter/tables/audit.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+
+namespace tumult {
+namespace {
+
+// Counts the places of a sheet where something holds, and says where they lie.
+class Survey {
+ public:
+  Survey(std::string title, const Sheet& sheet, std::vector<std::string>& lines)
+      : title_(std::move(title)), sheet_(sheet), lines_(lines) {}
+
+  // `holds` takes the index of a value.
+  void count(const std::string& what, const std::function<bool(std::size_t)>& holds) const {
+    std::size_t found = 0;
+    double thinnest = infinity, densest = 0, coldest = infinity, hottest = 0;
+    for (std::size_t n = 0; n < sheet_.points() * sheet_.groups; ++n) {
+      if (!holds(n)) continue;
+      ++found;
+      const std::size_t node = n / sheet_.groups;
+      const double rho = sheet_.density.nodes[node / sheet_.second.size()],
+                   t = sheet_.second.nodes[node % sheet_.second.size()];
+      thinnest = min(thinnest, rho), densest = max(densest, rho), coldest = min(coldest, t),
+      hottest = max(hottest, t);
+    }
+    if (found == 0) return;
+    lines_.push_back(fmt::format("{}{}, within {:.3g} to {:.3g} g/cm^3 and {:.3g} to {:.3g} K",
+                                 title_, fmt::format(fmt::runtime(what), found), thinnest, densest,
+                                 coldest, hottest));
+  }
+
+ private:
+  std::string title_;
+  const Sheet& sheet_;
+  std::vector<std::string>& lines_;
+};
+
+void audit_eos(const Survey& survey, const Sheet& sheet) {
+  const std::vector<double>&p = sheet.values.at("pressure"), &e = sheet.values.at("energy");
+  const std::size_t row = sheet.second.size();
+  const auto denser = [&](std::size_t n) { return n + row < p.size(); };
+  const auto hotter = [&](std::size_t n) { return (n + 1) % row != 0; };
+  survey.count("pressure is flat over {} density intervals",
+               [&](std::size_t n) { return denser(n) && p[n + row] == p[n]; });
+  survey.count("pressure falls over {} density intervals",
+               [&](std::size_t n) { return denser(n) && p[n + row] < p[n]; });
+  survey.count("pressure falls over {} temperature intervals",
+               [&](std::size_t n) { return hotter(n) && p[n + 1] < p[n]; });
+  survey.count("energy is flat over {} temperature intervals",
+               [&](std::size_t n) { return hotter(n) && e[n + 1] == e[n]; });
+  survey.count("energy falls over {} temperature intervals",
+               [&](std::size_t n) { return hotter(n) && e[n + 1] < e[n]; });
+  survey.count("pressure is negative at {} nodes", [&](std::size_t n) { return p[n] < 0; });
+  if (const auto sound = sheet.values.find("sound_speed"); sound != sheet.values.end())
+    survey.count("the sound speed, which is not used, is filler at {} nodes",
+                 [&](std::size_t n) { return sound->second[n] <= 0; });
+}
+
+void audit_opacity(const Survey& survey, const Sheet& sheet) {
+  for (const auto& [name, values] : sheet.values) {
+    const std::vector<double>& kappa = values;
+    survey.count(name + " is not positive, and counts as 1e-300, at {} values",
+                 [&](std::size_t n) { return kappa[n] <= 0; });
+    // The strongest lines of light atoms give a group mean some hundred times less.
+    survey.count(name + " is unphysical, above 1e10 cm^2/g, at {} values",
+                 [&](std::size_t n) { return kappa[n] > 1e10; });
+  }
+}
+
+// A straight line in temperature replaces each stretch that fails to rise.
+void make_rise(const std::vector<double>& t, double* e) {
+  double slope = max(std::abs(e[0]), 1.0) / t.back();
+  for (std::size_t good = 0, next = 1; good + 1 < t.size(); good = next++) {
+    while (next < t.size() && e[next] <= e[good]) ++next;
+    if (next < t.size()) slope = (e[next] - e[good]) / (t[next] - t[good]);
+    for (std::size_t n = good + 1; n < next; ++n) e[n] = e[good] + slope * (t[n] - t[good]);
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> audit(const Table& table) {
+  std::vector<std::string> lines = table.remarks;
+  for (const auto& [name, sheet] : table.sheets) {
+    const Survey survey(name + ": ", sheet, lines);
+    if (sheet.values.contains("pressure") && sheet.values.contains("energy"))
+      audit_eos(survey, sheet);
+    if (sheet.values.contains("rosseland")) audit_opacity(survey, sheet);
+  }
+  return lines;
+}
+
+std::vector<std::string> repair(Sheet& eos) {
+  const Sheet before = eos;
+  std::vector<double>&p = eos.values.at("pressure"), &e = eos.values.at("energy");
+  const std::size_t row = eos.second.size();
+  for (std::size_t n = row; n < p.size(); ++n) p[n] = max(p[n], p[n - row]);
+  for (std::size_t n = 0; n < e.size(); n += row) make_rise(eos.second.nodes, &e[n]);
+  std::vector<std::string> lines;
+  const Survey survey("", eos, lines);
+  const std::vector<double>&old_p = before.values.at("pressure"),
+        &old_e = before.values.at("energy");
+  survey.count("raised the pressure at {} nodes so that it does not fall with density",
+               [&](std::size_t n) { return p[n] != old_p[n]; });
+  survey.count("raised the energy at {} nodes so that it rises with temperature",
+               [&](std::size_t n) { return e[n] != old_e[n]; });
+  return lines;
+}
+
+}  // namespace tumult

@@ -1,0 +1,138 @@
+// IONMIX's .cn4: ion and electron equations of state, and multigroup opacities.
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "matter/tables/formats.hpp"
+
+namespace tumult {
+namespace {
+
+constexpr double erg_per_joule = 1e7, atomic_mass_unit = 1.660538921e-24, boltzmann = 1.3806488e-16;
+constexpr std::size_t width = 12;
+
+std::vector<double> after_colon(TableText& text, const char* what) {
+  std::vector<double> numbers = plain_numbers(text.line().substr(text.line().find(':') + 1));
+  if (numbers.empty()) text.fail(fmt::format("expected a label, a colon and {}", what));
+  text.next();
+  return numbers;
+}
+
+bool is_header(TableText text) {
+  if (plain_numbers(text.line()).size() != 2) return false;
+  text.next();
+  return text.has(":");
+}
+
+struct Header {
+  std::size_t temperatures, densities, groups;
+  std::vector<double> log_axes;  // density step and start, temperature step and start; or empty
+};
+
+Header read_header(TableText& text, Table& table) {
+  const std::vector<double> sizes = plain_numbers(text.line());
+  Header header{};
+  header.temperatures = text.count(sizes[0], "the number of temperatures");
+  header.densities = text.count(sizes[1], "the number of densities");
+  text.next();
+  const std::vector<double> elements = after_colon(text, "atomic numbers");
+  const TableText at_shares = text;
+  const std::vector<double> shares = after_colon(text, "the elements' shares");
+  if (shares.size() != elements.size()) at_shares.fail("expected one share for each element");
+  set_composition(table, elements, shares);
+  const TableText at_groups = text;
+  header.log_axes =
+      text.take(text.line().size() > 4 * width ? 5 : 1, width, "numbers that give the groups");
+  header.groups = at_groups.count(header.log_axes.back(), "the number of groups", 0);
+  header.log_axes.pop_back();
+  at_groups.check_size(sizes[0] * sizes[1] *
+                       static_cast<double>(max<std::size_t>(header.groups, 1)));
+  return header;
+}
+
+std::vector<double> log_axis(std::size_t size, double step, double first) {
+  std::vector<double> nodes(size);
+  for (std::size_t n = 0; n < size; ++n)
+    nodes[n] = std::pow(10, first + static_cast<double>(n) * step);
+  return nodes;
+}
+
+// The variants differ only in how many blocks come before the groups.
+std::size_t count_blocks(const Header& header, std::size_t found, const TableText& end) {
+  const std::size_t points = header.temperatures * header.densities;
+  const std::size_t others =
+      (header.log_axes.empty() ? header.temperatures + header.densities : 0) + header.groups + 1 +
+      3 * header.groups * points;
+  for (const std::size_t blocks : {12, 13, 4}) {
+    const std::size_t expected = others + blocks * points;
+    if (found == expected || (header.groups == 0 && found + 1 == expected)) return blocks;
+  }
+  end.fail(fmt::format("the file {}: it has {} numbers, and its header calls for {}",
+                       found < others + 12 * points ? "is cut short" : "is too long", found,
+                       others + 12 * points));
+}
+
+}  // namespace
+
+std::optional<Table> read_ionmix(TableText text, const TableChoice& choice) {
+  if (!text.find_heading(is_header)) return std::nullopt;
+  Table table{"IONMIX"};
+  const Header header = read_header(text, table);
+  if (choice.mean_atomic_mass) table.constants["mean_atomic_mass"] = *choice.mean_atomic_mass;
+  if (!table.constants.contains("mean_atomic_mass"))
+    throw TableFault("an element's mass is not known: give mean_atomic_mass");
+  std::vector<double> numbers;
+  while (!text.ended()) text.take_line(numbers, width);
+  const std::size_t blocks = count_blocks(header, numbers.size(), text);
+
+  auto next = numbers.cbegin();
+  const auto take = [&](std::size_t count, double factor) {
+    next += static_cast<std::ptrdiff_t>(count);
+    return scaled({next - static_cast<std::ptrdiff_t>(count), next}, factor);
+  };
+  const std::vector<double>& logs = header.log_axes;
+  const std::vector<double> ev =
+      logs.empty() ? take(header.temperatures, 1) : log_axis(header.temperatures, logs[2], logs[3]);
+  const std::vector<double> ions =
+      logs.empty() ? take(header.densities, 1) : log_axis(header.densities, logs[0], logs[1]);
+  const Sheet grid{{scaled(ions, table.constants["mean_atomic_mass"] * atomic_mass_unit)},
+                   {scaled(ev, kelvin_per_ev)}};
+  const auto sheet = [&](const char* name) -> Sheet& {
+    return table.sheets.try_emplace(name, grid).first->second;
+  };
+  const std::size_t points = grid.points();
+  std::vector<std::vector<double>> block;
+  while (block.size() < blocks) block.push_back(take(points, block.empty() ? 1 : erg_per_joule));
+
+  sheet("ionisation").values["zbar"] = block[0];
+  std::vector<double> pressure(points), energy = block[1];
+  for (std::size_t n = 0; n < points; ++n) {
+    const double ideal =
+        (1 + block[0][n]) * ions[n / ev.size()] * boltzmann * grid.second.nodes[n % ev.size()];
+    pressure[n] = blocks == 4 ? ideal : block[2][n] + block[3][n];
+    if (blocks > 4) energy[n] = block[6][n] + block[7][n];
+  }
+  sheet("total").values = {{"pressure", pressure}, {"energy", energy}};
+  if (blocks > 4) {
+    sheet("ions").values = {{"pressure", block[2]}, {"energy", block[6]}};
+    sheet("electrons").values = {{"pressure", block[3]}, {"energy", block[7]}};
+  } else {
+    table.remarks.emplace_back(
+        "the one-temperature layout has no pressure, so that is (1 + zbar) n k T");
+  }
+  if (header.groups == 0) return table;
+
+  table.group_bounds = take(header.groups + 1, hertz_per_ev);
+  Sheet& opacity = sheet("opacity");
+  opacity.groups = static_cast<int>(header.groups);
+  opacity.density.spacing = opacity.second.spacing = Spacing::logarithmic;
+  for (const char* name : {"rosseland", "planck", "planck_emission"}) {
+    std::vector<double>& values = opacity.values[name];
+    values.resize(points * header.groups);
+    for (std::size_t n = 0; n < values.size(); ++n)
+      values[n % points * header.groups + n / points] = *next++;
+  }
+  return table;
+}
+
+}  // namespace tumult

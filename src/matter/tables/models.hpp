@@ -1,0 +1,18 @@
+// Turning the sheets of a table into an equation of state or an opacity. Both throw an InputError
+// if the table lacks the sheet.
+#pragma once
+
+#include "matter/eos.hpp"
+#include "matter/opacity.hpp"
+#include "matter/owned.hpp"
+#include "matter/tables/table.hpp"
+
+namespace tumult {
+
+// `part` is total, ions or electrons. A table other than SP5 is repaired first, as `repairs` tells.
+Owned<Eos> eos_from_table(const Table& table, const std::string& part, bool with_energy_grid,
+                          std::vector<std::string>& repairs);
+
+Owned<Opacity> opacity_from_table(const Table& table, const std::string& sheet);
+
+}  // namespace tumult

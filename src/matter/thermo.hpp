@@ -1,0 +1,43 @@
+// What equations of state take and give. They work in double precision in every build.
+//
+// A model has at(density, temperature), temperature(density, energy) and
+// density(pressure, temperature), each with a Lookup. The last is the root on the rising part of
+// the isotherm; without one, the end of that part, or 0 for a pressure that no expansion reaches.
+#pragma once
+
+#include "base/real.hpp"
+
+namespace tumult {
+
+// A state and the derivatives of p(rho, T) and e(rho, T). Energy is per mass.
+struct Thermo {
+  double density, pressure, energy;
+  double dp_drho, dp_dt, de_drho, de_dt;
+
+  TUMULT_INLINE double gruneisen() const { return dp_dt / (density * de_dt); }
+  TUMULT_INLINE double isothermal_modulus() const { return density * dp_drho; }
+  // Along de = -p dv, so it gives the speed of sound whether or not the model has an entropy.
+  TUMULT_INLINE double modulus() const {
+    return isothermal_modulus() + gruneisen() * (pressure - density * density * de_drho);
+  }
+};
+
+// Everything at once.
+struct Properties {
+  double temperature, energy, pressure, specific_heat, bulk_modulus, gruneisen;
+};
+
+TUMULT_INLINE Properties properties_of(const Thermo& state, double temperature) {
+  return {temperature, state.energy,    state.pressure,
+          state.de_dt, state.modulus(), state.gruneisen()};
+}
+
+// What goes with a call besides its two arguments. Keep one for each material of a cell.
+struct Lookup {
+  double ionisation = 0;  // free electrons for each ion
+  int density_cell = 0,
+      second_cell = 0;     // where a table found the last state; it looks there first
+  bool off_table = false;  // whether that state lay beyond the table's source
+};
+
+}  // namespace tumult

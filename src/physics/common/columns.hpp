@@ -1,0 +1,24 @@
+// A text file of numbers in columns, of which the first rises: a history in time, or a profile.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace tumult {
+
+struct Columns {
+  std::vector<std::string> names;  // from the last line of words before the numbers; may be empty
+  std::vector<std::vector<double>> values;
+
+  // -1 if there is none. The first column is never looked for.
+  int find(const std::string& name) const;
+
+  // Linear between rows, and constant beyond them.
+  double at(int column, double first) const;
+};
+
+// Values stand between blanks, commas or semicolons, and # starts a comment. The file has at most
+// 64 MiB. Throws an InputError that names the line.
+Columns read_columns(const std::string& path);
+
+}  // namespace tumult

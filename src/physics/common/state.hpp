@@ -1,0 +1,35 @@
+// A material's state, from the two quantities that a deck gives.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+
+#include "matter/eos.hpp"
+
+namespace tumult {
+
+enum StateQuantity {
+  given_density,
+  given_pressure,
+  given_temperature,
+  given_energy,
+  state_quantities
+};
+
+inline constexpr std::array<const char*, state_quantities> state_keys{"c_m_rho", "c_m_pressure",
+                                                                      "c_m_temperature", "c_m_sie"};
+
+using GivenState = std::array<std::optional<double>, state_quantities>;
+
+struct MaterialState {
+  double density, energy;  // for each gram
+};
+
+// Throws an InputError unless these are density with one other, or pressure with temperature.
+void check_pair(const std::array<bool, state_quantities>& given);
+
+// Also throws if the model has no such state at or above the least temperature.
+MaterialState state_from(const Eos& eos, const GivenState& given, double least_temperature);
+
+}  // namespace tumult

@@ -1,0 +1,109 @@
+// Every reconstruction, as the changes from a cell's mean to its two faces.
+//
+// Each is an odd function of the differences between cells, written once for the high face. So
+// uniform data stay uniform, and a mirror image stays one, to the bit.
+#pragma once
+
+#include "base/elementary.hpp"
+#include "physics/hydro/reconstruction.hpp"
+
+namespace tumult {
+
+enum class Recon : int { constant, plm, ppm4, weno5, mp5 };
+
+// How many cells to either side of a face a method reads.
+constexpr int reach_of(Recon method) { return method <= Recon::plm ? 2 : 3; }
+
+struct Edges {
+  Real low, high;
+};
+
+// q(i) - q(i - 1), for i from one below the cell to two above it.
+struct Differences {
+  Real far_down, down, up, far_up;
+
+  TUMULT_INLINE Differences reversed() const { return {far_up, up, down, far_down}; }
+};
+
+TUMULT_INLINE Real rise_between(Real down, Real up, Real theta) {
+  return rise_plm(-down, 0, up, theta);
+}
+
+// Colella and Woodward (1984).
+TUMULT_INLINE Edges edges_ppm4(const Differences& d) {
+  const Real own = rise_between(d.down, d.up, 2);
+  const Real high = 0.5_r * d.up - (rise_between(d.up, d.far_up, 2) - own) * (1 / 3.0_r);
+  const Real low = 0.5_r * d.down - (rise_between(d.far_down, d.down, 2) - own) * (1 / 3.0_r);
+  return {-minmod(low, 2 * high), minmod(high, 2 * low)};
+}
+
+// WENO-Z (Borges and others, 2008). As its weights leave their ideal values it gives way to the
+// limited line, as in RIOT.
+TUMULT_INLINE Edges edges_weno5(const Differences& d) {
+  const auto roughness = [](Real bend, Real slope) {
+    return 13 / 12.0_r * (bend * bend) + 0.25_r * (slope * slope);
+  };
+  const Real below = roughness(d.down - d.far_down, 3 * d.down - d.far_down),
+             middle = roughness(d.up - d.down, d.up + d.down),
+             above = roughness(d.up - d.far_up, 3 * d.up - d.far_up);
+  const Real tau = abs(below - above), guard = 1e-12_r * tau + real_tiny;
+  const Real b = 1 + tau / (below + guard), m = 1 + tau / (middle + guard),
+             a = 1 + tau / (above + guard);
+  const auto sum = [m](Real behind, Real ahead) {
+    return 0.1_r * behind + 0.6_r * m + 0.3_r * ahead;
+  };
+  const auto rise = [&](const Differences& e, Real behind, Real ahead) {
+    return (0.1_r * behind * (5 * e.down - 2 * e.far_down) + 0.6_r * m * (e.down + 2 * e.up) +
+            0.3_r * ahead * (4 * e.up - e.far_up)) /
+           (6 * sum(behind, ahead));
+  };
+  const Real product = (a * b) * m;
+  const Real trust = 6 * product / ((sum(b, a) + sum(a, b)) * (a * b + (a + b) * m));
+  const Real line = rise_between(d.down, d.up, 2);
+  return {-(line + trust * (rise(d.reversed(), a, b) - line)),
+          line + trust * (rise(d, b, a) - line)};
+}
+
+// Suresh and Huynh (1997), with alpha = 4.
+TUMULT_INLINE Real rise_mp5(const Differences& d) {
+  const Real smooth = (11 * d.down - 2 * d.far_down + 24 * d.up - 3 * d.far_up) * (1 / 60.0_r);
+  const auto least_bend = [](Real a, Real b) {
+    return minmod(minmod(4 * a - b, 4 * b - a), minmod(a, b));
+  };
+  const Real bend = d.up - d.down, upper = 4 * d.down;
+  const Real median = 0.5_r * (d.up - least_bend(bend, d.far_up - d.up));
+  const Real curved = 0.5_r * d.down + 4 / 3.0_r * least_bend(bend, d.down - d.far_down);
+  const Real least = max(min(min(d.up, median), 0.0_r), min(min(upper, curved), 0.0_r));
+  const Real most = min(max(max(d.up, median), 0.0_r), max(max(upper, curved), 0.0_r));
+  return min(max(smooth, least), most);
+}
+
+template <Recon method>
+TUMULT_INLINE Edges edges_of(const Differences& d, Real theta) {
+  if constexpr (method == Recon::ppm4) return edges_ppm4(d);
+  if constexpr (method == Recon::weno5) return edges_weno5(d);
+  if constexpr (method == Recon::mp5) return {-rise_mp5(d.reversed()), rise_mp5(d)};
+  const Real rise = rise_between(d.down, d.up, theta);
+  return {-rise, rise};
+}
+
+// For a GPU, where a copy of every method at every use would be too much code.
+TUMULT_CALLED Edges edges_by(Recon method, Differences d, Real theta) {
+  if (method == Recon::ppm4) return edges_of<Recon::ppm4>(d, theta);
+  if (method == Recon::weno5) return edges_of<Recon::weno5>(d, theta);
+  return method == Recon::mp5 ? edges_of<Recon::mp5>(d, theta) : edges_of<Recon::plm>(d, theta);
+}
+
+// THINC (Xiao, Honma and Kono 2005): a tanh step of this steepness between the two neighbours,
+// placed so that it has the cell's mean. Flat at an extremum.
+TUMULT_CALLED Edges edges_thinc(Real down, Real up, Real steepness) {
+  if (minmod(down, up) == 0) return {};
+  const double span = static_cast<double>(down) + up, growth = 2.0 * steepness;
+  const double scale = span / (portable::exp(growth) - 1);
+  const auto rise = [&](double part) {
+    return static_cast<Real>(part - scale * (portable::exp(growth * (part / span)) - 1));
+  };
+  return {-rise(down), rise(up)};
+}
+
+}  // namespace tumult

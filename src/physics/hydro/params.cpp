@@ -1,0 +1,137 @@
+#include "physics/hydro/params.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace tumult {
+namespace {
+
+const std::vector<std::string> recon_names{"constant", "plm", "ppm4", "weno5", "mp5"};
+const std::vector<std::string> riemann_names{"hllc", "chllc", "lhllc", "hll", "hllcf"};
+
+struct HydroKeys {
+  std::string recon, riemann;
+  std::optional<std::string> vfrac_recon;
+  double cfl, vol_frac_thresh, mass_frac_thresh, thinc_beta;
+  bool lm_correction;
+};
+
+const Schema<HydroKeys> hydro_schema{
+    "hydro",
+    OnResume::may_change,
+    {{"recon",
+      &HydroKeys::recon,
+      {.preset = "plm",
+       .choices = recon_names,
+       .help = "Reconstruction. The last three need `nghost` of at least 3."}},
+     {"vfrac_recon",
+      &HydroKeys::vfrac_recon,
+      {.choices = recon_names, .help = "That of volume fractions; by default, `recon`."}},
+     {"riemann",
+      &HydroKeys::riemann,
+      {.preset = "hllc", .choices = riemann_names, .help = "Riemann solver."}},
+     {"cfl",
+      &HydroKeys::cfl,
+      {.preset = "0.8",
+       .range = positive,
+       .help = "The step times the largest sum over axes of signal speed over cell width."}},
+     {"vol_frac_thresh",
+      &HydroKeys::vol_frac_thresh,
+      {.preset = "1e-12",
+       .range = {0, 0.1},
+       .help = "A material with at most this volume fraction goes to the cell's main material."}},
+     {"mass_frac_thresh",
+      &HydroKeys::mass_frac_thresh,
+      {.preset = "1e-12", .range = {0, 0.1}, .help = "Likewise for the mass fraction."}},
+     {"thinc_beta",
+      &HydroKeys::thinc_beta,
+      {.preset = "2.3",
+       .range = {0.5, 5},
+       .help = "With `physics/thinc`, the steepness of interfaces."}},
+     {"lm_correction",
+      &HydroKeys::lm_correction,
+      {.preset = "false", .help = "Shrink jumps in velocity with the Mach number."}}}};
+
+struct Switches {
+  bool fixed_fluid, kinematic_advection, thinc;
+};
+
+const Schema<Switches> switch_schema{
+    "physics",
+    OnResume::may_change,
+    {{"fixed_fluid",
+      &Switches::fixed_fluid,
+      {.preset = "false", .help = "Nothing moves, and hydrodynamics sets no limit on the step."}},
+     {"kinematic_advection",
+      &Switches::kinematic_advection,
+      {.preset = "false",
+       .help = "Matter drifts with the initial velocity, and feels no pressure."}},
+     {"thinc",
+      &Switches::thinc,
+      {.preset = "false", .help = "Keep interfaces a few cells wide."}}}};
+
+struct StatisticsKeys {
+  bool track;
+  std::string mode;
+};
+
+const Schema<StatisticsKeys> statistics_schema{
+    "materials",
+    OnResume::fixed,
+    {{"track_pte_statistics",
+      &StatisticsKeys::track,
+      {.preset = "false", .help = "Add the field `diag.pte_statistics`."}},
+     {"pte_stats_mode",
+      &StatisticsKeys::mode,
+      {.preset = "averaged_light",
+       .choices = {"instantaneous", "averaged_light", "averaged"},
+       .help = "Its components: iterations and fallbacks of the last solve; or their means and the "
+               "number of solves; or those and the most iterations."}}}};
+
+template <class Enum>
+Enum named(const std::vector<std::string>& names, const std::string& name) {
+  return static_cast<Enum>(std::ranges::find(names, name) - names.begin());
+}
+
+Statistics read_statistics(Reader& reader, Fields& fields) {
+  const StatisticsKeys keys = reader.read(statistics_schema);
+  if (!keys.track) return {};
+  const int components = keys.mode == "instantaneous" ? 2 : keys.mode == "averaged" ? 4 : 3;
+  return {fields.add({.name = "diag.pte_statistics",
+                      .components = components,
+                      .flags = flag::independent | flag::rewritten,
+                      .unit = "1",
+                      .prolongation = Prolongation::constant}),
+          components};
+}
+
+}  // namespace
+
+HydroParams read_hydro(Reader& reader, Registry& registry) {
+  const HydroKeys keys = reader.read(hydro_schema);
+  const Switches switches = reader.read(switch_schema);
+  const Method method{named<Recon>(recon_names, keys.recon),
+                      named<Recon>(recon_names, keys.vfrac_recon.value_or(keys.recon)),
+                      switches.kinematic_advection ? Riemann::kinematic
+                                                   : named<Riemann>(riemann_names, keys.riemann),
+                      keys.lm_correction, switches.thinc ? static_cast<Real>(keys.thinc_beta) : 0};
+  if (method.reach() > registry.mesh_spec.shape.ghosts)
+    reader.error("parthenon/mesh", "nghost",
+                 "must be at least 3 for ppm4, weno5 and mp5, and 4 on a refined mesh");
+  if (switches.fixed_fluid && switches.kinematic_advection)
+    reader.error("physics", "kinematic_advection", "a fixed fluid cannot drift");
+  if (!switches.thinc) reader.ignore("hydro", {"thinc_beta"}, "physics/thinc is off");
+  const HydroParams params{
+      keys.cfl, keys.vol_frac_thresh, keys.mass_frac_thresh,
+      method,   switches.fixed_fluid, read_statistics(reader, registry.fields)};
+  if (method.recon != Recon::plm || method.fraction_recon != Recon::plm ||
+      method.riemann != Riemann::hllc || method.low_mach || switches.thinc ||
+      switches.fixed_fluid || params.statistics.components > 0 ||
+      registry.mesh_spec.radial_power > 0) {
+    registry.require<Fluid>().use_general_scheme(registry.fields);
+  }
+  return params;
+}
+
+}  // namespace tumult

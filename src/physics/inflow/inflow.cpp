@@ -1,0 +1,227 @@
+#include "physics/inflow/inflow.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/errors.hpp"
+#include "exec/loops.hpp"
+#include "physics/common/columns.hpp"
+#include "physics/common/fluid.hpp"
+#include "physics/common/state.hpp"
+
+namespace tumult {
+namespace {
+
+struct InflowKeys {
+  int matid;
+  std::optional<double> rho, pressure, temperature, sie;
+  std::vector<double> velocity;
+  std::vector<std::string> scalars;
+  std::optional<std::string> table;
+};
+
+const Schema<InflowKeys> schema{
+    "inflow/SIDE",
+    OnResume::may_change,
+    {{"matid",
+      &InflowKeys::matid,
+      {.range = at_least(0),
+       .help = "The material that enters where a boundary is `inflow`. SIDE is `ix1` to `ox3`.",
+       .fixed = true}},
+     {"c_m_rho",
+      &InflowKeys::rho,
+      {.range = positive, .unit = "g/cm^3", .help = "Two of these four, as for a region."}},
+     {"c_m_pressure", &InflowKeys::pressure, {.unit = "erg/cm^3", .help = "Pressure."}},
+     {"c_m_temperature",
+      &InflowKeys::temperature,
+      {.range = positive, .unit = "K", .help = "Temperature."}},
+     {"c_m_sie", &InflowKeys::sie, {.unit = "erg/g", .help = "Specific internal energy."}},
+     {"c_c_bulk_velocity",
+      &InflowKeys::velocity,
+      {.preset = "0, 0, 0", .unit = "cm/s", .help = "Components along the mesh's axes."}},
+     {"passive_scalars",
+      &InflowKeys::scalars,
+      {.preset = "", .help = "The labels of the scalars that are 1 in it."}},
+     {"table",
+      &InflowKeys::table,
+      {.help = "A file of columns: time, then any of those four by name, and `velocity` into the "
+               "domain."}}}};
+
+// What every ghost cell of a side gets.
+struct Entering {
+  int id;
+  Real density, internal_energy, pressure, modulus, temperature;
+  Real3 velocity;
+};
+
+struct FillGhosts {
+  Entering state;
+  Pack pack;
+  Field mass, momentum, energy;
+  bool general;
+  ClosedFields closed;
+  DeviceSpan<const Rider> riders;
+  DeviceSpan<const int> marked;  // for each rider, whether it enters
+  int rider_count;
+
+  TUMULT_INLINE void operator()(const Loop<no_ghost>::Range& cells, int b) const {
+    const auto set = [&](Field field, int id, int c, Real value) {
+      const BlockView q = pack.view(field)(b, id);
+      inner(cells, [&](auto at) { q(at, c) = value; });
+    };
+    for (const int id : pack.ids[b]) {
+      const Real share = id == state.id ? 1 : 0;
+      set(mass, id, 0, share * state.density);
+      if (general) set(closed.fraction, id, 0, share);
+      if (general) set(closed.energy, id, 0, share * state.internal_energy);
+    }
+    for (int c = 0; c < 3; ++c) set(momentum, 0, c, state.density * state.velocity[c]);
+    set(energy, 0, 0,
+        state.internal_energy + 0.5_r * state.density * dot(state.velocity, state.velocity));
+    if (!general) return;
+    set(closed.state, 0, ClosedFields::pressure, state.pressure);
+    set(closed.state, 0, ClosedFields::modulus, state.modulus);
+    set(closed.state, 0, ClosedFields::temperature, state.temperature);
+    for (int n = 0; n < rider_count; ++n) {
+      const IdSet carrier = riders[n].carrier;
+      set(riders[n].field, 0, 0,
+          marked[n] == 0          ? 0
+          : carrier.empty()       ? 1
+          : carrier.has(state.id) ? state.density
+                                  : 0);
+    }
+  }
+};
+
+class Inflow : public Package {
+ public:
+  // Throws an InputError if the state is impossible at some row of the table.
+  Inflow(Registry& registry, int side, InflowKeys keys)
+      : fluid_(registry.require<Fluid>()),
+        side_(side),
+        keys_(std::move(keys)),
+        clock_(registry.ledger["clock/time"]) {
+    if (keys_.table) table_ = read_columns(*keys_.table);
+    if (keys_.table && table_.names.empty())
+      throw InputError(*keys_.table + ": a line before the numbers must name each column");
+    for (std::size_t n = 1; n < table_.names.size(); ++n) {
+      if (table_.names[n] != "velocity" && std::ranges::count(state_keys, table_.names[n]) == 0)
+        throw InputError(fmt::format("{}: the column {} is none of velocity, {}", *keys_.table,
+                                     quoted(table_.names[n]), fmt::join(state_keys, ", ")));
+    }
+    for (const double time : keys_.table ? table_.values[0] : std::vector{0.0}) state_at(time);
+    std::vector<int> marked;
+    for (const std::string& label : fluid_.rider_labels)
+      marked.push_back(std::ranges::count(keys_.scalars, label) > 0 ? 1 : 0);
+    marked_.assign(std::move(marked));
+  }
+
+  void fill(const BoundaryWork& work) const {
+    if (std::ranges::count(work.fields.host(), fluid_.mass) == 0) return;
+    Loop<no_ghost>::outer("inflow", work.ghosts,
+                          FillGhosts{state_at(stage_time_.value_or(clock_)), work.pack, fluid_.mass,
+                                     fluid_.momentum, fluid_.energy, fluid_.general, fluid_.closed,
+                                     fluid_.device_riders, marked_.device(), marked_.size()});
+  }
+
+  void state_changed(Mesh& mesh, bool /*edited*/) override {
+    int level = 0;
+    for (const Location& leaf : mesh.tree().leaves())
+      level = mesh.spec().on_side(leaf, side_) ? max(level, leaf.level) : level;
+    const Position width = mesh.spec().geometry({level, {}}).width;
+    for (int axis = 0; axis < mesh.shape().dimensions; ++axis)
+      inverse_width_[axis] = 1 / width[axis];
+  }
+
+  // What enters may be much faster than what is inside. The table's next row counts too.
+  double time_step() const override {
+    std::vector<double> times{clock_};
+    if (keys_.table && clock_ < table_.values[0].back())
+      times.push_back(*std::ranges::upper_bound(table_.values[0], clock_));
+    double pace = 0;
+    for (const double time : times) {
+      const Entering state = state_at(time);
+      const double c = std::sqrt(state.modulus / state.density);
+      pace = max(pace, dot<double>({abs(state.velocity.x) + c, abs(state.velocity.y) + c,
+                                    abs(state.velocity.z) + c},
+                                   inverse_width_));
+    }
+    return fluid_.cfl / pace;
+  }
+
+  void begin_stage(const Stage& stage) override { stage_time_ = stage.time; }
+  void accept_step() override { stage_time_.reset(); }
+
+ private:
+  Entering state_at(double time) const {
+    const auto value = [&](const char* name, std::optional<double> constant) {
+      return table_.find(name) > 0 ? table_.at(table_.find(name), time) : constant;
+    };
+    const int id = fluid_.materials[keys_.matid].first_id;
+    const Eos& eos = fluid_.models[id].model;
+    const auto [rho, e] =
+        state_from(eos,
+                   {value(state_keys[0], keys_.rho), value(state_keys[1], keys_.pressure),
+                    value(state_keys[2], keys_.temperature), value(state_keys[3], keys_.sie)},
+                   fluid_.pte.least_temperature);
+    Lookup lookup;
+    const double t = eos.temperature(rho, e, lookup);
+    const Thermo thermo = eos.at(rho, t, lookup);
+    Position v{keys_.velocity[0], keys_.velocity[1], keys_.velocity[2]};
+    if (const std::optional<double> inwards = value("velocity", {}))
+      v[side_ / 2] = side_ % 2 == 0 ? *inwards : -*inwards;
+    const auto real = [](double x) { return static_cast<Real>(x); };
+    return {id,
+            real(rho),
+            real(rho * e),
+            real(thermo.pressure),
+            real(safe_modulus(thermo, t)),
+            real(t),
+            {real(v.x), real(v.y), real(v.z)}};
+  }
+
+  const Fluid& fluid_;
+  int side_;
+  InflowKeys keys_;
+  Columns table_;
+  SharedList<int> marked_;
+  const double& clock_;
+  std::optional<double> stage_time_;
+  Position inverse_width_{};
+};
+
+}  // namespace
+
+void register_inflow(Reader& reader, Registry& registry) {
+  Fluid& fluid = registry.require<Fluid>();
+  std::array<const Inflow*, 6> sides{};
+  for (int side = 0; side < 2 * registry.mesh_spec.shape.dimensions; ++side) {
+    if (registry.mesh_spec.boundaries[side] != "inflow") continue;
+    const std::string block = fmt::format("inflow/{}x{}", "io"[side % 2], side / 2 + 1);
+    const InflowKeys keys = reader.read(schema, block);
+    if (keys.matid >= std::ssize(fluid.materials))
+      reader.error(block, "matid", "there is no such material");
+    if (keys.velocity.size() != 3)
+      reader.error(block, "c_c_bulk_velocity", "expected 3 components");
+    for (const std::string& label : keys.scalars) {
+      if (std::ranges::count(fluid.rider_labels, label) == 0)
+        reader.error(block, "passive_scalars", "no scalar has the label " + quoted(label));
+    }
+    if (reader.has_errors_in(block)) continue;
+    try {
+      auto inflow = std::make_unique<Inflow>(registry, side, keys);
+      sides[side] = inflow.get();
+      registry.packages.push_back(std::move(inflow));
+    } catch (const InputError& error) {
+      reader.error(block, "", error.what());
+    }
+    registry.hooks.entering[side] = fluid.materials[keys.matid].ids();
+    fluid.forced = fluid.forced || keys.table;
+  }
+  registry.hooks.boundaries["inflow"] = [sides](const BoundaryWork& work) {
+    sides[work.side]->fill(work);
+  };
+}
+
+}  // namespace tumult

@@ -1,0 +1,12 @@
+// The opacities of whole cells, as the fields c.c.rad.aa and c.c.rad.ss.
+#pragma once
+
+#include "matter/opacity_keys.hpp"
+#include "package/registry.hpp"
+
+namespace tumult {
+
+// Adds nothing if no material has an opacity.
+void add_opacity_fields(Registry& registry, const Opacities& opacities);
+
+}  // namespace tumult

@@ -1,0 +1,12 @@
+// Passive scalars: densities that the flow carries, or mass fractions of one material.
+#pragma once
+
+#include "deck/reader.hpp"
+#include "package/registry.hpp"
+
+namespace tumult {
+
+// Precedes hydrodynamics, on which they ride.
+void register_scalars(Reader& reader, Registry& registry);
+
+}  // namespace tumult

@@ -1,0 +1,252 @@
+#include "physics/setup/generators.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <complex>
+#include <numbers>
+#include <random>
+
+namespace tumult {
+namespace {
+
+using std::numbers::pi;
+
+KeyRules state_rules(const char* preset, const char* unit, const char* help) {
+  return {.preset = preset, .range = positive, .unit = unit, .help = help};
+}
+
+// Adds the first phase of a material at this density and pressure.
+struct Filler {
+  const Fluid& fluid;
+
+  void operator()(CellState cell, int material, double rho, double p,
+                  const Position& velocity) const {
+    const int id = fluid.materials[material].first_id;
+    cell.add(id, state_from(fluid.models[id].model, {rho, p, {}, {}}, fluid.pte.least_temperature),
+             1, velocity);
+  }
+};
+
+struct TubeKeys {
+  double rho_l, p_l, v_l, rho_r, p_r, v_r;
+};
+
+const Schema<TubeKeys> tube_schema{
+    "shock_tube",
+    OnResume::fixed,
+    {{"rho_l", &TubeKeys::rho_l,
+      state_rules("1", "g/cm^3", "Density of material 0 where x < 0.5.")},
+     {"P_l", &TubeKeys::p_l, state_rules("1", "erg/cm^3", "Pressure there.")},
+     {"v_l", &TubeKeys::v_l, {.preset = "0", .unit = "cm/s", .help = "Velocity there."}},
+     {"rho_r", &TubeKeys::rho_r, state_rules("0.125", "g/cm^3", "Density elsewhere.")},
+     {"P_r", &TubeKeys::p_r, state_rules("0.1", "erg/cm^3", "Pressure elsewhere.")},
+     {"v_r", &TubeKeys::v_r, {.preset = "0", .unit = "cm/s", .help = "Velocity elsewhere."}}}};
+
+struct FallKeys {
+  double p0, vy;
+};
+
+const Schema<FallKeys> fall_schema{
+    "problem",
+    OnResume::fixed,
+    {{"P0", &FallKeys::p0,
+      state_rules("2.5", "erg/cm^3",
+                  "For `gacc`: the pressure, at a density of 1 + 0.1 sin 2 pi y.")},
+     {"vy",
+      &FallKeys::vy,
+      {.preset = "0", .unit = "cm/s", .help = "For `gacc`: the velocity along y."}}}};
+
+struct LayerKeys {
+  double amp_v, p0, rho_low;
+  std::optional<double> rho_high;
+};
+
+const Schema<LayerKeys> layer_schema{
+    "rayleightaylor",
+    OnResume::fixed,
+    {{"amp_v",
+      &LayerKeys::amp_v,
+      {.preset = "0.01",
+       .unit = "cm/s",
+       .help = "Peak of the velocity (1 + cos 4 pi t)(1 + cos 3 pi s) / 4, where s runs along "
+               "gravity and t across."}},
+     {"P0", &LayerKeys::p0, state_rules("2.5", "erg/cm^3", "Pressure at s = 0.")},
+     {"rho_low", &LayerKeys::rho_low,
+      state_rules("1", "g/cm^3", "Density of material 0, where s < 0.")},
+     {"rho_high", &LayerKeys::rho_high,
+      state_rules(nullptr, "g/cm^3", "Density of material 1; by default, twice that.")}}};
+
+struct RippleKeys {
+  double t_l, t_r, p_l, p_r, shock_x, pressure_jump, x0, amp;
+  int nmodes, mode_min, seed, nfine;
+};
+
+const Schema<RippleKeys> ripple_schema{
+    "rm",
+    OnResume::fixed,
+    {{"T_l", &RippleKeys::t_l, state_rules("300", "K", "Temperature of material 0, on the left.")},
+     {"T_r", &RippleKeys::t_r, state_rules("300", "K", "Temperature of material 1.")},
+     {"P_l", &RippleKeys::p_l, state_rules("1e6", "erg/cm^3", "Pressure of material 0.")},
+     {"P_r", &RippleKeys::p_r, state_rules("1e6", "erg/cm^3", "Pressure of material 1.")},
+     {"shock_x",
+      &RippleKeys::shock_x,
+      {.preset = "0.1", .unit = "cm", .help = "Where a shock starts to the right."}},
+     {"pressure_jump",
+      &RippleKeys::pressure_jump,
+      {.preset = "2", .range = at_least(1), .help = "Its ratio of pressures."}},
+     {"x0",
+      &RippleKeys::x0,
+      {.preset = "0.2", .unit = "cm", .help = "Mean place of the interface."}},
+     {"amp",
+      &RippleKeys::amp,
+      {.preset = "3e-3",
+       .range = at_least(0),
+       .unit = "cm",
+       .help = "Largest coefficient of its random modes."}},
+     {"nmodes",
+      &RippleKeys::nmodes,
+      {.preset = "6", .range = {0, 256}, .help = "Modes along each of y and z."}},
+     {"mode_min",
+      &RippleKeys::mode_min,
+      {.preset = "4", .range = {0, 1e6}, .help = "Wavelengths in 1 cm of the longest."}},
+     {"seed", &RippleKeys::seed, {.preset = "123", .help = "Of the random coefficients."}},
+     {"nfine",
+      &RippleKeys::nfine,
+      {.preset = "16",
+       .range = {1, 128},
+       .help = "Samples along each axis of a cell that the interface may cut."}}}};
+
+class Ripples {
+ public:
+  Ripples(const RippleKeys& keys, int dimensions) : keys_(keys), dimensions_(dimensions) {
+    std::mt19937 random(keys.seed);
+    std::uniform_real_distribution<double> uniform(-1, 1);
+    modes_.resize(std::size_t{1} * keys.nmodes * keys.nmodes);
+    for (std::array<double, 4>& mode : modes_) {
+      for (double& coefficient : mode)
+        height_ += std::abs(coefficient = keys.amp * uniform(random));
+    }
+    height_ *= dimensions == 2 ? keys.nmodes : 1;
+  }
+
+  // The share of the cell's samples that lie to the left of the interface.
+  double left_share(const Geometry& geometry, const Int3& cell) const {
+    const double left = geometry.position(0, cell.x), n = keys_.nfine;
+    if (left + geometry.width.x < keys_.x0 - height_) return 1;
+    if (left > keys_.x0 + height_) return 0;
+    const Box columns{{},
+                      {1, dimensions_ > 1 ? keys_.nfine : 1, dimensions_ > 2 ? keys_.nfine : 1}};
+    double count = 0;
+    for_each_point(columns, [&](const Int3& at) {
+      const double x = surface(geometry.position(1, cell.y + (at.y + 0.5) / n),
+                               geometry.position(2, cell.z + (at.z + 0.5) / n));
+      count += std::clamp(std::ceil(n * (x - left) / geometry.width.x - 0.5), 0.0, n);
+    });
+    return count / (n * columns.size());
+  }
+
+ private:
+  double surface(double y, double z) const {
+    const auto wave = [&](int n, double s) {
+      return std::polar(1.0, 2 * pi * (n + keys_.mode_min) * s);
+    };
+    std::vector<std::complex<double>> along_z(dimensions_ > 2 ? keys_.nmodes : 1, keys_.nmodes);
+    for (int m = 0; m < keys_.nmodes && dimensions_ > 2; ++m) along_z[m] = wave(m, z);
+    double x = keys_.x0;
+    for (int n = 0; n < keys_.nmodes && dimensions_ > 1; ++n) {
+      const std::complex<double> along_y = wave(n, y);
+      for (std::size_t m = 0; m < along_z.size(); ++m) {
+        const auto [a, b, g, d] = modes_[std::size_t{1} * n * keys_.nmodes + m];
+        const double cosine = along_z[m].real(), sine = along_z[m].imag();
+        x += (a * cosine + b * sine) * along_y.real() + (g * cosine + d * sine) * along_y.imag();
+      }
+    }
+    return x;
+  }
+
+  RippleKeys keys_;
+  int dimensions_;
+  std::vector<std::array<double, 4>> modes_;
+  double height_ = 0;  // that no point of the surface exceeds
+};
+
+bool has_two_materials(Reader& reader, const Fluid& fluid) {
+  if (fluid.materials.size() < 2)
+    reader.error("riot", "problem", "this problem needs two materials");
+  return fluid.materials.size() >= 2;
+}
+
+}  // namespace
+
+Gas ideal_gas_of(Reader& reader, const Fluid& fluid, int material) {
+  const Gas* gas = fluid.models[fluid.materials[material].first_id].model.ideal_gas();
+  if (gas == nullptr)
+    reader.error("riot", "problem",
+                 fmt::format("this problem needs material {} to be an ideal gas", material));
+  return gas != nullptr ? *gas : Gas{2, 1, 0, 0, 0};
+}
+
+Problem read_shock_tube(Reader& reader, Registry& registry) {
+  return pointwise([keys = reader.read(tube_schema), fill = Filler{registry.require<Fluid>()}](
+                       const Position& x, CellState cell) {
+    const bool left = x.x < 0.5;
+    fill(cell, 0, left ? keys.rho_l : keys.rho_r, left ? keys.p_l : keys.p_r,
+         {left ? keys.v_l : keys.v_r, 0, 0});
+  });
+}
+
+Problem read_free_fall(Reader& reader, Registry& registry) {
+  return pointwise([keys = reader.read(fall_schema), fill = Filler{registry.require<Fluid>()}](
+                       const Position& x, CellState cell) {
+    fill(cell, 0, 1 + 0.1 * std::sin(2 * pi * x.y), keys.p0, {0, keys.vy, 0});
+  });
+}
+
+Problem read_rayleigh_taylor(Reader& reader, Registry& registry) {
+  const Fluid& fluid = registry.require<Fluid>();
+  const LayerKeys keys = reader.read(layer_schema);
+  has_two_materials(reader, fluid);
+  const Gravity gravity = fluid.gravity;
+  if (gravity.acceleration == 0 || gravity.axis > 1)
+    reader.error("riot", "problem", "this problem needs gravity along x or y");
+  return pointwise([keys, gravity, fill = Filler{fluid}](const Position& x, CellState cell) {
+    const double s = x[gravity.axis], t = x[1 - gravity.axis];
+    const double rho = s < 0 ? keys.rho_low : keys.rho_high.value_or(2 * keys.rho_low);
+    Position velocity{};
+    velocity[gravity.axis] =
+        0.25 * keys.amp_v * (1 + std::cos(4 * pi * t)) * (1 + std::cos(3 * pi * s));
+    fill(cell, s < 0 ? 0 : 1, rho, keys.p0 + gravity.acceleration * rho * s, velocity);
+  });
+}
+
+Problem read_richtmyer_meshkov(Reader& reader, Registry& registry) {
+  const Fluid& fluid = registry.require<Fluid>();
+  const RippleKeys keys = reader.read(ripple_schema);
+  if (!has_two_materials(reader, fluid)) return {};
+  const auto state = [](const Gas& gas, double p, double t) {
+    return MaterialState{p / ((gas.gamma - 1) * gas.cv * t), gas.cv * t};
+  };
+  const Gas gas = ideal_gas_of(reader, fluid, 0);
+  const MaterialState left = state(gas, keys.p_l, keys.t_l),
+                      right = state(ideal_gas_of(reader, fluid, 1), keys.p_r, keys.t_r);
+  const double g = gas.gamma, jump = keys.pressure_jump,
+               compression = ((g + 1) * jump + g - 1) / ((g - 1) * jump + g + 1);
+  const MaterialState shocked{compression * left.density, jump / compression * left.energy};
+  const double speed =
+      std::sqrt(g * keys.p_l / left.density * (1 + (g + 1) * (jump - 1) / (2 * g))) *
+      (1 - 1 / compression);
+  return {[=, second = fluid.materials[1].first_id,
+           ripples = Ripples(keys, registry.mesh_spec.shape.dimensions)](
+              const Shape& shape, const Geometry& geometry, BlockState& block) {
+    for (int n = 0; n < block.cells; ++n) {
+      const Int3 cell = shape.interior().point(n);
+      const bool behind = geometry.centre(cell).x < keys.shock_x;
+      const double share = ripples.left_share(geometry, cell);
+      CellState{block, n}.add(0, behind ? shocked : left, share, {behind ? speed : 0, 0, 0});
+      CellState{block, n}.add(second, right, 1 - share);
+    }
+  }};
+}
+
+}  // namespace tumult

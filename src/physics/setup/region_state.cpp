@@ -1,0 +1,286 @@
+#include "physics/setup/region_state.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/errors.hpp"
+
+namespace tumult {
+namespace {
+
+using List = std::optional<std::vector<double>>;
+
+struct ContentKeys {
+  std::vector<int> matid;
+};
+
+const Schema<ContentKeys> content_schema{
+    "regionN",
+    OnResume::fixed,
+    {{"matid",
+      &ContentKeys::matid,
+      {.range = at_least(0),
+       .help = "The region's materials. With several, each `c_m_` key and the volume fraction take "
+               "the suffix `_<id>` or `_<name>`."}}}};
+
+struct BulkKeys {
+  List velocity;
+  std::optional<std::vector<std::string>> scalars;
+};
+
+const Schema<BulkKeys> bulk_schema{
+    "regionN",
+    OnResume::fixed,
+    {{"c_c_bulk_velocity",
+      &BulkKeys::velocity,
+      {.unit = "cm/s", .help = "Three Cartesian components (0, 0, 0)."}},
+     {"passive_scalars",
+      &BulkKeys::scalars,
+      {.help = "The labels of the scalars that are 1 here."}}}};
+
+struct StateKeys {
+  List rho, pressure, temperature, sie, fraction, phases;
+};
+
+// In the order of RegionState's quantities.
+const Schema<StateKeys> state_schema{
+    "regionN",
+    OnResume::fixed,
+    {{"c_m_rho",
+      &StateKeys::rho,
+      {.range = positive,
+       .unit = "g/cm^3",
+       .help = "Density. Give it with one of pressure, temperature and energy, or pressure with "
+               "temperature: one value, or one for each phase."}},
+     {"c_m_pressure", &StateKeys::pressure, {.unit = "erg/cm^3", .help = "Pressure."}},
+     {"c_m_temperature",
+      &StateKeys::temperature,
+      {.range = positive, .unit = "K", .help = "Temperature."}},
+     {"c_m_sie", &StateKeys::sie, {.unit = "erg/g", .help = "Specific internal energy."}},
+     {"c_c_mat_volume_fraction",
+      &StateKeys::fraction,
+      {.range = {0, 1}, .help = "Required for each of several materials; they sum to 1."}},
+     {"c_m_phase_fraction",
+      &StateKeys::phases,
+      {.range = {0, 1}, .help = "Each phase's share of the material's volume (1, 0 ...)."}}}};
+
+std::array<List, 6> read_state(Reader& reader, const std::string& block,
+                               const std::string& suffix) {
+  const StateKeys keys = reader.read(state_schema, block, suffix);
+  return {keys.rho, keys.pressure, keys.temperature, keys.sie, keys.fraction, keys.phases};
+}
+
+std::vector<std::string> suffixes_of(const Fluid& fluid, int material, bool alone) {
+  std::vector<std::string> suffixes{fmt::format("_{}", material)};
+  if (!fluid.materials[material].name.empty())
+    suffixes.push_back("_" + fluid.materials[material].name);
+  if (alone) suffixes.emplace_back();
+  return suffixes;
+}
+
+template <class Source>
+Source source_of(const std::string& key, const List& own, const List& usual, const Methods& methods,
+                 int components) {
+  const auto owner = std::ranges::find_if(
+      methods.classes, [&](const UserClass& candidate) { return candidate.has(key); });
+  if (owner == methods.classes.end() || (!methods.come_first && (own || usual)))
+    return {own.value_or(usual.value_or(std::vector<double>()))};
+  return {{}, [=, call = owner->call](std::span<const Position> points) {
+            return call(key, points, components);
+          }};
+}
+
+std::string fault_of(const std::vector<int>& ids, int materials) {
+  IdSet seen;
+  for (const int id : ids) {
+    if (id >= materials)
+      return fmt::format("there is no material {}; materials are numbered from 0 without gaps", id);
+    if (seen.has(id)) return fmt::format("lists material {} twice", id);
+    seen = seen | IdSet::only(id);
+  }
+  return ids.empty() ? "lists no material" : "";
+}
+
+}  // namespace
+
+// A source's values at some points.
+class RegionState::Values {
+ public:
+  Values(const Source& source, std::span<const Position> points)
+      : values_(source.method ? source.method(points) : source.constant),
+        per_point_(source.method ? values_.size() / points.size() : 0) {}
+
+  std::optional<double> at(std::size_t point, std::size_t component) const {
+    if (values_.empty()) return std::nullopt;
+    return values_[point * per_point_ + (values_.size() == 1 ? 0 : component)];
+  }
+
+ private:
+  std::vector<double> values_;
+  std::size_t per_point_;
+};
+
+void RegionState::accept_defaults(Reader& reader, const Fluid& fluid) {
+  reader.read(bulk_schema, defaults_block);
+  for (int material = 0; material < std::ssize(fluid.materials); ++material) {
+    for (const std::string& suffix : suffixes_of(fluid, material, true))
+      read_state(reader, defaults_block, suffix);
+  }
+}
+
+RegionState::RegionState(Reader& reader, const std::string& block, const Fluid& fluid,
+                         const Methods& methods)
+    : block_(block), fluid_(&fluid) {
+  const std::vector<int> ids = reader.read(content_schema, block).matid;
+  const BulkKeys own = reader.read(bulk_schema, block),
+                 usual = reader.read(bulk_schema, defaults_block);
+  velocity_ = source_of<Source>("c_c_bulk_velocity", own.velocity, usual.velocity, methods, 3);
+  if (!velocity_.constant.empty() && velocity_.constant.size() != 3)
+    reader.error(own.velocity ? block : defaults_block, "c_c_bulk_velocity",
+                 fmt::format("expected 3 components, found {}", velocity_.constant.size()));
+  for (const std::string& label :
+       own.scalars.value_or(usual.scalars.value_or(std::vector<std::string>()))) {
+    for (int n = 0; n < std::ssize(fluid.riders); ++n) {
+      if (fluid.rider_labels[n] == label && std::ranges::count(riders_, n) == 0)
+        riders_.push_back(n);
+    }
+    if (std::ranges::count(fluid.rider_labels, label) > 0) continue;
+    if (fluid.riders.empty())
+      reader.warning(block, "passive_scalars", "ignored: there are no scalars");
+    if (!fluid.riders.empty())
+      reader.error(block, "passive_scalars", "no scalar has the label " + quoted(label));
+  }
+  if (const std::string fault = fault_of(ids, static_cast<int>(fluid.materials.size()));
+      !fault.empty()) {
+    if (!reader.has_errors_in(block)) reader.error(block, "matid", fault);
+    reader.skip(block);
+    return;
+  }
+  for (const int id : ids)
+    ingredients_.push_back(read_ingredient(reader, id, ids.size() == 1, methods));
+  if (!methods.unknown && !reader.has_errors_in(block) && !reader.has_errors_in(defaults_block))
+    check(reader);
+}
+
+// Each spelling of a key is looked for in the region and then in the defaults.
+RegionState::Ingredient RegionState::read_ingredient(Reader& reader, int material, bool alone,
+                                                     const Methods& methods) const {
+  Ingredient ingredient{material, {}};
+  for (const std::string& suffix : suffixes_of(*fluid_, material, alone)) {
+    const auto own = read_state(reader, block_, suffix),
+               usual = read_state(reader, defaults_block, suffix);
+    for (int n = 0; n < quantities; ++n) {
+      const std::string key = state_schema.keys[n].info.name + suffix;
+      const int components = n == volume_fraction ? 1 : fluid_->materials[material].phases;
+      Source& source = ingredient.sources[n];
+      if (source.given()) continue;
+      source = source_of<Source>(key, own[n], usual[n], methods, components);
+      const auto count = std::ssize(source.constant);
+      if (count > 0 && count != components && (count > 1 || n == phase_fraction))
+        reader.error(block_, key,
+                     fmt::format("expected {} value{}, found {}", components,
+                                 components > 1 ? "s" : "", count));
+    }
+  }
+  return ingredient;
+}
+
+void RegionState::check(Reader& reader) const {
+  bool constant = true;
+  for (const auto& [material, sources] : ingredients_) {
+    constant = constant && std::ranges::none_of(sources, [](const Source& source) {
+                 return source.method != nullptr;
+               });
+    if (ingredients_.size() > 1 && !sources[volume_fraction].given())
+      reader.error(block_, fmt::format("c_c_mat_volume_fraction_{}", material), "is required");
+    try {
+      check_pair({sources[0].given(), sources[1].given(), sources[2].given(), sources[3].given()});
+    } catch (const InputError& error) {
+      reader.error(block_, "", fmt::format("material {} {}", material, error.what()));
+    }
+  }
+  if (!constant || reader.has_errors_in(block_)) return;
+  try {
+    std::vector<std::vector<Values>> values;
+    for (const Ingredient& ingredient : ingredients_) {
+      values.emplace_back();
+      for (const Source& source : ingredient.sources)
+        values.back().emplace_back(source, std::span<const Position>());
+    }
+    portions(values, 0);
+  } catch (const InputError& error) {
+    reader.error(block_, "", error.what());
+  }
+}
+
+std::vector<RegionState::Portion> RegionState::portions(
+    const std::vector<std::vector<Values>>& values, std::size_t point) const {
+  std::vector<Portion> found;
+  double volume = 0;
+  for (std::size_t n = 0; n < ingredients_.size(); ++n) {
+    const Material& material = fluid_->materials[ingredients_[n].material];
+    for (int phase = 0; phase < material.phases; ++phase) {
+      const auto value = [&](int quantity) { return values[n][quantity].at(point, phase); };
+      const double fraction = values[n][volume_fraction].at(point, 0).value_or(1) *
+                              value(phase_fraction).value_or(phase == 0 ? 1 : 0);
+      if (!(fraction >= 0))
+        throw InputError(fmt::format("material {} has the volume fraction {:g}",
+                                     ingredients_[n].material, fraction));
+      if (fraction == 0) continue;
+      volume += fraction;
+      try {
+        const int id = material.first_id + phase;
+        found.push_back(
+            {id, fraction,
+             state_from(fluid_->models[id].model, {value(0), value(1), value(2), value(3)},
+                        fluid_->pte.least_temperature)});
+      } catch (const InputError& error) {
+        throw InputError(fmt::format("material {}: {}", ingredients_[n].material, error.what()));
+      }
+    }
+  }
+  if (std::abs(volume - 1) > 1e-6)
+    throw InputError(fmt::format("c_c_mat_volume_fraction sums to {:.8g}, not to 1", volume));
+  return found;
+}
+
+void RegionState::fill(std::span<const Piece> pieces, bool curvilinear, BlockState& block) const {
+  if (pieces.empty()) return;
+  std::vector<Position> points;
+  for (const Piece& piece : pieces) points.push_back(piece.centroid);
+  bool varies = false;
+  std::vector<std::vector<Values>> values(ingredients_.size());
+  for (std::size_t n = 0; n < ingredients_.size(); ++n) {
+    for (const Source& source : ingredients_[n].sources) {
+      values[n].emplace_back(source, points);
+      varies = varies || source.method;
+    }
+  }
+  const Values velocities(velocity_, points);
+  std::vector<Portion> matter;
+  for (std::size_t n = 0; n < pieces.size(); ++n) {
+    const auto speed = [&](int axis) { return velocities.at(n, axis).value_or(0); };
+    try {
+      if (varies || n == 0) matter = portions(values, n);
+      if (!std::isfinite(speed(0) + speed(1) + speed(2)))
+        throw InputError("c_c_bulk_velocity is not finite");
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("<{}> at ({:.6g}, {:.6g}, {:.6g}): {}", block_, points[n].x,
+                                   points[n].y, points[n].z, error.what()));
+    }
+    for (const auto& [id, fraction, state] : matter) {
+      const double share = pieces[n].share * fraction;
+      CellState{block, pieces[n].cell}.add(
+          id, state, share, {speed(0), speed(curvilinear ? 2 : 1), speed(curvilinear ? 1 : 2)});
+      for (const int rider : riders_) {
+        const IdSet carrier = fluid_->riders[rider].carrier;
+        block.riders[rider][pieces[n].cell] += carrier.empty()   ? share
+                                               : carrier.has(id) ? share * state.density
+                                                                 : 0;
+      }
+    }
+  }
+}
+
+}  // namespace tumult

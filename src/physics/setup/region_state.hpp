@@ -1,0 +1,63 @@
+// What fills a region: constants from the deck, or the methods of a class.
+#pragma once
+
+#include "deck/reader.hpp"
+#include "package/user_class.hpp"
+#include "physics/setup/cut_cells.hpp"
+#include "physics/setup/problem.hpp"
+
+namespace tumult {
+
+inline const std::string defaults_block = "regions";
+
+// The classes whose methods a region may use, in order.
+struct Methods {
+  std::vector<UserClass> classes;
+  bool come_first = false;  // before constants
+  bool unknown = false;     // a resumed run loads none, and needs no initial state
+};
+
+class RegionState {
+ public:
+  RegionState(Reader& reader, const std::string& block, const Fluid& fluid, const Methods& methods);
+
+  // Adds the region's matter to its pieces of a block.
+  void fill(std::span<const Piece> pieces, bool curvilinear, BlockState& block) const;
+
+  // Lets <regions> hold defaults for any material, used or not.
+  static void accept_defaults(Reader& reader, const Fluid& fluid);
+
+ private:
+  // The values of one key: one for each component, or one for all.
+  struct Source {
+    std::vector<double> constant;
+    std::function<std::vector<double>(std::span<const Position>)> method;
+
+    bool given() const { return method || !constant.empty(); }
+  };
+  enum Quantity { volume_fraction = state_quantities, phase_fraction, quantities };
+  struct Ingredient {
+    int material;
+    std::array<Source, quantities> sources;
+  };
+  struct Portion {
+    int id;
+    double fraction;
+    MaterialState state;
+  };
+  class Values;
+
+  Ingredient read_ingredient(Reader& reader, int material, bool alone,
+                             const Methods& methods) const;
+  void check(Reader& reader) const;
+  std::vector<Portion> portions(const std::vector<std::vector<Values>>& values,
+                                std::size_t point) const;
+
+  std::string block_;
+  const Fluid* fluid_;
+  std::vector<Ingredient> ingredients_;
+  Source velocity_;
+  std::vector<int> riders_;
+};
+
+}  // namespace tumult
