@@ -16,7 +16,7 @@ class Water:
 
 riot.input("riot", problem="region_pgen")
 riot.input("parthenon/job", problem_id="bubble_collapse")
-riot.input("parthenon/time", tlim=24e-6, ncycle_out=2000)
+riot.input("parthenon/time", tlim=28e-6, ncycle_out=2000)
 riot.input(
     "parthenon/mesh", coordinates="spherical", refinement="static", nx1=128, x1min=0.0, x1max=3.2
 )
@@ -24,7 +24,6 @@ riot.input("parthenon/meshblock", nx1=64)
 riot.input("parthenon/static_refinement0", x1min=0.0, x1max=0.2, level=5)
 FIELDS = ["c.c.bulk.rho", "c.c.bulk.velocity", "c.c.bulk.pressure", "c.c.mat.volume_fraction"]
 riot.input("parthenon/output1", file_type="hdf5", dt=4e-6, variables=FIELDS)
-riot.input("materials", closure="pressure")
 riot.input("material0", name="water", material="water")
 riot.input("material1", name="air", material="air")
 riot.input("regions", c_m_temperature=300.0)

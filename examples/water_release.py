@@ -41,10 +41,11 @@ def write_table(path: Path) -> None:
     p = np.where(steam == 0, p_liquid, np.where(steam == 1, p_vapour, boiling))
     e = (1 - steam) * phase(LIQUID, p, t)[1] + steam * phase(VAPOUR, p, t)[1]
     header = "\n".join(" ".join(map(str, row)) for row in ([len(rho), len(t)], rho, t[:, 0]))
-    draft = path.with_suffix(f".{os.getpid()}")  # every rank runs this script
     rows = np.stack([e, p, np.ones_like(p), np.zeros_like(p)], axis=-1).reshape(-1, 4)
-    np.savetxt(draft, rows, "%.8e", header=f"# Material two-phase water\n{header}", comments="")
-    draft.replace(path)
+    # Every rank runs this script, so the table appears whole or not at all.
+    with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:
+        np.savetxt(draft, rows, "%.8e", header=f"# Material two-phase water\n{header}", comments="")
+    os.replace(draft.name, path)
 
 
 TABLE = Path(tempfile.gettempdir()) / f"tumult-{os.getuid()}-water.txt"

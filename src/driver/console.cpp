@@ -66,7 +66,7 @@ std::string describe_end(const Summary& summary, const Registry& registry) {
   for (const HistoryColumn& column : registry.columns) {
     const double first = summary.initial.at(column.label), last = summary.final.at(column.label);
     if (column.role == HistoryColumn::counter && last != 0)
-      counters += fmt::format("  {:<22}{:>20.6g}\n", column.label, last);
+      counters += fmt::format("  {:<22}{:>20.6g}  {}\n", column.label, last, column.meaning);
     if (column.role != HistoryColumn::total || (first == 0 && last == 0)) continue;
     text += fmt::format("  {:<22}{:>20.12e}{:>14.2e}", column.label, last, last - first);
     text += first == 0 ? "\n" : fmt::format("{:>14.2e}\n", (last - first) / std::abs(first));

@@ -63,7 +63,7 @@ Plan make_plan(const RunOptions& options) {
   if (plan.checkpoint) registry.arrays = plan.checkpoint->arrays;
   registry.load_class = options.load_class;
   register_packages(reader, registry);
-  registry.add_counter("retries", "driver");
+  registry.add_counter("retries", "driver", "steps redone with a shorter time step");
   plan.problem_id = read_problem_id(reader);
   plan.time = read_time_params(reader, registry);
   plan.outputs = read_output_specs(reader, registry);

@@ -118,10 +118,14 @@ Criterion read_criterion(Reader& reader, const std::string& block, const Fields&
 }  // namespace
 
 void register_criteria(Reader& reader, Registry& registry) {
-  if (registry.mesh_spec.refinement != Refinement::adaptive) return;
   std::vector<Criterion> criteria;
   for (const std::string& block : reader.blocks_starting_with("parthenon/refinement")) {
-    criteria.push_back(read_criterion(reader, block, registry.fields));
+    if (registry.mesh_spec.refinement == Refinement::adaptive) {
+      criteria.push_back(read_criterion(reader, block, registry.fields));
+    } else {
+      reader.warning(block, "", "has no effect without parthenon/mesh/refinement = adaptive");
+      reader.skip(block);
+    }
   }
   if (!criteria.empty())
     registry.packages.push_back(std::make_unique<Criteria>(std::move(criteria)));

@@ -20,6 +20,7 @@ struct HistoryColumn {
 
   // The closing summary shows how a total has changed, and a counter unless it is zero.
   enum Role { plain, total, counter } role = plain;
+  std::string meaning{};  // of a counter
 };
 
 // Numbers that all ranks agree on and that checkpoints keep: counters, and whatever else decides
@@ -52,10 +53,11 @@ class Registry {
   ClassLoader load_class;  // empty without Python
 
   // A history column that shows the ledger's entry of the same name.
-  void add_counter(const std::string& label, const std::string& package) {
+  void add_counter(const std::string& label, const std::string& package,
+                   const std::string& meaning) {
     columns.push_back({label, package, true,
                        [&count = ledger[label]](Mesh& /*mesh*/) { return count; },
-                       HistoryColumn::counter});
+                       HistoryColumn::counter, meaning});
   }
 
   // Arranges the mesh on this tree and fills it with the initial state.

@@ -4,7 +4,7 @@ add_library(test_main OBJECT main.cpp)
 target_link_libraries(test_main PUBLIC tumult_options GTest::gtest)
 
 # One program for each folder.
-foreach(layer base deck exec mesh physics)
+foreach(layer base deck exec matter mesh physics)
   file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   add_executable(test_${layer})
   tumult_kernels(test_${layer} ${sources})

@@ -106,6 +106,21 @@ def test_bad_command_line(words, named, command):
     assert named in command(*words, status=2).stderr
 
 
+def test_riots_command_line(command, tmp_path):
+    deck = tumult.example_path("sod")
+    listing = command("-p", "^hydro$").stdout
+    assert "riemann" in listing and "tlim" not in listing
+    assert "raw" in command("-c").stdout
+    command("-i", deck, "-n", "-d", "unused")
+    assert not (tmp_path / "unused").exists()
+    command("-i", deck, "-w", 600, "parthenon/output7/file_type=rst")
+    analysis = ["file_type=hdf5", "variables=c.m.sie", "analysis_output=true"]
+    analysis = [f"parthenon/output8/{key}" for key in analysis]
+    command("-a", "sod.out7.final.rhdf", "-d", "later", *analysis)
+    (snapshot,) = tumult.load(tmp_path / "later").snapshots
+    assert (snapshot.time, snapshot.fields) == (0.2, ["c.m.sie_0"])
+
+
 def test_failed_run_exits_with_3(command):
     assert "dt_min" in command("run", SOD, "parthenon/time/dt_min=1", status=3).stderr
 

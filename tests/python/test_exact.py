@@ -1,16 +1,14 @@
 """The exact solutions obey the conservation laws, and agree with tables computed elsewhere."""
 
-from pathlib import Path
-
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from reference import EXACT, needs_reference, read_csv
 
-from tumult.exact import Gas, riemann, sound_wave, star_state
-from tumult.verify.shock_tubes import TUBES
-
-REFERENCE = Path(__file__).parents[3] / "shared" / "reference" / "exact"
+from tumult.exact import Gas, impact, noh, riemann, sedov, sound_wave, star_state
+from tumult.verify.real_materials import ALUMINIUM, COPPER, SPEEDS
+from tumult.verify.shock_tubes import TUBES, WATER_AIR
 
 magnitudes = st.floats(-1, 1).map(lambda exponent: 10**exponent)
 gammas = st.floats(1.1, 2.0)
@@ -23,14 +21,40 @@ def conserved_and_flux(rho, u, p, gamma):
     return np.array([rho, rho * u, energy]), np.array([rho * u, rho * u**2 + p, (energy + p) * u])
 
 
-@pytest.mark.skipif(not REFERENCE.is_dir(), reason="the ExactPack tables are not here")
+def assert_flow(flow, table, tolerance=1e-9, units=(1, 1, 1)):
+    for ours, column, unit in zip(flow, ("rho", "u", "p"), units, strict=True):
+        np.testing.assert_allclose(ours, unit * table[column], 0, tolerance * abs(ours).max())
+
+
+@needs_reference
 @pytest.mark.parametrize("tube", TUBES, ids=lambda tube: tube.example)
 def test_riemann_matches_exactpack(tube):
-    lines = (REFERENCE / f"riemann_{tube.example}.csv").read_text().splitlines()
-    table = np.genfromtxt([line for line in lines if line[0] != "#"], delimiter=",", names=True)
-    flow = riemann(tube.left, tube.right, table["x"] - tube.diaphragm, tube.time)
-    for ours, column in zip(flow, ("rho", "u", "p"), strict=True):
-        np.testing.assert_allclose(ours, table[column], rtol=0, atol=1e-9 * abs(ours).max())
+    table = read_csv(EXACT / f"riemann_{tube.example}.csv")[1]
+    assert_flow(riemann(tube.left, tube.right, table["x"] - tube.diaphragm, tube.time), table)
+
+
+@needs_reference
+def test_stiffened_riemann_matches_its_table():
+    table, tube = read_csv(EXACT / "riemann_water_air.csv")[1], WATER_AIR
+    flow = riemann(tube.left, tube.right, 100 * table["x"] - tube.diaphragm, tube.time)
+    assert_flow(flow, table, units=(1e-3, 100, 10))
+
+
+@needs_reference
+@pytest.mark.parametrize(("power", "name"), [(0, "planar"), (1, "cylindrical"), (2, "spherical")])
+def test_noh_and_sedov_match_their_tables(power, name):
+    table = read_csv(EXACT / f"noh_{name}.csv")[1]
+    assert_flow(noh(power, 5 / 3, table[table.dtype.names[0]], 0.6), table)
+    table, energy = read_csv(EXACT / f"sedov_{name}.csv")[1], (0.0673185, 0.311357, 0.851072)[power]
+    assert_flow(sedov(power, 1.4, energy, table[table.dtype.names[0]], 1), table, 1e-5)
+
+
+@needs_reference
+def test_impact_matches_its_table():
+    table = read_csv(EXACT / "flyer_al_cu_states.csv")[1]
+    np.testing.assert_allclose(10 * table["v_flyer"], SPEEDS)
+    pressures = [impact(ALUMINIUM, COPPER, 1e5 * speed, 0.0, 1).pressure for speed in SPEEDS]
+    np.testing.assert_allclose(pressures, 1e12 * table["p"], rtol=1e-9)
 
 
 @given(gases, gases)

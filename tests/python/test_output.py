@@ -29,6 +29,38 @@ def test_yt_finds_the_mass_of_the_run(dimensions, small_runs):
     assert mass == pytest.approx(summary.final["mass"], rel=1e-13)
 
 
+@pytest.mark.parametrize(
+    "keys",
+    [{}, {"nx2": 1}, {"nx2": 1, "coordinates": "spherical", "x2max": np.pi}],
+    ids=["rz", "r", "spherical"],
+)
+def test_yt_finds_the_mass_around_an_axis(keys, tmp_path):
+    keys = {f"parthenon/mesh/{key}": value for key, value in keys.items()}
+    summary, results = run_example("sedov", keys | {"parthenon/time/nlim": 20}, tmp_path)
+    mass = yt.load(str(results.final.path)).all_data()["gas", "mass"].sum().to_value("g")
+    volume = np.pi * 1.2**3 * (4 / 3 if len(keys) == 3 else 1)
+    assert [mass, summary.final["mass"]] == pytest.approx([volume, volume], rel=1e-12)
+
+
+def test_steps_land_on_output_times_on_request(tmp_path):
+    snapshots = tube(tmp_path, dt=0.06, times=0.07, exact_times=True).results.snapshots
+    times = [snapshot.time for snapshot in snapshots]
+    assert times == pytest.approx([0, 0.06, 0.07, 0.12, 0.18, 0.2], rel=1e-14)
+
+
+@pytest.mark.parametrize("recon", ["plm", "constant"])
+def test_face_fluxes_are_those_that_move_the_mass(recon, tmp_path):
+    keys = SHORT | {"hydro/recon": recon, "parthenon/output1/dt": 0, "parthenon/time/nlim": 6}
+    keys |= {"parthenon/time/integrator": "rk1"}
+    keys |= {"parthenon/output1/variables": "c.c.mat.rho, bnd_flux::c.c.mat.rho"}
+    before, after = run_example("air_helium", keys, tmp_path).results.snapshots[-2:]
+    with h5py.File(before.path) as file:
+        flux = file["bnd_flux::c.c.mat.rho_1"][:, 0].reshape(4, -1)[:, :17]
+    gain = (after["c.c.mat.rho_1"] - before["c.c.mat.rho_1"])[:, 0, 0] / (after.time - before.time)
+    assert abs(gain).max() > 1
+    np.testing.assert_allclose(gain, -64 * np.diff(flux), atol=1e-9)
+
+
 @pytest.mark.parametrize("problem_id", ["plain", "a\"b'c ]]é"])  # a deck cannot hold & or <
 def test_xdmf_is_well_formed_and_points_at_the_data(problem_id, tmp_path):
     overrides = SHORT | {"parthenon/job/problem_id": problem_id}

@@ -41,6 +41,53 @@ BLAST = (
 FINAL = "blast_2d.out3.final.rhdf"
 
 
+def flow(example, cycles, *words):
+    """With checkpoints at its start, middle and end."""
+    checkpoints = ("parthenon/output9/file_type=rst", f"parthenon/output9/dn={cycles // 2}")
+    return (EXAMPLES / f"{example}.rin", f"parthenon/time/nlim={cycles}", *checkpoints, *words)
+
+
+DRIFTING = BLAST[1:4]
+# Between them, these use every package and every part of the general scheme.
+GENERAL_FLOWS = {
+    "inflow_and_water": flow("water_cylinder", 80),
+    "rz_and_solids": flow("projectile", 60, "materials/track_pte_statistics=true"),
+    "gravity": flow("rayleigh_taylor", 40, "hydro/riemann=lhllc", "hydro/lm_correction=true"),
+    "weno_and_thinc": flow(
+        "blast_2d",
+        30,
+        *DRIFTING,
+        "hydro/recon=weno5",
+        "parthenon/mesh/nghost=4",
+        "physics/thinc=true",
+        "materials/closure=pressure",
+        "parthenon/time/integrator=rk3",
+    ),
+    "riders_and_sources": flow(
+        "blast_2d",
+        60,
+        *DRIFTING,
+        "hydro/riemann=hllcf",
+        "physics/scalars=true",
+        "scalars0/label=dye",
+        "scalars1/label=dye",
+        "scalars1/matid=1",
+        "region1/passive_scalars=dye",
+        "physics/tracers=true",
+        "tracers/dust/x1=-0.26,0,0.1,0.5",
+        "tracers/dust/x2=0,0.1,0.2,0.49",
+        "tracers/dust/sample_fields=c.c.bulk.pressure",
+        "parthenon/output1/swarms=dust",
+        "parthenon/output1/swarm_variables=particle.sample.c.c.bulk.pressure",
+        "physics/prescribed_sources=true",
+        "energy_source0/material=2",
+        f"energy_source0/cumulative_energies={Path(__file__).with_name('energies.txt')}",
+    ),
+    "three_dimensions": flow("richtmyer_meshkov", 6, "hydro/riemann=chllc"),
+    "sleep": flow("flyer", 100, "parthenon/meshblock/nx1=10"),
+}
+
+
 def command(folder, *words, ranks=1, build=BUILD):
     launcher = ["mpiexec", "-n", str(ranks)] if ranks > 1 else []
     return [*launcher, str(build / "tumult-solve"), "-d", str(folder), *map(str, words)]

@@ -6,7 +6,7 @@ import subprocess
 import h5py
 import numpy as np
 import pytest
-from solver import BLAST, ENVIRONMENT, EXAMPLES, ROOT, assert_same_run, command, run
+from solver import BLAST, ENVIRONMENT, EXAMPLES, GENERAL_FLOWS, ROOT, assert_same_run, command, run
 
 from tumult import load
 from tumult.verify.shock_tubes import TUBES
@@ -29,6 +29,7 @@ FLOWS = {
     "fallback": (EXAMPLES / "cold_blob.rin", "parthenon/time/nlim=40"),
     "retries": (EXAMPLES / "sod.rin", "hydro/cfl=5"),
     "walls": (EXAMPLES / "haas_sturtevant.rin", "parthenon/time/nlim=60"),
+    **GENERAL_FLOWS,
 }
 
 

@@ -1,6 +1,7 @@
 """Results do not depend on how the work is divided."""
 
 import re
+import shutil
 import subprocess
 import sys
 
@@ -12,6 +13,7 @@ from solver import (
     ENVIRONMENT,
     EXAMPLES,
     FINAL,
+    GENERAL_FLOWS,
     assert_same_run,
     differences,
     ledger,
@@ -67,6 +69,18 @@ def test_same_bits_in_other_flows(example, overrides, tmp_path):
     for ranks in (1, 3):
         run(tmp_path / str(ranks), EXAMPLES / f"{example}.rin", *overrides, ranks=ranks)
     assert_same_run(tmp_path / "3", tmp_path / "1")
+
+
+@pytest.mark.parametrize("flow", GENERAL_FLOWS)
+def test_same_bits_in_the_general_scheme_also_when_resumed(flow, tmp_path):
+    run(tmp_path / "1", *GENERAL_FLOWS[flow], threads=2)
+    run(tmp_path / "3", *GENERAL_FLOWS[flow], ranks=3)
+    assert_same_run(tmp_path / "3", tmp_path / "1")
+    resumed = shutil.copytree(tmp_path / "3", tmp_path / "resumed")
+    for path in resumed.glob("*.final.*hdf"):
+        path.unlink()
+    run(resumed, "-r", *resumed.glob("*.out9.00001.rhdf"), ranks=2)
+    assert_same_run(resumed, tmp_path / "1")
 
 
 def test_compression_goes_through_one_writer(unbroken, tmp_path):

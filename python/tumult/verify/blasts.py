@@ -93,7 +93,7 @@ def implosion(directory: Path) -> Iterator[Measure]:
 
 # The blast has covered a few thousandths of this box.
 YOUNG: dict[str, object] = {
-    "parthenon/mesh/refinement": "none",
+    "parthenon/mesh/numlevel": 1,
     "parthenon/time/nlim": 100,
     "parthenon/output1/dt": 1.0,
     "parthenon/output2/dt": -1,

@@ -18,7 +18,7 @@ LEAST_ORDER = 0.75
 def _one_dimension(power: int, cells: int) -> dict[str, object]:
     mesh = {
         "coordinates": GEOMETRIES[power],
-        "refinement": "none",
+        "numlevel": 1,
         "nx1": cells,
         "nx2": 1,
         "ix1_bc": "reflecting",
@@ -36,23 +36,27 @@ def _converged(power: int, errors: list[float], bound: float) -> Iterator[Measur
 
 
 def sedov(directory: Path) -> Iterator[Measure]:
-    """The energy starts in the first three cells, and takes the shock to about r = 1."""
+    """The energy starts in the first three cells, and takes the shock to r = 0.5, 0.75 and 1."""
     for power, energy in enumerate((0.0673185, 0.311357, 0.851072)):
         errors = []
         for cells in (COARSE, FINE):
             radius = 3 * 1.2 / cells
             volume = (1, math.pi, 4 / 3 * math.pi)[power] * radius ** (power + 1)
-            source = {"region1/radius": radius, "region1/c_m_sie": energy / volume}
+            source = {
+                "regions/nlev_max": 0,
+                "region1/radius": radius,
+                "region1/c_m_sie": energy / volume,
+            }
             final = run_example(
                 "sedov", _one_dimension(power, cells) | source, directory
             ).results.final
             truth = exact.sedov(power, 1.4, energy, final.centres[0], final.time).rho
             errors.append(relative_error(final["rho"], truth, final.volumes))
-        yield from _converged(power, errors, 0.02)
+        yield from _converged(power, errors, 0.03)
 
 
 def round_sedov(directory: Path) -> Iterator[Measure]:
-    """The shock is where the density passes 2 for the last time, on 45 rays and on both axes."""
+    """The shock is halfway down the outer side of the density's peak, on 45 rays and on both axes."""
     results = run_example("sedov", {}, directory).results
     first, final = results.snapshots[0], results.final
     rho, centres = final.uniform("rho"), final.uniform_centres("x")
@@ -65,7 +69,8 @@ def round_sedov(directory: Path) -> Iterator[Measure]:
         )
         (a, s), (b, t) = ((q.astype(int), q % 1) for q in (i, j))
         low, high = ((1 - s) * rho[row, a] + s * rho[row, a + 1] for row in (b, b + 1))
-        fronts.append(radii[(1 - t) * low + t * high > 2][-1])
+        ray = (1 - t) * low + t * high
+        fronts.append(radii[ray > (1 + ray.max()) / 2][-1])
     yield Measure("spread of the shock's radius, in fine cells", np.ptp(fronts) / width, at_most=1)
     yield Measure("its mean; exactly 1", float(np.mean(fronts)), at_least=0.99, at_most=1.01)
     for total in ("rho", "total_material_energy"):

@@ -33,13 +33,17 @@ def layers_at_rest(directory: Path) -> Iterator[Measure]:
 
 
 def rayleigh_taylor(directory: Path) -> Iterator[Measure]:
-    """The rate is the root of the Atwood number times g times the wavenumber."""
-    faint = {"rayleightaylor/amp_v": 1e-6, "parthenon/output1/dt": 0.25, "hydro/riemann": "lhllc"}
-    snapshots = run_example("rayleigh_taylor", faint, directory).results.snapshots
-    theory = math.sqrt(0.1 * 4 * math.pi / 3)
-    yield Measure(
-        "growth rate over the theory's", _growth_rate(snapshots, 4, 8) / theory, 0.95, 1.05
+    """A flat surface that is set moving rises as sinh(rate t), where the rate is the root of the
+    Atwood number times g times the wavenumber."""
+    faint = {"rayleightaylor/amp_v": 1e-5, "parthenon/output1/dt": 3.0, "parthenon/time/tlim": 6.0}
+    _, half, whole = run_example("rayleigh_taylor", faint, directory).results.snapshots
+    early, late = (
+        abs(np.fft.rfft(s.uniform("c.c.mat.volume_fraction_1").sum(axis=0))[1])
+        for s in (half, whole)
     )
+    rate = math.acosh(late / early / 2) / half.time
+    theory = math.sqrt(0.1 * 4 * math.pi / 3)
+    yield Measure("growth rate over the theory's", rate / theory, 0.95, 1.05)
     snapshots = run_example("rayleigh_taylor", {}, directory).results.snapshots
     count = sum(asymmetric_values(snapshot, axes=1) for snapshot in snapshots)
     yield Measure("values unlike their mirror image", count, at_most=0)

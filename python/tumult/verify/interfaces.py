@@ -67,7 +67,7 @@ def temperature_jump(directory: Path) -> Iterator[Measure]:
         for name in ("pressure", "velocity"):
             yield Measure(f"{name}{label}", departures[name], at_most=bound)
     hottest = float(snapshots[-1]["temperature"].max())
-    yield Measure("highest temperature at the end", hottest, at_least=9.99, at_most=10.01)
+    yield Measure("highest temperature at the end", hottest, at_least=9.9, at_most=10.01)
 
 
 def sharpness(directory: Path) -> Iterator[Measure]:

@@ -21,14 +21,14 @@ SPEEDS = (0.5, 1, 1.5, 2, 3, 4, 5, 6)  # km/s
 
 
 def flyer(directory: Path) -> Iterator[Measure]:
-    """The plateau leaves out the eight cells beside each shock."""
+    """The plateau leaves out the 30 cells beside each shock, which rings if it moves slowly."""
     for speed in SPEEDS:
         thrown = {"region1/c_c_bulk_velocity": (1e5 * speed, 0, 0)}
         final = run_example("flyer", thrown, directory).results.final
         truth = impact(
             ALUMINIUM, COPPER, 1e5 * speed, final.uniform_centres("x"), final.time
         ).pressure
-        plateau = np.flatnonzero(truth)[8:-8]
+        plateau = np.flatnonzero(truth)[30:-30]
         error = abs(final.uniform("pressure")[plateau] / truth[plateau] - 1).max()
         yield Measure(f"{speed} km/s: largest error on the plateau", float(error), at_most=0.01)
     errors = []
@@ -73,12 +73,12 @@ def projectile(directory: Path) -> Iterator[Measure]:
 def water_release(
     directory: Path, overrides: Mapping[str, object] | None = None
 ) -> Iterator[Measure]:
-    """No single phase of water is that thin and that dense at so low a pressure."""
+    """Below 10 bar, liquid water is denser than 0.85 g/cm^3, and its vapour thinner than 0.05."""
     outcome = run_example("water_release", overrides or {}, directory)
     yield from _survives(outcome, 0)
     peak = max(snapshot["pressure"].max() for snapshot in outcome.results.snapshots)
     yield Measure("highest pressure, GPa", float(1e-10 * peak), at_least=1)
     final = outcome.results.final
     pure, rho = final["c.c.mat.volume_fraction_0"] > 0.999, final["rho"]
-    boiling = np.count_nonzero(pure & (rho > 0.05) & (rho < 0.6) & (final["pressure"] < 3e7))
+    boiling = np.count_nonzero(pure & (rho > 0.05) & (rho < 0.85) & (final["pressure"] < 1e7))
     yield Measure("cells of water inside the vapour dome", int(boiling), at_least=5)

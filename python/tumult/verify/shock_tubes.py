@@ -68,10 +68,9 @@ WATER_AIR_PRESSURE = replace(
 
 def triple_point(directory: Path) -> Iterator[Measure]:
     """Until the junction's waves reach them, each wall sees a shock tube. The box is closed."""
-    summary, results = run_example(
-        "triple_point", {"parthenon/output1/times": 0.6, "parthenon/mesh/numlevel": 3}, directory
-    )
-    early, driver = results.snapshots[1], Gas(1, 0, 1, 1.5)
+    fine = {"parthenon/time/tlim": 0.6, "parthenon/mesh/numlevel": 5}
+    early = run_example("triple_point", fine, directory).results.final
+    driver = Gas(1, 0, 1, 1.5)
     x = early.uniform_centres("x")
     for wall, y, ahead in (
         ("lower", 0, Gas(1, 0, 0.1, 1.4)),
@@ -80,6 +79,7 @@ def triple_point(directory: Path) -> Iterator[Measure]:
         exact = riemann(driver, ahead, x - 1, early.time).rho
         error = relative_error(early.section("rho", "y", y), exact, 1.0 * (x < 3))
         yield Measure(f"L1 density error on the {wall} wall", error, at_most=0.03)
+    summary = run_example("triple_point", {}, directory).summary
     drift = max(
         abs(summary.final[q] / summary.initial[q] - 1) for q in ("mass", "total_material_energy")
     )

@@ -15,7 +15,8 @@ AMPLITUDE = 1e-6
 WAVELENGTH = 1 / math.sqrt(3)
 # Not a whole or half period, at which a wave that stood still or ran backwards would pass.
 PERIODS = 0.75
-CELLS = (32, 64)
+# On fewer cells the limiter, which flattens each crest, hides the order.
+CELLS = (48, 96)
 
 
 def density_error(snapshot: Snapshot, periods: float) -> float:
@@ -63,7 +64,7 @@ def _wave_error(cells: int, overrides: dict[str, object], directory: Path) -> fl
 
 
 def linear_modes(directory: Path) -> Iterator[Measure]:
-    """One period in a box of 3 x 1.5 x 1.5, on 32 x 16 x 16 cells and on twice as many each way."""
+    """One period in a box of 3 x 1.5 x 1.5, on 32 x 16 x 16 cells and on finer meshes."""
     twin = {
         f"material1/{k}": v for k, v in (("eos_type", "IdealGas"), ("Gamma", 5 / 3), ("Cv", 1.5))
     }
@@ -74,16 +75,15 @@ def linear_modes(directory: Path) -> Iterator[Measure]:
         "parthenon/time/integrator": "rk4",
         "hydro/cfl": 1.5,
     }
-    for method, keys, bound, least_order in (
-        ("PLM", {}, 1.5e-7, 1.7),
-        ("WENO5", weno, 1.6e-9, 4.0),
+    for method, keys, bound, sizes, least_order in (
+        ("PLM", {}, 1.5e-7, (32, 64, 128), 1.7),
+        ("WENO5", weno, 1.6e-9, (32, 64), 4.0),
     ):
         for count, materials in ((1, {}), (2, twin | {"problem/iprob": 3})):
-            coarse, fine = (
-                _wave_error(n, {**gases, **keys, **materials}, directory) for n in (32, 64)
-            )
+            errors = [_wave_error(n, {**gases, **keys, **materials}, directory) for n in sizes]
             name = f"{method}, {count} material{'s' * (count - 1)}"
-            yield Measure(f"{name}: error", coarse, at_most=bound)
-            yield Measure(
-                f"{name}: order", order_of_convergence(coarse, fine, 2), at_least=least_order
-            )
+            yield Measure(f"{name}: error", errors[0], at_most=bound)
+            for n, coarse, fine in zip(sizes[1:], errors, errors[1:], strict=False):
+                order = order_of_convergence(coarse, fine, 2)
+                least = least_order if n == sizes[-1] else None
+                yield Measure(f"{name}: order up to {n} cells", order, at_least=least)

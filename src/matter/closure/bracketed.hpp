@@ -27,7 +27,10 @@ TUMULT_INLINE Volume volume_at(Cell& cell, IdSet members, double p, double t) {
   for (const int i : members) {
     const double fraction = fraction_at(cell, i, p, t);
     const Thermo state = cell.eos(i).at(cell.mass(i) / fraction, t, cell.lookup(i));
-    const double compliance = fraction / stiffness_of(state, t);
+    const double stiffness = stiffness_of(state, t);
+    // A material that cannot reach the pressure stays at the end of its isotherm.
+    const bool follows = abs(state.pressure - p) <= 1e-6 * (abs(p) + stiffness);
+    const double compliance = follows ? fraction / stiffness : 0;
     volume = {volume.value + fraction, volume.by_pressure - compliance,
               volume.by_temperature + compliance * state.dp_dt};
   }
@@ -87,9 +90,12 @@ TUMULT_CALLED Response balance_pressure(Cell& cell, IdSet members, double volume
     ++result.iterations;
     const Volume filled = volume_at(cell, members, p, t);
     const double ratio = volume / filled.value;
-    blur = -4 * rounding_error * filled.value / filled.by_pressure;
+    blur = filled.by_pressure < 0 ? -4 * rounding_error * filled.value / filled.by_pressure : 0;
     if (abs(ratio - 1) <= 2 * rounding_error) return Residual{0, 1};
-    return Residual{ratio - 1, ratio > 1e-20 ? -ratio * filled.by_pressure / filled.value : 0};
+    // On a flat part of an isotherm, a short step is no sign of a root nearby.
+    const double slope = -ratio * filled.by_pressure / filled.value;
+    const bool flat = abs(ratio - 1) > 1e-9 && abs(ratio - 1) < 1e-9 * slope * abs(p);
+    return Residual{ratio - 1, ratio > 1e-20 && !flat ? slope : 0};
   };
   const double p = result.pressure =
       rising_root(crowding, -highest_pressure, highest_pressure, result.pressure);

@@ -63,7 +63,7 @@ void audit_eos(const Survey& survey, const Sheet& sheet) {
 void audit_opacity(const Survey& survey, const Sheet& sheet) {
   for (const auto& [name, values] : sheet.values) {
     const std::vector<double>& kappa = values;
-    survey.count(name + " is not positive, and counts as 1e-300, at {} values",
+    survey.count(name + " is not positive, and counts as 2e-307, at {} values",
                  [&](std::size_t n) { return kappa[n] <= 0; });
     // The strongest lines of light atoms give a group mean some hundred times less.
     survey.count(name + " is unphysical, above 1e10 cm^2/g, at {} values",

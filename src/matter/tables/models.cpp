@@ -192,11 +192,12 @@ Owned<Opacity> opacity_from_table(const Table& table, const std::string& name) {
   opacity.density = append_axis(data, sheet.density);
   opacity.temperature = append_axis(data, sheet.second);
   opacity.values = static_cast<int>(data.size());
+  constexpr double tiny = 10 * std::numeric_limits<double>::min();  // as in singularity-opac
   const std::array means{&sheet.values.at("rosseland"), &sheet.values.at("planck")};
   for (std::size_t node = 0; node < sheet.points(); ++node) {
     for (const std::vector<double>* kappa : means) {
       for (int g = 0; g < sheet.groups; ++g)
-        data.push_back(std::log(max((*kappa)[node * sheet.groups + g], 1e-300)));
+        data.push_back(std::log(max((*kappa)[node * sheet.groups + g], 0.0) + tiny));
     }
   }
   return {opacity, std::move(data)};

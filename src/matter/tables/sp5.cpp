@@ -88,7 +88,7 @@ Sheet read_eos_sheet(hid_t material, hid_t group, Spacing spacing, bool by_energ
         de_drho = box("dEdRho");
   std::vector<double>& modulus = sheet.values["bulk_modulus"] = box("dPdRho");
   for (std::size_t n = 0; n < modulus.size(); ++n) {
-    const double rho = sheet.density.nodes[n / sheet.second.size()];
+    const double rho = sheet.density.nodes[n / sheet.second.size()] + epsilon;
     modulus[n] =
         max(rho * modulus[n] + dp_de[n] * (dp_de[n] > 0 ? p[n] / rho : rho * de_drho[n]), epsilon);
   }

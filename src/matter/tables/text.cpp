@@ -88,10 +88,12 @@ void TableText::take_line(std::vector<double>& numbers, std::size_t width, std::
   }
   // A file that is cut inside its very last number still has the right count.
   for (const std::string_view word : words) {
-    const std::size_t length = word.size() - (word[0] == '-' || word[0] == '0' ? 1 : 0);
-    const bool last = !has_line_end_ && word.end() == line_.end();
-    if (last && length + 1 < last_length_) fail("the file is cut short, inside a number");
-    last_length_ = length;
+    const std::size_t tail = word.size() - min(word.find('.'), word.size());
+    if (!has_line_end_ && word.end() == line_.end() && tail < last_tail_)
+      fail(
+          "the file is cut short: its last number has fewer digits than the one before, and no "
+          "line end");
+    last_tail_ = tail;
   }
   next();
 }

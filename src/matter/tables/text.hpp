@@ -61,7 +61,7 @@ class TableText {
   std::string_view rest_, line_;
   int number_ = 0;
   bool has_line_end_ = true;
-  std::size_t last_length_ = 0;  // of the last number, without its sign
+  std::size_t last_tail_ = 0;  // the length of the last number, from its point
 };
 
 }  // namespace tumult

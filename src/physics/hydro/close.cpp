@@ -26,7 +26,8 @@ struct Closer : GeneralArguments {
   TUMULT_INLINE Real stamp(int b) const { return static_cast<Real>(info[b].level + 1); }
 
   // A material's volume is judged by its own density at the start of the stage, unless it is
-  // evolved.
+  // evolved. Then both thresholds apply to the volume: however light a trace is, the energy in its
+  // volume would jolt the pressure.
   template <class Totals>
   TUMULT_INLINE void hand_over_traces(const Cells::Range& cells, int b, Totals& totals) const {
     const Geometry& geometry = info[b].geometry;
@@ -40,10 +41,10 @@ struct Closer : GeneralArguments {
       inner_tally(cells, Sum<Tally>(), &report->traces[id], [&](auto at) {
         Handover sum = totals(at);
         const Real m = mass(at), f = fraction(at), before = mass_before(at);
-        const bool roomy =
-            evolved ? f > least_volume_fraction : m * f >= least_volume_fraction * before;
-        const bool small = both(!both(m > least_mass_fraction * sum.density, roomy),
-                                static_cast<Real>(id) != sum.main);
+        const bool kept = evolved ? both(m > 0, f > max(least_volume_fraction, least_mass_fraction))
+                                  : both(m > least_mass_fraction * sum.density,
+                                         m * f >= least_volume_fraction * before);
+        const bool small = both(!kept, static_cast<Real>(id) != sum.main);
         const bool harmless =
             both(m >= -negligible * sum.density,
                  !both(evolved, min(f, m) < -negligible * max(sum.density, 1.0_r)));

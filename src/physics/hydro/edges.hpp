@@ -37,8 +37,8 @@ TUMULT_INLINE Edges edges_ppm4(const Differences& d) {
   return {-minmod(low, 2 * high), minmod(high, 2 * low)};
 }
 
-// WENO-Z (Borges and others, 2008). As its weights leave their ideal values it gives way to the
-// limited line, as in RIOT.
+// WENO-Z (Borges and others, 2008), with the power 2. As its weights leave their ideal values it
+// gives way to the limited line, as in RIOT.
 TUMULT_INLINE Edges edges_weno5(const Differences& d) {
   const auto roughness = [](Real bend, Real slope) {
     return 13 / 12.0_r * (bend * bend) + 0.25_r * (slope * slope);
@@ -46,9 +46,12 @@ TUMULT_INLINE Edges edges_weno5(const Differences& d) {
   const Real below = roughness(d.down - d.far_down, 3 * d.down - d.far_down),
              middle = roughness(d.up - d.down, d.up + d.down),
              above = roughness(d.up - d.far_up, 3 * d.up - d.far_up);
-  const Real tau = abs(below - above), guard = 1e-12_r * tau + real_tiny;
-  const Real b = 1 + tau / (below + guard), m = 1 + tau / (middle + guard),
-             a = 1 + tau / (above + guard);
+  const Real tau = abs(below - above), guard = 1e-6_r * tau + real_tiny;
+  const auto weight = [&](Real own) {
+    const Real ratio = tau / (own + guard);
+    return 1 + ratio * ratio;
+  };
+  const Real b = weight(below), m = weight(middle), a = weight(above);
   const auto sum = [m](Real behind, Real ahead) {
     return 0.1_r * behind + 0.6_r * m + 0.3_r * ahead;
   };

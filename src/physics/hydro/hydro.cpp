@@ -16,8 +16,12 @@ constexpr int most_fallback_rounds =
 
 std::string traces_label(std::size_t id) { return fmt::format("material_traces_{}", id); }
 
-const std::array<const char*, StageReport::counters> counter_labels{
-    "pte_cells", "pte_iterations", "pte_fallbacks", "pte_set_aside", "off_table_cells"};
+const std::array<std::pair<const char*, const char*>, StageReport::counters> counters{
+    {{"pte_cells", "mixed cells closed by iteration"},
+     {"pte_iterations", "their iterations"},
+     {"pte_fallbacks", "those that Newton's method did not close"},
+     {"pte_set_aside", "materials left out of equilibrium"},
+     {"off_table_cells", "states off a table, which was continued"}}};
 
 class Hydro : public Package {
  public:
@@ -185,7 +189,7 @@ class Hydro : public Package {
           ledger_[traces_label(n)] += share * mass_quantum() * static_cast<double>(*sum++);
       }
       ledger_["floor_energy"] += share * energy_quantum() * static_cast<double>(*sum++);
-      for (const char* label : counter_labels) {
+      for (const auto& [label, meaning] : counters) {
         if (const Tally count = *sum++; count != 0) ledger_[label] += static_cast<double>(count);
       }
     }
@@ -282,11 +286,11 @@ void register_hydro(Reader& reader, Registry& registry) {
                                               .flags = flag::on_demand | flag::fill_ghost,
                                               .prolongation = Prolongation::constant});
   for (std::size_t id = 0; id < fluid.materials.size(); ++id)
-    registry.add_counter(traces_label(id), "hydro");
-  registry.add_counter("fallback_cells", "hydro");
-  registry.add_counter("floor_energy", "hydro");
-  for (const char* label : counter_labels) {
-    if (fluid.ideal_ids.size() < fluid.ids()) registry.add_counter(label, "hydro");
+    registry.add_counter(traces_label(id), "hydro", "mass given away in traces");
+  registry.add_counter("fallback_cells", "hydro", "cells redone at first order");
+  registry.add_counter("floor_energy", "hydro", "energy added to keep cells valid");
+  for (const auto& [label, meaning] : counters) {
+    if (fluid.ideal_ids.size() < fluid.ids()) registry.add_counter(label, "hydro", meaning);
   }
   fluid.cfl = params.cfl;
   fluid.feels_forces = !params.fixed_fluid && params.method.riemann != Riemann::kinematic;

@@ -6,8 +6,9 @@
 
 namespace tumult {
 
-// RIOT's values of theta: for densities and energies, and for fractions and velocities.
-inline constexpr Real cautious = 1.5_r, sharp = 1.99_r;
+// The limiter's theta: for densities, energies and pressure, and for fractions and velocities. The
+// first is one value, so that a linear relation between density and energy holds at the faces too.
+inline constexpr Real cautious = 1.7_r, sharp = 1.99_r;
 
 // Half of minmod(theta d-, (d- + d+) / 2, theta d+). The signs are compared without a product,
 // which could underflow.

@@ -142,7 +142,7 @@ Columns read_energies(const std::string& path) {
 void register_sources(Reader& reader, Registry& registry) {
   if (!reader.read(switch_schema).on) return;
   const double safety = reader.read(shared_schema).dt_safety;
-  registry.add_counter("source_energy", "prescribed_sources");
+  registry.add_counter("source_energy", "prescribed_sources", "energy from sources");
   registry.require<Fluid>().forced = true;
   for (const auto& [number, block] : reader.numbered_blocks("energy_source")) {
     const SourceKeys keys = reader.read(source_schema, block);
