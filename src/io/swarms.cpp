@@ -17,11 +17,11 @@ struct SwarmKeys {
   bool xdmf;
 };
 
-const KeyRules variable_rules{
-    .preset = "",
-    .help =
-        "Their variables, such as `particle.sample.c.c.bulk.rho`; `<swarm>_variables` is for one "
-        "alone. Ids and positions are always written."};
+const KeyRules variable_rules{.preset = "",
+                              .help =
+                                  "Variables of tracers, such as `particle.sample.c.c.bulk.rho`; "
+                                  "`<swarm>_variables` is for one "
+                                  "alone. Ids and positions are always written."};
 const Schema<SwarmKeys> schema{
     "parthenon/outputN",
     OnResume::may_change,
@@ -29,7 +29,7 @@ const Schema<SwarmKeys> schema{
      {"swarm_variables", &SwarmKeys::variables, variable_rules},
      {"write_swarm_xdmf",
       &SwarmKeys::xdmf,
-      {.preset = "false", .help = "Write a `.swarm.xdmf` file for them."}}}};
+      {.preset = "false", .help = "Write a `.swarm.xdmf` file for the tracers."}}}};
 
 void write_integers(hid_t parent, const char* name, const std::vector<std::uint64_t>& values) {
   const hsize_t size = values.size();

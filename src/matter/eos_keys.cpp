@@ -39,7 +39,7 @@ const Schema<KindKeys> kind_schema{
        .help = "For `IdealElectrons` (2), and for IONMIX tables (that of the file's elements)."}},
      {"mean_atomic_number",
       &KindKeys::mean_atomic_number,
-      {.range = positive, .help = "It matters only with ionization."}},
+      {.range = positive, .help = "Matters only with ionization."}},
      {"scale",
       &KindKeys::scale,
       {.preset = "1",
@@ -61,7 +61,8 @@ const KeyRules b_rules{
     .help = "`NobleAbel`: covolume, in cm^3/g. `Gruneisen`: Gamma = G0 + (b - G0) eta."};
 const KeyRules rho0_rules{
     .range = positive, .unit = "g/cm^3", .help = "Density of the reference state."};
-const KeyRules t0_rules{.range = at_least(0), .unit = "K", .help = "Its temperature."};
+const KeyRules t0_rules{
+    .range = at_least(0), .unit = "K", .help = "Temperature of the reference state."};
 const KeyRules slope_rules{.help = "Coefficient of the fit of shock speed to particle speed."};
 
 const Schema<Gas> ideal_schema{"materialN",
@@ -137,7 +138,7 @@ const Schema<Vinet> vinet_schema{
       {.range = positive,
        .unit = "erg/cm^3",
        .help = "Isothermal bulk modulus of the reference state."}},
-     {"BP0", &Vinet::k, {.range = above(1), .help = "Its derivative by pressure."}},
+     {"BP0", &Vinet::k, {.range = above(1), .help = "Derivative of `B0` by pressure."}},
      {"A0", &Vinet::expansivity, {.unit = "1/K", .help = "Thermal expansion of the volume."}},
      {"E0",
       &Vinet::e0,
@@ -157,7 +158,9 @@ const Schema<TableKeys> table_schema{
       &TableKeys::filename,
       {.help = "A [table](tables.md), relative to the folder in which the run starts."}},
      {"sesame_id", &TableKeys::sesame_id, {.help = "The material, in a file with several."}},
-     {"sesame_name", &TableKeys::sesame_name, {.help = "Likewise, in an SP5 file; the id wins."}},
+     {"sesame_name",
+      &TableKeys::sesame_name,
+      {.help = "The material by name, in an SP5 file; `sesame_id` wins."}},
      {"use_subtable",
       &TableKeys::use_subtable,
       {.preset = "false", .help = "Give ions and electrons their own parts of the table."}}}};

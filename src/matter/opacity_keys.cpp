@@ -29,7 +29,7 @@ const Schema<GroupKeys> group_schema{
                "and `inf`."}},
      {"ngroups",
       &GroupKeys::count,
-      {.range = {1, most_groups}, .help = "Their number, as a check."}}}};
+      {.range = {1, most_groups}, .help = "The number of photon groups, as a check."}}}};
 
 struct ModelKeys {
   std::string model;
@@ -85,7 +85,7 @@ struct Process {
                .help = "The opacity: `_a` keys are for absorption and `_s` keys for scattering."}},
              {("opac" + suffix + "_filename").c_str(),
               &ModelKeys::filename,
-              {.help = "Its table, in place of `opac_filename`."}}}},
+              {.help = "A table for this opacity alone, in place of `opac_filename`."}}}},
         constant{
             "materialN",
             OnResume::may_change,

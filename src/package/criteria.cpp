@@ -28,7 +28,7 @@ const Schema<CriterionKeys> schema{
       {.help = "The field that is measured, such as `c.c.bulk.rho` or `c.c.mat.rho_1`."}},
      {"vector_i",
       &CriterionKeys::vector_i,
-      {.preset = "0", .range = at_least(0), .help = "Its component."}},
+      {.preset = "0", .range = at_least(0), .help = "The component of `field`."}},
      {"comparator",
       &CriterionKeys::comparator,
       {.preset = "greater_than",

@@ -42,14 +42,15 @@ const Schema<PteParams> pte_schema{
           "1e-6",
           "Of the iterative closure, in pressures and densities. It then takes one more step.")},
      {"pte_rel_tolerance_e", &PteParams::tolerance_e,
-      tolerance("1e-6", "Likewise in temperature.")},
+      tolerance("1e-6", "Of the iterative closure, in temperature.")},
      {"pte_abs_tolerance_p", &PteParams::absolute_p,
-      tolerance("1e-6", "Likewise, absolute, in pressure.")},
+      tolerance("1e-6", "Of the iterative closure, in pressure.")},
      {"pte_rel_tolerance_p_sufficient", &PteParams::sufficient_p,
       tolerance("1e-4", "What the fallback must meet before a material is set aside.")},
-     {"pte_rel_tolerance_e_sufficient", &PteParams::sufficient_e, tolerance("1e-4", "Likewise.")},
+     {"pte_rel_tolerance_e_sufficient", &PteParams::sufficient_e,
+      tolerance("1e-4", "The same for the fallback.")},
      {"pte_abs_tolerance_p_sufficient", &PteParams::sufficient_absolute_p,
-      tolerance("1e-4", "Likewise.")},
+      tolerance("1e-4", "The same for the fallback.")},
      {"pte_max_iter_per_mat",
       &PteParams::iterations_per_material,
       {.preset = "128",
@@ -118,7 +119,8 @@ const Schema<PhaseKeys> phase_schema{
        .fixed = true}},
      {"opac",
       &PhaseKeys::opac,
-      {.help = "Likewise for the opacities; by default `<materialN/opac>` if there is one."}}}};
+      {.help = "The block that holds the opacities' keys; by default `<materialN/opac>`, or else "
+               "this one."}}}};
 
 struct HydroKeys {
   bool amr_interface, track_total_kinetic_energy;

@@ -28,7 +28,7 @@ const Schema<ProfileKeys> schema{
        .help = "That coordinate; the last is the distance from a line along z."}},
      {"profile_origin",
       &ProfileKeys::origin,
-      {.preset = "0, 0, 0", .unit = "cm", .help = "Where it is 0."}}}};
+      {.preset = "0, 0, 0", .unit = "cm", .help = "Where that coordinate is 0."}}}};
 
 struct Profile {
   Columns columns;

@@ -41,10 +41,11 @@ const Schema<ClassKeys> class_schema{
                "without `file`, a label."}},
      {"file",
       &ClassKeys::file,
-      {.help = "The script or module that defines it. A Python deck sets this itself."}},
+      {.help = "The script or module that defines the region's class. A Python deck sets this "
+               "itself."}},
      {"prefer_python_init",
       &ClassKeys::prefer_python_init,
-      {.help = "Its methods win over constants (false)."}}}};
+      {.help = "The class's methods win over constants (false)."}}}};
 
 struct PathKeys {
   std::vector<std::string> folders;
