@@ -4,9 +4,8 @@
 //
 // A row of the file is: id, count, 4 materials, 4 partial densities, energy, and the true pressure,
 // temperature and 4 volume fractions. Without a file, 20,000 cells are drawn.
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <cstdio>
 #include <fstream>
 #include <random>
 #include <sstream>
@@ -133,9 +132,8 @@ void measure(const std::vector<Eos>& models, const std::vector<KnownCell>& cells
     iterations += outcome.iterations;
   }
   const auto total = static_cast<double>(count);
-  say(fmt::format("{}: {:.3g} cells/s, {:.3f}% right to 1e-6, {:.2f} iterations",
-                  warm ? "warm" : "cold", total / seconds[2], 100 * right / total,
-                  iterations / total));
+  std::printf("%s: %.3g cells/s, %.3f%% right to 1e-6, %.2f iterations\n", warm ? "warm" : "cold",
+              total / seconds[2], 100 * right / total, iterations / total);
 }
 
 }  // namespace

@@ -22,7 +22,7 @@ add_library(tumult OBJECT
   physics/setup/cut_cells.cpp physics/setup/generators.cpp physics/setup/linear_modes.cpp
   physics/setup/masks.cpp physics/setup/problem.cpp physics/setup/profile.cpp
   physics/setup/region_state.cpp physics/setup/regions.cpp physics/setup/setup.cpp
-  physics/tracers/tracers.cpp
+  physics/inflow/inflow.cpp physics/tracers/tracers.cpp
   io/block_file.cpp io/checkpoint.cpp io/history.cpp io/layout.cpp
   io/output_spec.cpp io/outputs.cpp io/seal.cpp io/snapshot.cpp io/swarms.cpp io/xdmf.cpp
   driver/clock.cpp driver/console.cpp driver/meter.cpp driver/packages.cpp driver/plan.cpp
@@ -35,7 +35,7 @@ tumult_kernels(tumult
   physics/hydro/survey.cpp physics/materials/derived.cpp physics/materials/prolongation.cpp
   physics/hydro/close.cpp physics/hydro/general_sides.cpp physics/hydro/general_stage_2.cpp
   physics/hydro/general_stage_3.cpp physics/materials/opacities.cpp
-  physics/gravity/gravity.cpp physics/inflow/inflow.cpp physics/scalars/scalars.cpp
+  physics/gravity/gravity.cpp physics/inflow/fill.cpp physics/scalars/scalars.cpp
   physics/sleep/sleep.cpp physics/sources/sources.cpp physics/tracers/sampling.cpp
 )
 target_link_libraries(tumult PUBLIC tumult_options fmt::fmt PRIVATE HDF5::HDF5 ZLIB::ZLIB)

@@ -5,6 +5,7 @@
 #include "exec/loops.hpp"
 #include "matter/closure/one_pressure.hpp"
 #include "physics/common/closure.hpp"
+#include "physics/hydro/cell_update.hpp"
 #include "physics/hydro/general.hpp"
 
 namespace tumult {
@@ -304,6 +305,18 @@ struct AnyCloser : Closer {
     });
   }
 };
+
+// A cell's entry for StageReport::pace.
+TUMULT_INLINE Tally general_pace(const GeneralArguments& arguments, int b, const Int3& cell,
+                                 const Motion& motion, Real modulus) {
+  Real3 inverse_width = arguments.info[b].inverse_width;
+  const Radial& radial = arguments.info[b].geometry.radial;
+  if (radial.power == 2)
+    inverse_width.x *= static_cast<Real>(0.5 * (radial.area(cell.x) + radial.area(cell.x + 1)) /
+                                         radial.volume(cell.x));
+  return pace_key(0, {motion.velocity, modulus, motion.inverse_density},
+                  arguments.method.riemann == Riemann::kinematic ? 0 : modulus, inverse_width);
+}
 
 }  // namespace
 

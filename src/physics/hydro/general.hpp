@@ -2,7 +2,6 @@
 // closure, so its stage calls no equation of state.
 #pragma once
 
-#include "physics/hydro/cell_update.hpp"
 #include "physics/hydro/edges.hpp"
 #include "physics/hydro/kernels.hpp"
 #include "physics/hydro/riemann_variants.hpp"
@@ -64,17 +63,5 @@ void close_cells(const GeneralArguments& arguments, const IndexSpace& blocks, Cl
 
 // As survey, from the stored closure.
 void survey_general(const GeneralArguments& arguments, const IndexSpace& blocks, bool mark);
-
-// A cell's entry for StageReport::pace.
-TUMULT_INLINE Tally general_pace(const GeneralArguments& arguments, int b, const Int3& cell,
-                                 const Motion& motion, Real modulus) {
-  Real3 inverse_width = arguments.info[b].inverse_width;
-  const Radial& radial = arguments.info[b].geometry.radial;
-  if (radial.power == 2)
-    inverse_width.x *= static_cast<Real>(0.5 * (radial.area(cell.x) + radial.area(cell.x + 1)) /
-                                         radial.volume(cell.x));
-  return pace_key(0, {motion.velocity, modulus, motion.inverse_density},
-                  arguments.method.riemann == Riemann::kinematic ? 0 : modulus, inverse_width);
-}
 
 }  // namespace tumult

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "exec/loops.hpp"
+#include "physics/hydro/cell_update.hpp"
 #include "physics/hydro/general.hpp"
 
 namespace tumult {

@@ -88,7 +88,8 @@ const Schema<StatisticsKeys> statistics_schema{
       &StatisticsKeys::mode,
       {.preset = "averaged_light",
        .choices = {"instantaneous", "averaged_light", "averaged"},
-       .help = "Its components: iterations and fallbacks of the last solve; or their means and the "
+       .help = "Of `diag.pte_statistics`: iterations and fallbacks of the last solve; or their "
+               "means and the "
                "number of solves; or those and the most iterations."}}}};
 
 template <class Enum>

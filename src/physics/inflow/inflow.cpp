@@ -5,10 +5,9 @@
 #include <algorithm>
 
 #include "base/errors.hpp"
-#include "exec/loops.hpp"
 #include "physics/common/columns.hpp"
-#include "physics/common/fluid.hpp"
 #include "physics/common/state.hpp"
+#include "physics/inflow/fill.hpp"
 
 namespace tumult {
 namespace {
@@ -50,52 +49,6 @@ const Schema<InflowKeys> schema{
       {.help = "A file of columns: time, then any of those four by name, and `velocity` into the "
                "domain."}}}};
 
-// What every ghost cell of a side gets.
-struct Entering {
-  int id;
-  Real density, internal_energy, pressure, modulus, temperature;
-  Real3 velocity;
-};
-
-struct FillGhosts {
-  Entering state;
-  Pack pack;
-  Field mass, momentum, energy;
-  bool general;
-  ClosedFields closed;
-  DeviceSpan<const Rider> riders;
-  DeviceSpan<const int> marked;  // for each rider, whether it enters
-  int rider_count;
-
-  TUMULT_INLINE void operator()(const Loop<no_ghost>::Range& cells, int b) const {
-    const auto set = [&](Field field, int id, int c, Real value) {
-      const BlockView q = pack.view(field)(b, id);
-      inner(cells, [&](auto at) { q(at, c) = value; });
-    };
-    for (const int id : pack.ids[b]) {
-      const Real share = id == state.id ? 1 : 0;
-      set(mass, id, 0, share * state.density);
-      if (general) set(closed.fraction, id, 0, share);
-      if (general) set(closed.energy, id, 0, share * state.internal_energy);
-    }
-    for (int c = 0; c < 3; ++c) set(momentum, 0, c, state.density * state.velocity[c]);
-    set(energy, 0, 0,
-        state.internal_energy + 0.5_r * state.density * dot(state.velocity, state.velocity));
-    if (!general) return;
-    set(closed.state, 0, ClosedFields::pressure, state.pressure);
-    set(closed.state, 0, ClosedFields::modulus, state.modulus);
-    set(closed.state, 0, ClosedFields::temperature, state.temperature);
-    for (int n = 0; n < rider_count; ++n) {
-      const IdSet carrier = riders[n].carrier;
-      set(riders[n].field, 0, 0,
-          marked[n] == 0          ? 0
-          : carrier.empty()       ? 1
-          : carrier.has(state.id) ? state.density
-                                  : 0);
-    }
-  }
-};
-
 class Inflow : public Package {
  public:
   // Throws an InputError if the state is impossible at some row of the table.
@@ -121,10 +74,7 @@ class Inflow : public Package {
 
   void fill(const BoundaryWork& work) const {
     if (std::ranges::count(work.fields.host(), fluid_.mass) == 0) return;
-    Loop<no_ghost>::outer("inflow", work.ghosts,
-                          FillGhosts{state_at(stage_time_.value_or(clock_)), work.pack, fluid_.mass,
-                                     fluid_.momentum, fluid_.energy, fluid_.general, fluid_.closed,
-                                     fluid_.device_riders, marked_.device(), marked_.size()});
+    fill_inflow(work, fluid_, state_at(stage_time_.value_or(clock_)), marked_);
   }
 
   void state_changed(Mesh& mesh, bool /*edited*/) override {

@@ -25,7 +25,7 @@ const Schema<ProfileKeys> schema{
       &ProfileKeys::along,
       {.preset = "x",
        .choices = {"x", "y", "z", "radius", "axial_radius"},
-       .help = "That coordinate; the last is the distance from a line along z."}},
+       .help = "The profile's coordinate; the last is the distance from a line along z."}},
      {"profile_origin",
       &ProfileKeys::origin,
       {.preset = "0, 0, 0", .unit = "cm", .help = "Where that coordinate is 0."}}}};

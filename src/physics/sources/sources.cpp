@@ -1,7 +1,5 @@
 #include "physics/sources/sources.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "base/errors.hpp"

@@ -46,7 +46,7 @@ TEST(Limits, HoldExactlyAndAreNamed) {
 
 TEST(Limits, MessagesStayShort) {
   const std::string errors = refusal([] { parsed(repeated(std::string(5000, 'x') + "\n", 250)); });
-  EXPECT_EQ(std::ranges::count(errors, '\n'), 100);
+  EXPECT_EQ(std::count(errors.begin(), errors.end(), '\n'), 100);
   EXPECT_TRUE(errors.ends_with("\nand 150 more errors"));
   EXPECT_LT(errors.size(), 25000U);
 }

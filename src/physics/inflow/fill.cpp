@@ -1,0 +1,57 @@
+#include "physics/inflow/fill.hpp"
+
+#include "exec/loops.hpp"
+
+namespace tumult {
+namespace {
+
+struct FillGhosts {
+  Entering state;
+  Pack pack;
+  Field mass, momentum, energy;
+  bool general;
+  ClosedFields closed;
+  DeviceSpan<const Rider> riders;
+  DeviceSpan<const int> marked;
+  int rider_count;
+
+  TUMULT_INLINE void operator()(const Loop<no_ghost>::Range& cells, int b) const {
+    const auto set = [&](Field field, int id, int c, Real value) {
+      const BlockView q = pack.view(field)(b, id);
+      inner(cells, [&](auto at) { q(at, c) = value; });
+    };
+    for (const int id : pack.ids[b]) {
+      const Real share = id == state.id ? 1 : 0;
+      set(mass, id, 0, share * state.density);
+      if (general) set(closed.fraction, id, 0, share);
+      if (general) set(closed.energy, id, 0, share * state.internal_energy);
+    }
+    for (int c = 0; c < 3; ++c) set(momentum, 0, c, state.density * state.velocity[c]);
+    set(energy, 0, 0,
+        state.internal_energy + 0.5_r * state.density * dot(state.velocity, state.velocity));
+    if (!general) return;
+    set(closed.state, 0, ClosedFields::pressure, state.pressure);
+    set(closed.state, 0, ClosedFields::modulus, state.modulus);
+    set(closed.state, 0, ClosedFields::temperature, state.temperature);
+    for (int n = 0; n < rider_count; ++n) {
+      const IdSet carrier = riders[n].carrier;
+      set(riders[n].field, 0, 0,
+          marked[n] == 0          ? 0
+          : carrier.empty()       ? 1
+          : carrier.has(state.id) ? state.density
+                                  : 0);
+    }
+  }
+};
+
+}  // namespace
+
+void fill_inflow(const BoundaryWork& work, const Fluid& fluid, const Entering& state,
+                 const SharedList<int>& marked) {
+  Loop<no_ghost>::outer(
+      "inflow", work.ghosts,
+      FillGhosts{state, work.pack, fluid.mass, fluid.momentum, fluid.energy, fluid.general,
+                 fluid.closed, fluid.device_riders, marked.device(), marked.size()});
+}
+
+}  // namespace tumult
