@@ -16,7 +16,7 @@ class Water:
 
 riot.input("riot", problem="region_pgen")
 riot.input("parthenon/job", problem_id="bubble_collapse")
-riot.input("parthenon/time", tlim=28e-6, ncycle_out=2000)
+riot.input("parthenon/time", tlim=24e-6, ncycle_out=2000)
 riot.input(
     "parthenon/mesh", coordinates="spherical", refinement="static", nx1=128, x1min=0.0, x1max=3.2
 )
