@@ -15,13 +15,15 @@ add_library(tumult OBJECT
   mesh/distribution.cpp mesh/fields.cpp mesh/ghost_plan.cpp mesh/ghosts.cpp mesh/mesh.cpp
   mesh/mesh_spec.cpp mesh/moves.cpp mesh/pool.cpp mesh/ranks.cpp mesh/remesh.cpp mesh/transfer.cpp
   mesh/tree.cpp
-  package/criteria.cpp
+  solvers/graph_plan.cpp solvers/links.cpp solvers/solver.cpp solvers/solver_keys.cpp
+  package/criteria.cpp package/user_class.cpp
   physics/common/columns.cpp physics/common/fluid.cpp physics/common/state.cpp
   physics/hydro/hydro.cpp physics/hydro/params.cpp physics/hydro/trouble.cpp
   physics/materials/materials.cpp physics/materials/params.cpp
   physics/setup/cut_cells.cpp physics/setup/generators.cpp physics/setup/linear_modes.cpp
   physics/setup/masks.cpp physics/setup/problem.cpp physics/setup/profile.cpp
   physics/setup/region_state.cpp physics/setup/regions.cpp physics/setup/setup.cpp
+  physics/diffusion/diffusion.cpp physics/diffusion/params.cpp physics/diffusion/step.cpp
   physics/inflow/inflow.cpp physics/tracers/tracers.cpp
   io/block_file.cpp io/checkpoint.cpp io/history.cpp io/layout.cpp
   io/output_spec.cpp io/outputs.cpp io/seal.cpp io/snapshot.cpp io/swarms.cpp io/xdmf.cpp
@@ -31,10 +33,13 @@ add_library(tumult OBJECT
 tumult_kernels(tumult
   mesh/block_data.cpp mesh/indicators.cpp mesh/move_list.cpp mesh/prolongation.cpp mesh/sparse.cpp
   mesh/storage.cpp mesh/update.cpp
+  solvers/block_level.cpp solvers/graph_level.cpp solvers/grid.cpp solvers/sides.cpp
   physics/hydro/fine_sides.cpp physics/hydro/stage_mixed.cpp physics/hydro/stage_pure.cpp
   physics/hydro/survey.cpp physics/materials/derived.cpp physics/materials/prolongation.cpp
   physics/hydro/close.cpp physics/hydro/general_sides.cpp physics/hydro/general_stage_2.cpp
   physics/hydro/general_stage_3.cpp physics/materials/opacities.cpp
+  physics/diffusion/coupling.cpp physics/diffusion/faces.cpp physics/diffusion/motion.cpp
+  physics/diffusion/state.cpp
   physics/gravity/gravity.cpp physics/inflow/fill.cpp physics/scalars/scalars.cpp
   physics/sleep/sleep.cpp physics/sources/sources.cpp physics/tracers/sampling.cpp
 )

@@ -1,7 +1,7 @@
 """`riot.EOS`: a block's equation of state, under the method names of singularity-eos."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from tumult.deck import input
@@ -27,9 +27,12 @@ class EOS:
         from tumult import _core
         from tumult.matter import Eos, deck_keys
 
-        keys = input[block]
+        def keys_of(name: str) -> Mapping[str, object]:
+            return input.running_materials.get(name) or input[name]
+
+        keys = keys_of(block)
         if "eos" in keys:
-            keys = input[str(keys["eos"])]
+            keys = keys_of(str(keys["eos"]))
         self._eos = Eos(_core.read_eos(deck_keys(keys), 0, True)[0])
 
     def __getattr__(self, name: str) -> Callable[..., Any]:

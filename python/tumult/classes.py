@@ -1,4 +1,4 @@
-"""The classes through which a Python deck gives regions their shapes and states."""
+"""The classes through which a Python deck gives regions and boundaries their values."""
 
 import importlib.util
 import runpy
@@ -48,7 +48,10 @@ class Region:
     def has(self, method: str) -> bool:
         return callable(getattr(self._instance, method, None))
 
-    def call(self, method: str, points: "Array", components: int) -> "Array":
+    def call_on_side(self, points: "Array", method: str, time: float, side: str) -> "Array":
+        return self.call(points, method, 1, time, side)
+
+    def call(self, points: "Array", method: str, components: int, *leading: object) -> "Array":
         import numpy as np
 
         out = np.full((len(points), components) if components > 1 else len(points), np.nan)
@@ -58,7 +61,7 @@ class Region:
             if method == "mask":
                 out[...] = np.asarray(self._instance.mask(points), dtype=bool)
             else:
-                getattr(self._instance, method)(points, out)
+                getattr(self._instance, method)(*leading, points, out)
         if np.isnan(out).any():
             name = f"{type(self._instance).__name__}.{method}"
             raise InputError(f"{self._file}: {name} must fill all of `out` with numbers, in place")
@@ -79,15 +82,23 @@ def _find(file: str, search_path: list[str]) -> Path:
 
 
 @contextmanager
-def class_loader() -> Iterator[Callable[[str, str, dict[str, str], list[str]], Region]]:
+def class_loader() -> Iterator[Callable[..., Region]]:
     """Each file is imported once, as a module, and can use `riot.input` while the run lasts."""
     main = sys.modules["__main__"]
     modules: dict[Path, dict[str, Any]] = {}
     if script := getattr(main, "__file__", None):  # it is running, and may have started this run
         modules[Path(script).resolve()] = vars(main)
     with ExitStack() as stack:
+        stack.callback(setattr, input, "running_materials", {})
 
-        def load(file: str, name: str, attributes: dict[str, str], folders: list[str]) -> Region:
+        def load(
+            file: str,
+            name: str,
+            attributes: dict[str, str],
+            folders: list[str],
+            materials: dict[str, dict[str, str]],
+        ) -> Region:
+            input.running_materials = materials
             path = _find(file, folders)
             if path not in modules:
                 if not input.is_collecting:

@@ -78,6 +78,8 @@ class Deck:
     """Blocks of keys, in order of first appearance. The solver validates them, not this class."""
 
     def __init__(self) -> None:
+        # While the solver calls a class: the blocks that it read materials from, with overrides.
+        self.running_materials: dict[str, dict[str, str]] = {}
         self._blocks: dict[str, Block] = {}
         self._log: list[str] = []
         self.is_collecting = False

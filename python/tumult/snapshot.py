@@ -215,7 +215,7 @@ class Snapshot:
 
     def _find(self, name: str) -> tuple[str, int | None] | None:
         prefix, separator, rest = name.partition("::")
-        if separator:
+        if separator and prefix != "bnd_flux":
             name = f"{_SHORTHAND.get(prefix, prefix)}.{rest}"
         for full in (name, f"c.c.bulk.{name}"):
             if full in self._components:

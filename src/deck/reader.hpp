@@ -66,6 +66,9 @@ class Reader {
 
   bool resumed() const { return resumed_ != nullptr; }
 
+  // The deck as given.
+  const Deck& deck() const { return deck_; }
+
   // Every key of a block whose meaning is up to the user's own code.
   std::map<std::string, std::string> take_all(const std::string& block);
 

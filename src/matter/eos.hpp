@@ -32,6 +32,8 @@ class Eos {
   double scale = 1, shift = 0;
   Share share = Share::whole;
 
+  double most_tension = infinity;  // the model itself ignores this: see closure/cavities.hpp
+
   // Calls visitor(model) with the model's own type, so that a loop inside it has no dispatch.
   template <class Visitor>
   TUMULT_INLINE auto visit(const Visitor& visitor) const {

@@ -9,6 +9,8 @@
 namespace tumult {
 namespace {
 
+constexpr double breaking_strain = 0.01;
+
 std::vector<std::string> library_names() {
   std::vector<std::string> names;
   for (const auto& [name, entry] : material_library()) names.push_back(name);
@@ -17,7 +19,7 @@ std::vector<std::string> library_names() {
 
 struct KindKeys {
   std::optional<std::string> material, eos_type;
-  std::optional<double> mean_atomic_mass, mean_atomic_number;
+  std::optional<double> mean_atomic_mass, mean_atomic_number, max_tension;
   double scale, shift;
   bool zsplit;
 };
@@ -40,6 +42,12 @@ const Schema<KindKeys> kind_schema{
      {"mean_atomic_number",
       &KindKeys::mean_atomic_number,
       {.range = positive, .help = "Matters only with ionization."}},
+     {"max_tension",
+      &KindKeys::max_tension,
+      {.range = or_infinite(at_least(0)),
+       .unit = "erg/cm^3",
+       .help = "Beyond this, a run opens cavities. By default 1% of the bulk modulus for "
+               "a solid or a table, else `inf`."}},
      {"scale",
       &KindKeys::scale,
       {.preset = "1",
@@ -197,7 +205,6 @@ Owned<Eos> read_vinet(Reader& reader, const std::string& block) {
 void read_table_eos(Reader& reader, const std::string& block, const KindKeys& kind, Species species,
                     Substance& substance) {
   const TableKeys keys = reader.read(table_schema, block);
-  reader.ignore(block, {"reproducibility_mode"}, "results are always reproducible");
   if (reader.has_errors_in(block)) return;
   try {
     const Table table =
@@ -213,6 +220,10 @@ void read_table_eos(Reader& reader, const std::string& block, const KindKeys& ki
     for (const auto& [name, value] : table.constants) {
       if (name == "mean_atomic_mass") substance.mean_atomic_mass = value;
       if (name == "mean_atomic_number") substance.mean_atomic_number = value;
+      if (name != "normal_density") continue;
+      Lookup lookup;
+      const double modulus = substance.eos.model.at(value, 298, lookup).isothermal_modulus();
+      if (modulus > 0) substance.eos.model.most_tension = breaking_strain * modulus;
     }
   } catch (const InputError& error) {
     reader.error(block, "filename", error.what());
@@ -250,10 +261,20 @@ Substance read_model(Reader& reader, const std::string& block, const KindKeys& k
   return substance;
 }
 
+double usual_tension(const Eos& eos) {
+  return eos.visit([]<class Model>(const Model& model) {
+    if constexpr (std::is_same_v<Model, Gruneisen>)
+      return breaking_strain * model.rho0 * model.c0 * model.c0;
+    if constexpr (std::is_same_v<Model, Vinet>) return breaking_strain * model.b0;
+    return infinity;
+  });
+}
+
 }  // namespace
 
 Substance read_eos(Reader& reader, const std::string& block, Species species) {
   const KindKeys kind = reader.read(kind_schema, block);
+  reader.ignore(block, {"reproducibility_mode"}, "results are always reproducible");
   Substance substance = read_model(reader, block, kind, species);
   if (reader.has_errors_in(block)) return {};
   substance.mean_atomic_mass = kind.mean_atomic_mass.value_or(substance.mean_atomic_mass);
@@ -261,6 +282,7 @@ Substance read_eos(Reader& reader, const std::string& block, Species species) {
   Eos& eos = substance.eos.model;
   eos.scale = kind.scale;
   eos.shift = kind.shift;
+  eos.most_tension = kind.max_tension.value_or(min(eos.most_tension, usual_tension(eos)));
   if (kind.zsplit && species != Species::all && !eos.needs_ionisation())
     eos.share = species == Species::ions ? Share::ions : Share::electrons;
   if (species != Species::all) return substance;

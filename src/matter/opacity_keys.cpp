@@ -52,6 +52,10 @@ const Schema<FileKeys> file_schema{
       {.help = "The material's id or name, in a file with several."}},
      {"mean_atomic_mass", &FileKeys::mean_atomic_mass, {.range = positive}}}};
 
+struct ConstantKeys {
+  std::vector<double> kappa;
+};
+
 struct ThomsonKeys {
   double mass;
 };
@@ -70,7 +74,8 @@ const Schema<ThomsonKeys> thomson_schema{
 struct Process {
   std::string suffix, sheet;
   Schema<ModelKeys> model;
-  Schema<PowerLawOpacity> constant, power_law;
+  Schema<ConstantKeys> constant;
+  Schema<PowerLawOpacity> power_law;
 
   Process(const std::string& letter, std::string sheet_name, std::vector<std::string> models)
       : suffix("_" + letter),
@@ -86,12 +91,14 @@ struct Process {
              {("opac" + suffix + "_filename").c_str(),
               &ModelKeys::filename,
               {.help = "A table for this opacity alone, in place of `opac_filename`."}}}},
-        constant{
-            "materialN",
-            OnResume::may_change,
-            {{("kappa" + suffix).c_str(),
-              &PowerLawOpacity::kappa0,
-              {.preset = "0", .range = at_least(0), .unit = "cm^2/g", .help = "For `constant`."}}}},
+        constant{"materialN",
+                 OnResume::may_change,
+                 {{("kappa" + suffix).c_str(),
+                   &ConstantKeys::kappa,
+                   {.preset = "0",
+                    .range = at_least(0),
+                    .unit = "cm^2/g",
+                    .help = "For `constant`: one value, or one for each group."}}}},
         power_law{
             "materialN",
             OnResume::may_change,
@@ -127,6 +134,7 @@ struct Request {
   std::string block;
   PowerLawOpacity law{};
   std::optional<Table> table{};
+  std::vector<double> by_group{};
 
   std::string key() const { return "opac" + process->suffix; }
 };
@@ -154,7 +162,8 @@ Request read_request(Reader& reader, const std::string& block, const Process& pr
   constexpr double thomson_cross_section = 6.6524587245487736e-25;
   const ModelKeys keys = reader.read(process.model, block);
   Request request{&process, block};
-  if (keys.model == "constant") request.law = reader.read(process.constant, block);
+  if (keys.model == "constant") request.by_group = reader.read(process.constant, block).kappa;
+  if (request.by_group.size() == 1) request.law.kappa0 = request.by_group[0];
   if (keys.model == "powerlaw") request.law = reader.read(process.power_law, block);
   if (keys.model == "thomson")
     request.law.kappa0 = thomson_cross_section / (2 * reader.read(thomson_schema, block).mass);
@@ -199,7 +208,24 @@ std::vector<double> choose_groups(Reader& reader, const std::string& block,
   return keys.bounds;
 }
 
+// A table with the same values at every node.
+Owned<Opacity> constant_by_group(const std::vector<double>& kappa,
+                                 const std::vector<double>& bounds) {
+  Table table{.group_bounds = bounds};
+  Sheet& sheet = table.sheets["opacity"] = {{{1, 2}}, {{1, 2}}, static_cast<int>(kappa.size())};
+  for (std::size_t node = 0; node < sheet.points(); ++node)
+    std::ranges::copy(kappa, std::back_inserter(sheet.values["rosseland"]));
+  sheet.values["planck"] = sheet.values["rosseland"];
+  return opacity_from_table(table, "opacity");
+}
+
 Owned<Opacity> build(Reader& reader, const Request& request, const std::vector<double>& bounds) {
+  if (request.by_group.size() > 1) {
+    if (request.by_group.size() + 1 == bounds.size())
+      return constant_by_group(request.by_group, bounds);
+    reader.error(request.block, "kappa" + request.process->suffix,
+                 fmt::format("expected one value, or {}", bounds.size() - 1));
+  }
   if (!request.table) {
     if (bounds[0] == 0 &&
         (request.law.diverges(Averaging::planck) || request.law.diverges(Averaging::rosseland))) {

@@ -16,7 +16,6 @@ struct MeshKeys {
   std::optional<double> x1min, x1max, x2min, x2max, x3min, x3max;
   std::string coordinates, refinement, ix1_bc, ox1_bc, ix2_bc, ox2_bc, ix3_bc, ox3_bc;
   double memory_limit;
-  bool multigrid;
 };
 
 const KeyRules bound{.unit = "cm",
@@ -101,10 +100,7 @@ const Schema<MeshKeys> mesh_schema{
       {.preset = "inf",
        .range = or_infinite(positive),
        .unit = "GB",
-       .help = "Most memory for the blocks of one rank, if less than is free."}},
-     {"multigrid",
-      &MeshKeys::multigrid,
-      {.preset = "false", .help = "Must be false: no package has a multigrid solver."}}}};
+       .help = "Most memory for the blocks of one rank, if less than is free."}}}};
 
 struct BlockKeys {
   std::optional<int> nx1, nx2, nx3;
@@ -334,7 +330,7 @@ MeshSpec read_mesh_spec(Reader& reader) {
   const MeshKeys keys = reader.read(mesh_schema);
   reader.ignore(mesh_block, {"sparse_init", "base_block_coarsenings"}, "it has no meaning here");
   reader.ignore(mesh_block, {"num_threads"}, "set OMP_NUM_THREADS instead");
-  if (keys.multigrid) reader.error(mesh_block, "multigrid", "multigrid is not part of Tumult yet");
+  reader.ignore(mesh_block, {"multigrid"}, "a solver builds its own levels");
   if (keys.nx2 == 1 && keys.nx3 > 1) reader.error(mesh_block, "nx3", "must be 1 when nx2 is 1");
 
   spec.cells = {keys.nx1, keys.nx2, keys.nx3};

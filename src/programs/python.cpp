@@ -33,23 +33,31 @@ auto calling_python(const Call& call) try {
 }
 
 UserClass load_class(const nb::callable& load, const ClassRequest& request) {
-  const nb::object instance = calling_python(
-      [&] { return load(request.file, request.name, request.attributes, request.search_path); });
-  const auto call = [instance](const std::string& method, std::span<const Position> points,
-                               int components) {
+  const nb::object instance = calling_python([&] {
+    return load(request.file, request.name, request.attributes, request.search_path,
+                request.materials);
+  });
+  const auto call = [instance](const char* wrapper, std::span<const Position> points,
+                               const auto&... arguments) {
     std::vector<double> flat;
     for (const Position& point : points) flat.insert(flat.end(), {point.x, point.y, point.z});
     return calling_python([&] {
       using Values = nb::ndarray<const double, nb::c_contig>;
       const auto values = nb::cast<Values>(
-          instance.attr("call")(method, to_numpy(std::move(flat), {points.size(), 3}), components));
+          instance.attr(wrapper)(to_numpy(std::move(flat), {points.size(), 3}), arguments...));
       return std::vector<double>(values.data(), values.data() + values.size());
     });
   };
   return {[instance](const std::string& method) {
             return nb::cast<bool>(instance.attr("has")(method));
           },
-          call};
+          [call](const std::string& method, std::span<const Position> points, int components) {
+            return call("call", points, method, components);
+          },
+          [call](const std::string& method, double time, const std::string& side,
+                 std::span<const Position> points) {
+            return call("call_on_side", points, method, time, side);
+          }};
 }
 
 Summary run_from_python(const Path& deck_file, const std::vector<Entry>& entries,

@@ -11,8 +11,6 @@ from tumult._core import InputError
 from tumult.resample import Array
 from tumult.snapshot import Snapshot
 
-_PLAIN_NAMES = {"rho": "density"} | {f"velocity_{i}": f"{a} velocity" for i, a in enumerate("xyz")}
-
 
 @dataclass(frozen=True)
 class Style:
@@ -26,7 +24,8 @@ class Style:
 def field_label(snapshot: Snapshot, name: str) -> str:
     """Such as "density (g/cm^3)"."""
     short = snapshot.full_name(name).removeprefix("c.c.bulk.")
-    text, units = _PLAIN_NAMES.get(short, short), snapshot.units(name)
+    plain = {f"velocity_{i}": f"{axis} velocity" for i, axis in enumerate(snapshot.axis_labels)}
+    text, units = (plain | {"rho": "density"}).get(short, short), snapshot.units(name)
     return text if units in ("", "1") else f"{text} ({units})"
 
 

@@ -12,6 +12,7 @@ from tumult.verify import (
     haas_sturtevant,
     instabilities,
     interfaces,
+    radiation,
     real_materials,
     shock_tubes,
     sound_waves,
@@ -51,6 +52,12 @@ CHECKS: dict[str, Callable[[Path], Iterator[Measure]]] = {
     "rayleigh_taylor": instabilities.rayleigh_taylor,
     "kelvin_helmholtz": instabilities.kelvin_helmholtz,
     "richtmyer_meshkov": instabilities.richtmyer_meshkov,
+    "su_olson_wave": radiation.su_olson_wave,
+    "su_olson_slab": radiation.su_olson_slab,
+    "su_olson_pickets": radiation.su_olson_pickets,
+    "marshak_wave": radiation.marshak_wave,
+    "radiative_shocks": radiation.radiative_shocks,
+    "ablation": radiation.ablation,
     "haas_sturtevant": haas_sturtevant.speeds,
 }
 

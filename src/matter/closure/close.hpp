@@ -3,6 +3,7 @@
 #pragma once
 
 #include "matter/closure/bracketed.hpp"
+#include "matter/closure/cavities.hpp"
 
 namespace tumult {
 
@@ -17,12 +18,16 @@ TUMULT_INLINE Equilibrium close_alone(const Eos& eos, double density, double ene
   const double t = eos.temperature(density, energy, lookup);
   const double kept = t < least_temperature ? least_temperature : t;
   const Thermo state = eos.at(density, kept, lookup);
-  return {state.pressure,
-          kept,
-          safe_modulus(state, kept),
-          t <= least_temperature ? density * max(state.energy - energy, 0.0) : 0,
-          0,
-          eos.admits(density)};
+  Equilibrium result{state.pressure,
+                     kept,
+                     safe_modulus(state, kept),
+                     t <= least_temperature ? density * max(state.energy - energy, 0.0) : 0,
+                     0,
+                     eos.admits(density)};
+  if (state.pressure < -eos.most_tension ||
+      (eos.most_tension < infinity && density < 0.9 * eos.normal_density()))
+    open_cavities(eos, density, energy, least_temperature, lookup, result);
+  return result;
 }
 
 namespace detail {

@@ -39,11 +39,14 @@ struct Equilibrium {
   bool converged = false;
 };
 
-// For the speed of sound in a run: never below what the model implies, and always positive, even
-// under tension or where a table is flat.
+// For the speed of sound in a run: always positive, even under tension or where a table's pressure
+// is flat; and finite where its energy is, since no real Gruneisen parameter nears 100.
 TUMULT_INLINE double safe_modulus(const Thermo& state, double temperature) {
   const double least = 1e-9 * state.density * state.de_dt * temperature;
-  return max(max(state.modulus(), state.isothermal_modulus()), max(state.pressure, least));
+  const double most = abs(state.isothermal_modulus()) +
+                      100 * abs(state.pressure - state.density * state.density * state.de_drho);
+  return max(max(min(state.modulus(), most), state.isothermal_modulus()),
+             max(state.pressure, least));
 }
 
 // A Cell that holds its own numbers.

@@ -7,8 +7,8 @@
 namespace tumult {
 
 // `cell.density` is given. The materials' energies come from Newton's method in their temperatures,
-// which is exact in one step wherever pressure is linear in energy: for every analytic model. Under
-// tension such a model's temperature may be negative, as long as the mixture has a speed of sound.
+// which is exact in one step wherever pressure is linear in energy: for every analytic model. There
+// is no solution if a material would be below absolute zero, as a gas is in a cell under tension.
 // The result's temperature is the mean by heat capacity.
 template <class Cell>
 TUMULT_INLINE Equilibrium share_pressure(Cell& cell, IdSet members, const Conditions& given,
@@ -57,10 +57,9 @@ TUMULT_INLINE Equilibrium share_pressure(Cell& cell, IdSet members, const Condit
   double capacity = 0;
   for (const int i : members) {
     const Thermo state = cell.eos(i).at(cell.density(i), temperatures[i], cell.lookup(i));
-    const double modulus =
-        temperatures[i] > 0 ? safe_modulus(state, temperatures[i]) : state.modulus();
-    result.modulus += cell.mass(i) / cell.density(i) * modulus;
-    result.temperature += cell.mass(i) * state.de_dt * max(temperatures[i], 0.0);
+    result.converged = result.converged && temperatures[i] > 0;
+    result.modulus += cell.mass(i) / cell.density(i) * safe_modulus(state, temperatures[i]);
+    result.temperature += cell.mass(i) * state.de_dt * temperatures[i];
     capacity += cell.mass(i) * state.de_dt;
   }
   result.temperature /= capacity;

@@ -13,6 +13,8 @@
 namespace tumult {
 namespace {
 
+bool is_state_name(std::string_view word) { return word.starts_with("c_m_") || word == "velocity"; }
+
 void add_row(Columns& columns, const std::vector<std::string_view>& words, const TableText& text) {
   if (columns.values.empty()) columns.values.resize(words.size());
   if (words.size() != columns.values.size())
@@ -60,7 +62,10 @@ Columns read_columns(const std::string& path) try {
     if (comment || (columns.values.empty() &&
                     std::ranges::any_of(words, [](auto word) { return !fortran_number(word); }) &&
                     !fortran_number(words[0]))) {
-      columns.names.assign(words.begin(), words.end());
+      // A line of units, or a title, does not displace the one that names the state.
+      if (std::ranges::none_of(columns.names, is_state_name) ||
+          std::ranges::any_of(words, is_state_name))
+        columns.names.assign(words.begin(), words.end());
     } else if (ambiguous) {
       text.fail("commas stand beside other separators: write decimals with a point");
     } else {

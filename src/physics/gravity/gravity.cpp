@@ -70,6 +70,9 @@ void register_gravity(Reader& reader, Registry& registry) {
   if (registry.mesh_spec.radial_power > 0 && keys.axis > 2 - registry.mesh_spec.radial_power)
     reader.error("gravity", "gravity_dim",
                  "must not be an angle: the axes are (r, z, phi) or (r, theta, phi)");
+  if (keys.axis >= registry.mesh_spec.shape.dimensions && !reader.has_errors_in("gravity"))
+    reader.warning("gravity", "gravity_dim",
+                   "the mesh does not use this axis, so everything falls freely; the first is 0");
   if (!fluid.feels_forces)
     return reader.warning("physics", "gravity", "ignored: the velocity is prescribed");
   fluid.use_general_scheme(registry.fields);

@@ -46,8 +46,9 @@ struct Closer : GeneralArguments {
                                   : both(m > least_mass_fraction * sum.density,
                                          m * f >= least_volume_fraction * before);
         const bool small = both(!kept, static_cast<Real>(id) != sum.main);
+        // A solid's undershoot is in proportion to its own density, which a gas's may be far below.
         const bool harmless =
-            both(m >= -negligible * sum.density,
+            both(m >= -max(negligible, 1e-6_r) * sum.density,
                  !both(evolved, min(f, m) < -negligible * max(sum.density, 1.0_r)));
         const Real trace = both(small, harmless) ? m : 0;
         mass(at) = m - trace;
@@ -207,18 +208,23 @@ struct AnyCloser : Closer {
                   closure == Closure::pressure ? mass * sum.volume / fraction
                   : fraction > 0               ? mass_before / fraction
                                                : 0);
+      const int i = mixture.size() - 1;
+      if (closure == Closure::pressure && eos[id].tabulated())
+        mixture.energy(i) =
+            eos[id].at(mixture.density(i), given.temperature, mixture.lookup(i)).energy;
       if (mass_before > 0)
-        mixture.energy(mixture.size() - 1) =
-            view(closed.energy, stage.in, b, id)(cell) / mass_before;
+        mixture.energy(i) = view(closed.energy, stage.in, b, id)(cell) / mass_before;
     }
     Closed result;
-    if (closure == Closure::pte) {
-      result = close_mixture(mixture, mixture.members(), given, pte);
-    } else {
+    if (closure == Closure::pressure)
       result = {share_pressure(mixture, mixture.members(), given, pte)};
-      result.fell_back = !result.converged;
-      result.converged = true;
+    if (!result.converged) {
+      for (int i = 0; i < mixture.size() && closure == Closure::pressure; ++i)
+        mixture.density(i) = 0;
+      result = close_mixture(mixture, mixture.members(), given, pte);
+      result.fell_back = result.fell_back || closure == Closure::pressure;
     }
+    open_cavities(mixture, mixture.members(), result);
     result.set_aside += (present - solved).size();
     int i = 0;
     for (const int id : solved) {

@@ -19,7 +19,7 @@ std::string traces_label(std::size_t id) { return fmt::format("material_traces_{
 const std::array<std::pair<const char*, const char*>, StageReport::counters> counters{
     {{"pte_cells", "mixed cells closed by iteration"},
      {"pte_iterations", "their iterations"},
-     {"pte_fallbacks", "those that Newton's method did not close"},
+     {"pte_fallbacks", "those that needed the fallback"},
      {"pte_set_aside", "materials left out of equilibrium"},
      {"off_table_cells", "states off a table, which was continued"}}};
 
@@ -202,7 +202,7 @@ class Hydro : public Package {
     return 0x1p-62 * min(1e7 * threshold, 1024.0) * ledger_["hydro/mass_scale"];
   }
   double energy_quantum() const {
-    return (fluid_.pte.least_temperature > 0 ? 0x1p-60 : 0x1p-40 * real_epsilon) *
+    return (fluid_.pte.least_temperature > 0 ? 0x1p-52 : 0x1p-40 * real_epsilon) *
            ledger_["hydro/energy_scale"];
   }
 

@@ -124,6 +124,11 @@ HydroParams read_hydro(Reader& reader, Registry& registry) {
                  "must be at least 3 for ppm4, weno5 and mp5, and 4 on a refined mesh");
   if (switches.fixed_fluid && switches.kinematic_advection)
     reader.error("physics", "kinematic_advection", "a fixed fluid cannot drift");
+  if (const Fluid& fluid = registry.require<Fluid>();
+      method.riemann == Riemann::hll && fluid.ids() > 1 && fluid.ideal_ids.size() < fluid.ids())
+    reader.warning("hydro", "riemann",
+                   "hll smears even a resting interface, which puts large false pressures into a "
+                   "solid or liquid");
   if (!switches.thinc) reader.ignore("hydro", {"thinc_beta"}, "physics/thinc is off");
   const HydroParams params{
       keys.cfl, keys.vol_frac_thresh, keys.mass_frac_thresh,

@@ -3,30 +3,21 @@
 #include <algorithm>
 
 #include "exec/loops.hpp"
-#include "physics/common/fluid.hpp"
+#include "physics/common/matter_view.hpp"
 
 namespace tumult {
 namespace {
 
-// The sum over materials of volume fraction times Rosseland coefficient.
 struct MixOpacities {
-  FluidView state;
-  FieldView fractions, closed, result;
+  MatterView matter;
+  FieldView result;
   DeviceSpan<const Opacity> opacities;
 
   TUMULT_INLINE void operator()(const Loop<no_ghost>::Range& cells, int b) const {
     inner(cells, [&](auto at) {
-      for (int g = 0; g < result.components; ++g) {
-        double sum = 0;
-        for (const int id : state.ids[b]) {
-          const double fraction = fractions(b, id)(at);
-          if (fraction > 0)
-            sum +=
-                fraction * opacities[id].coefficient(state.mass(b, id)(at) / fraction,
-                                                     closed(b)(at, ClosedFields::temperature), g);
-        }
-        result(b)(at, g) = static_cast<Real>(sum);
-      }
+      for (int g = 0; g < result.components; ++g)
+        result(b)(at, g) = static_cast<Real>(
+            matter.coefficient(opacities, b, at.ijk, matter.temperature(b, at.ijk), g));
     });
   }
 };
@@ -34,6 +25,14 @@ struct MixOpacities {
 }  // namespace
 
 void add_opacity_fields(Registry& registry, const Opacities& opacities) {
+  const auto varies = [](const Owned<Opacity>& opacity) {
+    return opacity.model.temperature_power != 0 || opacity.model.kind != Opacity::grey;
+  };
+  const Optics& optics = registry.provide(
+      Optics{opacities.group_bounds, std::make_shared<OnDevice<Opacity>>(opacities.absorption),
+             std::make_shared<OnDevice<Opacity>>(opacities.scattering),
+             std::ranges::any_of(opacities.absorption, varies) ||
+                 std::ranges::any_of(opacities.scattering, varies)});
   const auto absorbs = [](const Owned<Opacity>& opacity) { return opacity.model.kappa0 != 0; };
   if (std::ranges::none_of(opacities.absorption, absorbs) &&
       std::ranges::none_of(opacities.scattering, absorbs))
@@ -42,11 +41,9 @@ void add_opacity_fields(Registry& registry, const Opacities& opacities) {
   fluid.use_general_scheme(registry.fields);
   registry.numbers["materials/group_bounds"] = opacities.group_bounds;
   for (const auto& [name, models] :
-       {std::pair{"c.c.rad.aa", &opacities.absorption}, {"c.c.rad.ss", &opacities.scattering}}) {
-    const auto derive = [&fluid, device = std::make_shared<OnDevice<Opacity>>(*models)](
-                            const Mesh& mesh, Field field) {
-      const MixOpacities kernel{fluid.view(mesh, mesh.current()), mesh.view(fluid.closed.fraction),
-                                mesh.view(fluid.closed.state), mesh.view(field), device->span()};
+       {std::pair{"c.c.rad.aa", optics.absorption}, {"c.c.rad.ss", optics.scattering}}) {
+    const auto derive = [&fluid, device = models](const Mesh& mesh, Field field) {
+      const MixOpacities kernel{{mesh, fluid}, mesh.view(field), device->span()};
       for (const Partition& blocks : mesh.partitions())
         Loop<no_ghost>::outer("mix opacities", mesh.space(blocks.all, Domain::entire), kernel);
     };

@@ -75,7 +75,8 @@ std::optional<UserClass> read_profile(Reader& reader, const std::string& block) 
   for (std::size_t n = 1; n < names.size(); ++n) {
     if (names[n] != "velocity" && !names[n].starts_with("c_m_") &&
         !names[n].starts_with("c_c_mat_"))
-      reader.warning(block, "profile", "nothing reads the column " + quoted(names[n]));
+      throw InputError(*keys.profile + ": the column " + quoted(names[n]) +
+                       " is neither velocity nor a state key such as c_m_rho");
   }
   return UserClass{
       [profile](const std::string& method) {

@@ -47,17 +47,6 @@ const Schema<ClassKeys> class_schema{
       &ClassKeys::prefer_python_init,
       {.help = "The class's methods win over constants (false)."}}}};
 
-struct PathKeys {
-  std::vector<std::string> folders;
-};
-
-const Schema<PathKeys> path_schema{
-    "riot",
-    OnResume::may_change,
-    {{"python_path",
-      &PathKeys::folders,
-      {.preset = "", .help = "Further folders in which to find regions' modules."}}}};
-
 struct Region {
   Mask mask;
   std::optional<UserClass> script;
@@ -70,8 +59,7 @@ std::optional<UserClass> load_class(Reader& reader, const Registry& registry,
   if (!keys.file) return std::nullopt;
   try {
     if (!keys.name) throw InputError("needs the name of a class");
-    const ClassRequest request{*keys.file, *keys.name, reader.take_all(*keys.name + "/params"),
-                               reader.read(path_schema).folders};
+    const ClassRequest request = request_class(reader, *keys.file, *keys.name);
     if (reader.resumed()) return std::nullopt;
     if (!registry.load_class) throw InputError("a Python class needs the tumult command");
     return registry.load_class(request);
@@ -139,7 +127,7 @@ Subdivision read_subdivision(Reader& reader, int dimensions) {
 
 Problem read_regions(Reader& reader, Registry& registry) {
   const Subdivision depth = read_subdivision(reader, registry.mesh_spec.shape.dimensions);
-  reader.read(path_schema);
+  read_python_path(reader);
   RegionState::accept_defaults(reader, registry.require<Fluid>());
   const std::optional<UserClass> usual = load_class(reader, registry, defaults_block);
   std::vector<Region> regions;

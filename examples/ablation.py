@@ -1,0 +1,87 @@
+"""X-rays at 150 eV ablate a rippled plastic foil, and the ripple grows as the foil is driven.
+
+The foil is 30 microns thick, and the mesh holds half a wavelength. The opacity is a power law of
+about the size that carbon has.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+import riot
+
+MICRON, EV = 1e-4, 11604.518
+HERTZ_PER_EV = 2.417989e14
+WAVELENGTH, RIPPLE = 60 * MICRON, 2 * MICRON
+
+
+class Foil:
+    def mask(self, pos: NDArray[np.float64]) -> NDArray[np.bool_]:
+        front = RIPPLE * np.cos(2 * np.pi * pos[:, 1] / WAVELENGTH)
+        return (pos[:, 0] > front) & (pos[:, 0] < 30 * MICRON)
+
+
+riot.input("riot", problem="region_pgen")
+riot.input("physics", multigroup_diffusion=True)
+riot.input(
+    "diffusion",
+    model="diffusion",
+    flux_limiter="levermore_pomraning",
+    absorption_mean="planck",
+    boundary_condition=["marshak", "vacuum", *["zero_flux"] * 4],
+    boundary_T=150 * EV,
+    nriter=10,
+    nr_tolerance=1e-3,
+)
+riot.input("diffusion/linear_solver_params", residual_tolerance=1e-8)
+riot.input("materials", group_bounds=[0, *(HERTZ_PER_EV * e for e in (150, 400, 900)), np.inf])
+riot.input("parthenon/job", problem_id="ablation")
+riot.input("parthenon/time", tlim=2.4e-9, dt_init=1e-14, dt_factor=1.2, ncycle_out=200)
+riot.input(
+    "parthenon/mesh",
+    refinement="adaptive",
+    numlevel=3,
+    nx1=64,
+    x1min=-60 * MICRON,
+    x1max=180 * MICRON,
+    nx2=8,
+    x2min=0.0,
+    x2max=WAVELENGTH / 2,
+    ix2_bc="reflecting",
+    ox2_bc="reflecting",
+)
+riot.input("parthenon/meshblock", nx1=8, nx2=8)
+riot.input(
+    "parthenon/refinement0",
+    method="magnitude",
+    field="c.c.bulk.rho",
+    refine_tol=0.5,
+    derefine_tol=0.4,
+)
+FIELDS = [
+    "c.c.bulk.rho",
+    "c.c.bulk.temperature",
+    "c.c.bulk.pressure",
+    "c.c.mat.volume_fraction",
+    "rmg.temperature",
+]
+riot.input("parthenon/output1", file_type="hdf5", dt=0.6e-9, variables=FIELDS)
+riot.input("material0", name="helium", material="helium", opac_s="thomson")
+riot.input(
+    "material1",
+    name="plastic",
+    eos_type="IdealGas",
+    Gamma=5 / 3,
+    Cv=8.6e7,
+    opac_a="powerlaw",
+    kappa0_a=4e3 * (100 * EV) ** 0.5,
+    kappa_Rhopower_a=0.7,
+    kappa_Tpower_a=-0.5,
+    kappa_Nupower_a=-2,
+    kappa_Nuref_a=500 * HERTZ_PER_EV,
+    kappa_stimulated_a=True,
+    opac_s="thomson",
+)
+riot.input("regions", nlev_max=3, c_m_pressure=1e10)
+riot.input("region0", mask_type="background", matid=0, c_m_rho=0.01)
+riot.input("region1", name="Foil", mask_type="python", matid=1, c_m_rho=1.05)
+riot.input.generate_input()

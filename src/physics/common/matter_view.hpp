@@ -1,0 +1,76 @@
+// A cell's materials as radiation sees them: at one temperature, each keeping its volume. This
+// reads the closure that the general scheme stores.
+#pragma once
+
+#include "matter/opacity.hpp"
+#include "physics/common/fluid.hpp"
+
+namespace tumult {
+
+// What the materials provide.
+struct Optics {
+  std::vector<double> group_bounds;                           // Hz
+  std::shared_ptr<OnDevice<Opacity>> absorption, scattering;  // by id
+  bool depends_on_temperature;
+
+  int groups() const { return static_cast<int>(group_bounds.size()) - 1; }
+};
+
+// For each volume of the cell.
+struct Heat {
+  double energy, capacity;
+};
+
+struct MatterView {
+  FluidView state;
+  FieldView fractions, closed;
+  DeviceSpan<const Eos> eos;
+
+  MatterView(const Mesh& mesh, const Fluid& fluid)
+      : state(fluid.view(mesh, mesh.current())),
+        fractions(mesh.view(fluid.closed.fraction)),
+        closed(mesh.view(fluid.closed.state)),
+        eos(fluid.eos) {}
+
+  TUMULT_INLINE double temperature(int b, const Int3& cell) const {
+    return closed(b)(cell, ClosedFields::temperature);
+  }
+
+  // body(id, volume fraction, own density)
+  template <class Body>
+  TUMULT_INLINE void for_each(int b, const Int3& cell, const Body& body) const {
+    for (const int id : state.ids[b]) {
+      const double fraction = fractions(b, id)(cell), mass = state.mass(b, id)(cell);
+      if (fraction > 0 && mass > 0) body(id, fraction, mass / fraction);
+    }
+  }
+
+  TUMULT_INLINE double density(int b, const Int3& cell) const {
+    double sum = 0;
+    for (const int id : state.ids[b]) sum += state.mass(b, id)(cell);
+    return sum;
+  }
+
+  TUMULT_INLINE Heat heat(int b, const Int3& cell, double t) const {
+    Heat sum{};
+    for_each(b, cell, [&](int id, double fraction, double rho) {
+      Lookup lookup;
+      const Thermo own = eos[id].at(rho, t, lookup);
+      sum = {sum.energy + fraction * rho * own.energy, sum.capacity + fraction * rho * own.de_dt};
+    });
+    return sum;
+  }
+
+  // The sum of volume fraction times rho kappa, in 1/cm.
+  TUMULT_INLINE double coefficient(DeviceSpan<const Opacity> opacities, int b, const Int3& cell,
+                                   double t, int group, Averaging mean = Averaging::rosseland,
+                                   double least_density = 0) const {
+    double sum = 0;
+    for_each(b, cell, [&](int id, double fraction, double rho) {
+      sum += fraction * opacities[id].coefficient(max(rho, least_density), t, group, mean);
+    });
+    return sum;
+  }
+};
+
+}  // namespace tumult

@@ -1,0 +1,162 @@
+#include "physics/diffusion/diffusion.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+#include <numbers>
+
+#include "mesh/block_data.hpp"
+#include "physics/diffusion/step.hpp"
+
+namespace tumult {
+namespace {
+
+const std::string package_name = "multigroup_diffusion";
+
+class Diffusion : public Package {
+ public:
+  Diffusion(DiffusionParams params, Registry& registry, Field energy, Field flux)
+      : params_(std::move(params)),
+        fluid_(registry.require<Fluid>()),
+        ledger_(registry.ledger),
+        energy_(energy),
+        step_(params_, fluid_, registry.require<Optics>(), energy, flux) {}
+
+  void derive_opacity(const Mesh& mesh, Field field) const {
+    total_opacity(mesh, {mesh, fluid_}, step_.opacity_rules(), field);
+  }
+
+  void state_changed(Mesh& mesh, bool edited) override {
+    if (!edited && ledger_["clock/cycle"] == 0) step_.initialise(mesh);
+    const int level = std::ranges::max(mesh.tree().leaves(), {}, &Location::level).level;
+    const Position width = mesh.spec().geometry({level, {}}).width;
+    longest_step_ = infinity;
+    for (int axis = 0; axis < mesh.shape().dimensions; ++axis)
+      longest_step_ =
+          min(longest_step_, std::numbers::sqrt3 * params_.step.cfl * width[axis] / params_.c);
+    if (params_.force)
+      longest_step_ =
+          min(longest_step_,
+              fluid_.cfl / radiative_pace(mesh, {mesh, fluid_}, step_.opacity_rules(), energy_));
+  }
+
+  double time_step() const override {
+    const double by_temperature = ledger_["diffusion/next_step"];
+    return by_temperature > 0 ? min(longest_step_, by_temperature) : longest_step_;
+  }
+
+  bool split_step(Mesh& mesh, double time, double dt) override {
+    const auto start = std::chrono::steady_clock::now();
+    mesh_ = &mesh;
+    dt_ = dt;
+    outcome_ = step_.take(mesh, time, dt);
+    seconds_ += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    return true;
+  }
+
+  Verdict check_step(Mesh& /*mesh*/) override {
+    return {outcome_.failure.empty() ? Verdict::good : Verdict::failed, outcome_.failure};
+  }
+
+  void accept_step() override {
+    step_.commit(*mesh_);
+    ledger_["radiation_passes"] += outcome_.passes;
+    ledger_["radiation_iterations"] += outcome_.iterations;
+    ledger_["radiation_long_steps"] += outcome_.beyond_limits ? 1 : 0;
+    ledger_["radiation_repairs"] += static_cast<double>(outcome_.negative_cells);
+    ledger_["radiation_repaired"] += outcome_.repaired_energy;
+    const double change = outcome_.temperature_change;
+    ledger_["diffusion/next_step"] =
+        change > 1e-100 ? dt_ * max(params_.step.change / change, 1 / params_.step.reduction) : 0;
+  }
+
+  void vote(Mesh& mesh, std::vector<Vote>& votes) override {
+    if (!params_.refinement.on) return;
+    mesh.fill_ghosts();
+    mesh.tallies().assign(std::vector<Tally>(mesh.blocks(), 0));
+    measure_fronts(mesh, {mesh, fluid_}, params_.refinement, mesh.tallies().span());
+    const std::vector<Tally> found = mesh.tallies().to_vector();
+    for (int b = 0; b < mesh.blocks(); ++b) votes[b] = found[b] != 0 ? Vote::refine : votes[b];
+  }
+
+  void finish(Mesh& /*mesh*/, const std::string& /*stem*/, std::int64_t /*cycles*/) override {
+    if (params_.report_timings && ranks::is_root())
+      fmt::print("Radiation took {:.3g} s\n", seconds_);
+  }
+
+ private:
+  DiffusionParams params_;
+  const Fluid& fluid_;
+  Ledger& ledger_;
+  Field energy_;
+  RadiationStep step_;
+  double longest_step_ = infinity, seconds_ = 0;
+
+  // Of the step in hand.
+  Mesh* mesh_ = nullptr;
+  double dt_ = 0;
+  StepOutcome outcome_;
+};
+
+void add_columns(Registry& registry, Field energy, int groups) {
+  const auto radiation = [=](Mesh& mesh) {
+    double total = 0;
+    for (int g = 0; g < groups; ++g) total += integrate(mesh, {energy}, g);
+    return total;
+  };
+  registry.columns.push_back(
+      {"radiation_energy", package_name, true, radiation, HistoryColumn::total});
+  registry.columns.push_back({"total_energy", package_name, true,
+                              [=, matter = registry.require<Fluid>().energy](Mesh& mesh) {
+                                return radiation(mesh) + integrate(mesh, {matter});
+                              },
+                              HistoryColumn::total});
+  registry.add_counter("radiation_passes", package_name, "passes of Newton's method");
+  registry.add_counter("radiation_iterations", package_name, "iterations of the linear solver");
+  registry.add_counter("radiation_long_steps", package_name,
+                       "steps beyond nriter or max_iterations");
+  registry.add_counter("radiation_repairs", package_name, "cells whose radiation fell below 0");
+  registry.add_counter("radiation_repaired", package_name, "energy that other cells gave them");
+}
+
+}  // namespace
+
+void register_diffusion(Reader& reader, Registry& registry) {
+  std::optional<DiffusionParams> params = read_diffusion(reader, registry);
+  if (!params) return;
+  Fluid& fluid = registry.require<Fluid>();
+  Fields& fields = registry.fields;
+  fluid.use_general_scheme(fields);
+  fluid.forced = true;
+  const int groups = registry.require<Optics>().groups();
+  const Field energy = fields.add({.name = "rmg.Egroup",
+                                   .components = groups,
+                                   .flags = flag::independent | flag::one_copy | flag::fill_ghost,
+                                   .unit = "erg/cm**3"});
+  const Field flux = fields.add({.name = "rmg.Fgroup",
+                                 .centring = Centring::face,
+                                 .components = groups,
+                                 .flags = flag::independent | flag::one_copy | flag::vector,
+                                 .unit = "erg/(cm**2*s)"});
+  fields.add(
+      {.name = "rmg.energy", .unit = "erg/cm**3", .derive = [=](const Mesh& mesh, Field field) {
+         sum_groups(mesh, energy, field, {});
+       }});
+  fields.add({.name = "rmg.temperature",
+              .unit = "K",
+              .derive = [=, a = params->a](const Mesh& mesh, Field field) {
+                sum_groups(mesh, energy, field, a);
+              }});
+  auto package = std::make_unique<Diffusion>(std::move(*params), registry, energy, flux);
+  fields.add({.name = "rmg.kappa_cell",
+              .components = groups,
+              .unit = "1/cm",
+              .derive = [&own = *package](const Mesh& mesh, Field field) {
+                own.derive_opacity(mesh, field);
+              }});
+  add_columns(registry, energy, groups);
+  registry.packages.push_back(std::move(package));
+}
+
+}  // namespace tumult

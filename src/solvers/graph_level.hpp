@@ -1,0 +1,35 @@
+// The levels of graph_plan.hpp, on the device.
+#pragma once
+
+#include "solvers/block_level.hpp"
+#include "solvers/graph_plan.hpp"
+
+namespace tumult {
+
+class GraphLevel : public Level {
+ public:
+  void reset(const GraphPlan& plan, int components, GraphLevel* coarser);
+
+  // For the first level, whose nodes are the cells of every rank's smallest blocks.
+  void take_terms(const BlockLevel& blocks);
+  void take_right_side(const BlockLevel& blocks);
+  void give_solution(const BlockLevel& blocks, int first_id) const;
+
+  void hand_down_terms() override;
+  void relax(const Values& right, double weight, bool from_zero) override;
+  void hand_down_residual(const Values& right) override;
+  void take_correction() override;
+
+ private:
+  void take_conductances(const Values& finer);
+  void share(const GridArray& to);
+
+  int nodes_ = 0;
+  Array<int> edge_starts_, targets_, part_starts_, child_starts_, children_, parents_;
+  Array<EdgePart> parts_;
+  GridArray conductances_, faces_;
+  Array<double> own_;  // this rank's part of an array
+  GraphLevel* coarser_ = nullptr;
+};
+
+}  // namespace tumult

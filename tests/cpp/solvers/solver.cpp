@@ -1,0 +1,114 @@
+#include <gtest/gtest.h>
+
+#include <numbers>
+
+#include "system.hpp"
+
+namespace tumult {
+namespace {
+
+constexpr double pi = std::numbers::pi;
+
+double one(const Position& /*x*/) { return 1; }
+
+// A source with every wavelength in it.
+double rough(const Position& x) { return 1 + std::sin(1e4 * dot(x, {x.x + 1, 2.3, 3.7})); }
+
+// Refined about a point off the centre.
+Tree with_levels(const MeshSpec& spec, int levels) {
+  Tree tree(spec);
+  for (int level = 1; level < levels; ++level)
+    tree.refine_box(
+        level, blocks_covering(
+                   spec, {{0.3, 0.4, 0.3}, {0.3 + 0.2 / level, 0.4 + 0.2 / level, 0.45}, level}));
+  return tree;
+}
+
+int iterations(const MeshSpec& spec, int levels, const Function& d = one, double sink = 0) {
+  System system(spec, with_levels(spec, levels));
+  system.pose(sink, d, rough);
+  const Solver::Outcome outcome = system.solve(1e-10);
+  EXPECT_TRUE(outcome.converged);
+  if (ranks::is_root())
+    std::printf("%d x %d x %d cells, %d levels: %d iterations, %d V-cycles\n", spec.cells.x,
+                spec.cells.y, spec.cells.z, levels, outcome.iterations, outcome.cycles);
+  return outcome.iterations;
+}
+
+TEST(Solver, IterationsDoNotGrowWithTheMesh) {
+  for (const int n : {64, 256, 1024})
+    EXPECT_LE(iterations(unit_box(2, {n, n, 1}, {32, 32, 1}), 1), 15);
+  EXPECT_LE(iterations(unit_box(2, {128, 128, 1}, {16, 16, 1}), 4), 15);
+  EXPECT_LE(iterations(unit_box(3, {32, 32, 32}, {8, 8, 8}), 4), 15);
+  EXPECT_LE(iterations(unit_box(1, {4096, 1, 1}, {64, 1, 1}), 4), 15);
+}
+
+TEST(Solver, TakesAnyBlockAndAnyCell) {
+  EXPECT_LE(iterations(unit_box(2, {150, 150, 1}, {50, 150, 1}), 1), 15);
+  EXPECT_LE(iterations(unit_box(2, {112, 96, 1}, {14, 8, 1}), 3), 15);
+  EXPECT_LE(iterations(unit_box(2, {512, 16, 1}, {16, 8, 1}), 2), 15);
+  EXPECT_LE(iterations(unit_box(3, {21, 35, 5}, {7, 5, 5}), 1), 15);
+  EXPECT_LE(iterations(unit_box(1, {999, 1, 1}, {999, 1, 1}), 1), 15);
+  EXPECT_LE(iterations(unit_box(2, {32, 32, 1}, {32, 32, 1}, "periodic"), 3, one, 1e-3), 15);
+}
+
+TEST(Solver, CrossesAJumpOfAMillion) {
+  for (const double inside : {1e6, 1e-6}) {
+    const auto disc = [=](const Position& x) {
+      return std::hypot(x.x - 0.52, x.y - 0.47) < 0.2 ? inside : 1;
+    };
+    for (const int n : {64, 1024})
+      EXPECT_LE(iterations(unit_box(2, {n, n, 1}, {32, 32, 1}), 1, disc), 30);
+    EXPECT_LE(iterations(unit_box(2, {128, 128, 1}, {16, 16, 1}), 4, disc), 30);
+  }
+}
+
+TEST(Solver, ConvergesAtSecondOrderAcrossLevels) {
+  for (const int dimensions : {1, 2, 3}) {
+    const auto mode = [=](const Position& x) {
+      return std::sin(pi * x.x) * (dimensions > 1 ? std::sin(pi * x.y) : 1) * std::sin(pi * x.z);
+    };
+    std::vector<double> errors;
+    for (const int n : {4, 8}) {
+      const Int3 used = Shape{dimensions}.used(), ones{1, 1, 1};
+      const MeshSpec spec = unit_box(dimensions, ones + (4 * n - 1) * used, ones + (n - 1) * used);
+      System system(spec, with_levels(spec, 3));
+      system.pose(2, one, [&](const Position& x) { return (2 + dimensions * pi * pi) * mode(x); });
+      ASSERT_TRUE(system.solve(1e-10).converged);
+      errors.push_back(
+          system.integral([&](const Position& x, double u) { return abs(u - mode(x)); }));
+    }
+    EXPECT_GT(errors[0] / errors[1], 3.6) << dimensions;
+  }
+}
+
+TEST(Solver, LosesNothingBetweenLevels) {
+  const MeshSpec spec = unit_box(3, {16, 16, 16}, {4, 4, 4}, "periodic");
+  System system(spec, with_levels(spec, 3));
+  system.pose(
+      5, [](const Position& x) { return std::exp(3 * std::sin(2 * pi * (x.x + x.y + x.z))); },
+      rough);
+  ASSERT_TRUE(system.solve(1e-14).converged);
+  EXPECT_NEAR(system.integral([](const Position& x, double u) { return 5 * u - rough(x); }), 0,
+              1e-12);
+}
+
+TEST(Solver, EveryPreconditionerFindsTheSameSolution) {
+  const MeshSpec spec = unit_box(2, {16, 16, 1}, {8, 8, 1});
+  std::vector<double> totals;
+  for (const SolverParams& params :
+       std::vector<SolverParams>{{},
+                                 {.preconditioner = SolverParams::none},
+                                 {.preconditioner = SolverParams::diagonal},
+                                 {.sweeps_before = 0, .sweeps_after = 3},
+                                 {.coarsenings = 1}}) {
+    System system(spec, with_levels(spec, 2), params);
+    system.pose(1, one, rough);
+    ASSERT_TRUE(system.solve(1e-12).converged);
+    totals.push_back(system.integral([](const Position& /*x*/, double u) { return u; }));
+    EXPECT_NEAR(totals.back() / totals[0], 1, 1e-10);
+  }
+}
+
+}  // namespace
+}  // namespace tumult
