@@ -24,8 +24,6 @@ riot.input("riot", problem="region_pgen")
 riot.input("physics", multigroup_diffusion=True)
 riot.input(
     "diffusion",
-    model="diffusion",
-    flux_limiter="levermore_pomraning",
     absorption_mean="planck",
     boundary_condition=["marshak", "vacuum", *["zero_flux"] * 4],
     boundary_T=150 * EV,
@@ -35,7 +33,7 @@ riot.input(
 riot.input("diffusion/linear_solver_params", residual_tolerance=1e-8)
 riot.input("materials", group_bounds=[0, *(HERTZ_PER_EV * e for e in (150, 400, 900)), np.inf])
 riot.input("parthenon/job", problem_id="ablation")
-riot.input("parthenon/time", tlim=2.4e-9, dt_init=1e-14, dt_factor=1.2, ncycle_out=200)
+riot.input("parthenon/time", tlim=1.5e-9, dt_init=1e-14, dt_factor=1.2, ncycle_out=200)
 riot.input(
     "parthenon/mesh",
     refinement="adaptive",
@@ -64,7 +62,7 @@ FIELDS = [
     "c.c.mat.volume_fraction",
     "rmg.temperature",
 ]
-riot.input("parthenon/output1", file_type="hdf5", dt=0.6e-9, variables=FIELDS)
+riot.input("parthenon/output1", file_type="hdf5", dt=0.5e-9, variables=FIELDS)
 riot.input("material0", name="helium", material="helium", opac_s="thomson")
 riot.input(
     "material1",

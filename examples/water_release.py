@@ -14,8 +14,8 @@ import riot
 
 Array = NDArray[np.float64]
 
-# Liquid and vapour as stiffened gases, after Le Metayer, Massoni and Saurel, Int. J. Therm. Sci. 43,
-# 265 (2004): gamma, p_inf, cv, q and q', in SI units.
+# Liquid and vapour as stiffened gases, after Le Metayer, Massoni and Saurel, Int. J. Therm. Sci.
+# 43, 265 (2004): gamma, p_inf, cv, q and q', in SI units.
 LIQUID = (2.35, 1e9, 1816.0, -1167e3, 0.0)
 VAPOUR = (1.43, 0.0, 1040.0, 2030e3, -23.4e3)
 
@@ -29,7 +29,7 @@ def phase(constants: tuple[float, ...], p: Array, t: Array) -> tuple[Array, Arra
 
 
 def write_table(path: Path) -> None:
-    """In SWIFT's layout. Inside the dome the two phases share the volume at the boiling pressure."""
+    """In SWIFT's layout. Inside the dome both phases share the volume at the boiling pressure."""
     rho = np.concatenate([np.geomspace(1e-3, 400, 80), np.linspace(405, 2400, 400)])
     t = np.linspace(270, 800, 107)[:, None]
     boiling = np.ones_like(t)

@@ -119,7 +119,8 @@ class RadiativeShock(NamedTuple):
         rates, modes = np.linalg.eig(direction * self._jacobian(rest))
         mode = modes[:, rates.argmax()] * np.sign(modes[1, rates.argmax()]) * direction
         state, x, step = rest + 1e-8 * mode / abs(mode / rest).max(), 0.0, 1e-3 / rates.max()
-        rows, weight = [], 1 + np.sqrt(0.5)
+        rows: list[list[float]] = []
+        weight = 1 + np.sqrt(0.5)
         while len(rows) < 50_000:
             rows.append([x, *state])
             u, e = state

@@ -131,7 +131,9 @@ class Eos:
             stiff = too_stiff(middle)
             low, high = np.where(stiff, low, middle), np.where(stiff, middle, high)
         state = behind(high)
-        return Hugoniot(speeds, speeds / high[..., 0], state._make(q[..., 0] for q in state))
+        return Hugoniot(
+            speeds, speeds / high[..., 0], State(*(np.take(q, 0, axis=-1) for q in state))
+        )
 
 
 def eos(eos_type: str | None = None, *, species: Species = "all", **keys: object) -> Eos:
@@ -184,7 +186,7 @@ def equilibrate(
     faulty = ~(np.isfinite(masses) & (masses >= 0)).all(axis=1) | (present < 1)
     if (bad := np.flatnonzero(faulty | (present > _core.MOST_MIXED))).size:
         raise _core.InputError(
-            f"cell {bad[0]} needs 1 to {_core.MOST_MIXED} positive partial densities, and the rest 0"
+            f"cell {bad[0]} needs 1 to {_core.MOST_MIXED} positive partial densities, the rest 0"
         )
     given = {"energy": energy, "pressure": pressure, "temperature": temperature}
     needed = {"FixedT": "temperature", "FixedP": "pressure"}.get(solver, "energy")

@@ -39,7 +39,7 @@ class Opacity:
 
 
 def opacity(**keys: object) -> Opacity:
-    """The opacities that a deck's block with these keys describes; `group_bounds` is one of them."""
+    """The opacities of a deck's block with these keys; `group_bounds` is one of them."""
     models, messages = _core.read_opacities(deck_keys(keys))
     warn(messages)
     return Opacity(models)

@@ -1,4 +1,4 @@
-"""The exact solutions of radiation obey their balances, and agree with tables computed elsewhere."""
+"""The exact solutions of radiation obey their balances and agree with tables computed elsewhere."""
 
 import numpy as np
 import pytest

@@ -56,7 +56,7 @@ def sedov(directory: Path) -> Iterator[Measure]:
 
 
 def round_sedov(directory: Path) -> Iterator[Measure]:
-    """The shock is halfway down the outer side of the density's peak, on 45 rays and on both axes."""
+    """The shock is halfway down the outer side of the density's peak, on 45 rays and both axes."""
     results = run_example("sedov", {}, directory).results
     first, final = results.snapshots[0], results.final
     rho, centres = final.uniform("rho"), final.uniform_centres("x")

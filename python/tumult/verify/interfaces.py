@@ -14,7 +14,10 @@ UNIFORM_STATE = {
     "velocity": {"velocity_0": 1.0, "velocity_1": 0.75},
 }
 FINE_THRESHOLDS = {"hydro/vol_frac_thresh": 1e-18, "hydro/mass_frac_thresh": 1e-18}
-THRESHOLDS = (("", {}, 1e-9), (", thresholds 1e-18", FINE_THRESHOLDS, 1e-12))
+THRESHOLDS: tuple[tuple[str, dict[str, float], float], ...] = (
+    ("", {}, 1e-9),
+    (", thresholds 1e-18", FINE_THRESHOLDS, 1e-12),
+)
 # The mesh now moves with the interfaces, so blocks that hold them are split and merged.
 ADAPTIVE = {
     "parthenon/mesh/refinement": "adaptive",
@@ -71,7 +74,7 @@ def temperature_jump(directory: Path) -> Iterator[Measure]:
 
 
 def sharpness(directory: Path) -> Iterator[Measure]:
-    """The width is the number of cells from 5% to 95% of one material, over the surface's length."""
+    """The width is the count of cells from 5% to 95% of one material, over the surface's length."""
     length = 2 * np.pi * 0.15 + 2 * 0.248  # the slot's roof makes up for its mouth
     for thinc in (True, False):
         snapshots = run_example(

@@ -126,6 +126,6 @@ def ablation(directory: Path) -> Iterator[Measure]:
     )
     yield Measure("growth of the ripple", float(last / first), at_least=2)
     pressure = results.snapshots[1]["pressure"].max()
-    yield Measure("highest pressure at 0.6 ns, Mbar", float(pressure / 1e12))
+    yield Measure("highest pressure at 0.5 ns, Mbar", float(pressure / 1e12))
     yield Measure("passes a step", summary.final["radiation_passes"] / summary.cycles)
     yield Measure("steps retried", summary.final["retries"], at_most=0)

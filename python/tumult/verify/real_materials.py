@@ -57,7 +57,7 @@ def _survives(outcome: Outcome, enclosed: int) -> Iterator[Measure]:
 
 
 def water_cylinder(directory: Path) -> Iterator[Measure]:
-    """The Rankine-Hugoniot conditions give the pressure at which the shock reflects from the nose."""
+    """The Rankine-Hugoniot conditions give the pressure of the shock reflected by the nose."""
     outcome = run_example("water_cylinder", {"parthenon/output1/times": 3.5e-6}, directory)
     yield from _survives(outcome, 1)
     ratio = 6.64016 / 1.01325

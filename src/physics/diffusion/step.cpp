@@ -128,7 +128,7 @@ void RadiationStep::set_drives(const Mesh& mesh, const RadiationWork& work, doub
 
 // Without a floor on the opacity, diffusion through a void would be infinitely fast.
 void RadiationStep::update_faces(const Mesh& mesh, const RadiationWork& work, bool push) {
-  FaceRules rules{params_.law, {}, 1e-5 / (mesh.spec().high.x - mesh.spec().low.x)};
+  FaceRules rules{params_.law, {}, 1e-4 / (mesh.spec().high.x - mesh.spec().low.x)};
   std::ranges::transform(params_.sides, rules.walls.begin(), &RadiationSide::wall);
   Sides& sides = solver_.sides();
   set_opacities(work, opacity_rules(), rules);
