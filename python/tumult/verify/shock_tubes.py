@@ -77,7 +77,7 @@ def triple_point(directory: Path) -> Iterator[Measure]:
         ("upper", 3, Gas(0.125, 0, 0.1, 1.5)),
     ):
         exact = riemann(driver, ahead, x - 1, early.time).rho
-        error = relative_error(early.section("rho", "y", y), exact, np.where(x < 3, 1.0, 0.0))
+        error = relative_error(early.section("rho", "y", y), exact, (x < 3).astype(float))
         yield Measure(f"L1 density error on the {wall} wall", error, at_most=0.03)
     summary = run_example("triple_point", {}, directory).summary
     drift = max(
