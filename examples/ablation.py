@@ -1,7 +1,8 @@
 """X-rays at 150 eV ablate a rippled plastic foil, and the ripple grows as the foil is driven.
 
-The foil is 30 microns thick, and the mesh holds half a wavelength. The opacity is a power law of
-about the size that carbon has.
+The foil is 30 microns thick, and the mesh holds half a wavelength. Ions, electrons and radiation
+have a temperature each. The plastic is an ideal plasma, with an opacity of about the size that
+carbon has, unless `TABLE` names an IONMIX file.
 """
 
 import numpy as np
@@ -11,17 +12,30 @@ import riot
 
 MICRON, EV = 1e-4, 11604.518
 HERTZ_PER_EV = 2.417989e14
-WAVELENGTH, RIPPLE = 60 * MICRON, 2 * MICRON
+WAVELENGTH = 60 * MICRON
+TABLE = ""
 
 
 class Foil:
+    ripple: float
+
     def mask(self, pos: NDArray[np.float64]) -> NDArray[np.bool_]:
-        front = RIPPLE * np.cos(2 * np.pi * pos[:, 1] / WAVELENGTH)
+        front = self.ripple * np.cos(2 * np.pi * pos[:, 1] / WAVELENGTH)
         return (pos[:, 0] > front) & (pos[:, 0] < 30 * MICRON)
 
 
 riot.input("riot", problem="region_pgen")
-riot.input("physics", multigroup_diffusion=True)
+riot.input("physics", multigroup_diffusion=True, ionization=True)
+riot.input(
+    "ionization",
+    electron_ion_coupling=True,
+    electron_thermal_conduction=True,
+    electron_conductivity_model="lee_more",
+    electron_flux_limiter=0.06,
+    coulomb_logarithm="lee_more",
+    T_scale_floor=100 * EV,
+)
+riot.input("ionization/linear_solver_params", residual_tolerance=1e-8)
 riot.input(
     "diffusion",
     absorption_mean="planck",
@@ -31,7 +45,6 @@ riot.input(
     nr_tolerance=1e-3,
 )
 riot.input("diffusion/linear_solver_params", residual_tolerance=1e-8)
-riot.input("materials", group_bounds=[0, *(HERTZ_PER_EV * e for e in (150, 400, 900)), np.inf])
 riot.input("parthenon/job", problem_id="ablation")
 riot.input("parthenon/time", tlim=1.5e-9, dt_init=1e-14, dt_factor=1.2, ncycle_out=200)
 riot.input(
@@ -58,28 +71,39 @@ riot.input(
 FIELDS = [
     "c.c.bulk.rho",
     "c.c.bulk.temperature",
+    "c.c.bulk.electron_temperature",
     "c.c.bulk.pressure",
+    "c.c.bulk.velocity",
+    "c.c.mat.rho",
     "c.c.mat.volume_fraction",
     "rmg.temperature",
 ]
 riot.input("parthenon/output1", file_type="hdf5", dt=0.5e-9, variables=FIELDS)
 riot.input("material0", name="helium", material="helium", opac_s="thomson")
-riot.input(
-    "material1",
-    name="plastic",
-    eos_type="IdealGas",
-    Gamma=5 / 3,
-    Cv=8.6e7,
-    opac_a="powerlaw",
-    kappa0_a=4e3 * (100 * EV) ** 0.5,
-    kappa_Rhopower_a=0.7,
-    kappa_Tpower_a=-0.5,
-    kappa_Nupower_a=-2,
-    kappa_Nuref_a=500 * HERTZ_PER_EV,
-    kappa_stimulated_a=True,
-    opac_s="thomson",
-)
+if TABLE:
+    riot.input("material1", name="plastic", eos_type="Table", filename=TABLE, use_subtable=True)
+    riot.input("material1", opac_a="table", opac_a_filename=TABLE)
+else:
+    riot.input("materials", group_bounds=[0, *(HERTZ_PER_EV * e for e in (150, 400, 900)), np.inf])
+    riot.input(
+        "material1",
+        name="plastic",
+        eos_type="IdealGas",
+        Gamma=5 / 3,
+        Cv=1.916e7,
+        mean_atomic_mass=6.5095,
+        mean_atomic_number=3.5,
+        opac_a="powerlaw",
+        kappa0_a=4e3 * (100 * EV) ** 0.5,
+        kappa_Rhopower_a=0.7,
+        kappa_Tpower_a=-0.5,
+        kappa_Nupower_a=-2,
+        kappa_Nuref_a=500 * HERTZ_PER_EV,
+        kappa_stimulated_a=True,
+        opac_s="thomson",
+    )
 riot.input("regions", nlev_max=3, c_m_pressure=1e10)
 riot.input("region0", mask_type="background", matid=0, c_m_rho=0.01)
 riot.input("region1", name="Foil", mask_type="python", matid=1, c_m_rho=1.05)
+riot.input("Foil/params", ripple=2 * MICRON)
 riot.input.generate_input()

@@ -11,7 +11,7 @@ add_library(tumult OBJECT
   matter/eos_keys.cpp matter/group_means.cpp matter/library.cpp matter/opacity_keys.cpp
   matter/tables/audit.cpp matter/tables/ionmix.cpp matter/tables/models.cpp matter/tables/native.cpp
   matter/tables/sesame.cpp matter/tables/sp5.cpp matter/tables/table.cpp matter/tables/text.cpp
-  matter/tables/tops.cpp
+  matter/tables/tops.cpp matter/thomas_fermi.cpp
   mesh/distribution.cpp mesh/fields.cpp mesh/ghost_plan.cpp mesh/ghosts.cpp mesh/mesh.cpp
   mesh/mesh_spec.cpp mesh/moves.cpp mesh/pool.cpp mesh/ranks.cpp mesh/remesh.cpp mesh/transfer.cpp
   mesh/tree.cpp
@@ -19,11 +19,13 @@ add_library(tumult OBJECT
   package/criteria.cpp package/user_class.cpp
   physics/common/columns.cpp physics/common/fluid.cpp physics/common/state.cpp
   physics/hydro/hydro.cpp physics/hydro/params.cpp physics/hydro/trouble.cpp
-  physics/materials/materials.cpp physics/materials/params.cpp
+  physics/materials/materials.cpp physics/materials/params.cpp physics/materials/phases.cpp
   physics/setup/cut_cells.cpp physics/setup/generators.cpp physics/setup/linear_modes.cpp
   physics/setup/masks.cpp physics/setup/problem.cpp physics/setup/profile.cpp
+  physics/setup/error_file.cpp physics/setup/plasma_problems.cpp
   physics/setup/region_state.cpp physics/setup/regions.cpp physics/setup/setup.cpp
   physics/diffusion/diffusion.cpp physics/diffusion/params.cpp physics/diffusion/step.cpp
+  physics/plasma/params.cpp physics/plasma/plasma.cpp
   physics/inflow/inflow.cpp physics/tracers/tracers.cpp
   io/block_file.cpp io/checkpoint.cpp io/history.cpp io/layout.cpp
   io/output_spec.cpp io/outputs.cpp io/seal.cpp io/snapshot.cpp io/swarms.cpp io/xdmf.cpp
@@ -40,6 +42,8 @@ tumult_kernels(tumult
   physics/hydro/general_stage_3.cpp physics/materials/opacities.cpp
   physics/diffusion/coupling.cpp physics/diffusion/faces.cpp physics/diffusion/motion.cpp
   physics/diffusion/state.cpp
+  physics/plasma/close.cpp physics/plasma/conduction.cpp physics/plasma/derived.cpp
+  physics/plasma/exchange.cpp physics/plasma/viscosity.cpp
   physics/gravity/gravity.cpp physics/inflow/fill.cpp physics/scalars/scalars.cpp
   physics/sleep/sleep.cpp physics/sources/sources.cpp physics/tracers/sampling.cpp
 )

@@ -8,6 +8,7 @@
 #include "physics/hydro/hydro.hpp"
 #include "physics/inflow/inflow.hpp"
 #include "physics/materials/materials.hpp"
+#include "physics/plasma/plasma.hpp"
 #include "physics/scalars/scalars.hpp"
 #include "physics/setup/setup.hpp"
 #include "physics/sleep/sleep.hpp"
@@ -22,8 +23,8 @@ void refuse_absent_packages(Reader& reader) {
     const Key<Switch> only(key, &Switch::on, {.preset = "false"});
     return reader.read_unlisted(block, only).on;
   };
-  for (const char* name : {"ionization", "radiation_transport", "strength", "lasers", "mhd", "mix",
-                           "levelsets", "tn"}) {
+  for (const char* name :
+       {"radiation_transport", "strength", "lasers", "mhd", "mix", "levelsets", "tn"}) {
     if (is_on("physics", name))
       reader.error("physics", name, fmt::format("Tumult has no {} package", name));
   }
@@ -49,9 +50,10 @@ void check_boundaries(Reader& reader, const Registry& registry) {
 }  // namespace
 
 void register_packages(Reader& reader, Registry& registry) {
-  for (const auto add : {register_materials, register_scalars, register_sleep, register_hydro,
-                         register_gravity, register_diffusion, register_sources, register_inflow,
-                         register_setup, register_tracers, register_criteria})
+  for (const auto add :
+       {register_materials, register_scalars, register_electrons, register_sleep, register_hydro,
+        register_gravity, register_diffusion, register_plasma, register_sources, register_inflow,
+        register_setup, register_tracers, register_criteria})
     add(reader, registry);
   refuse_absent_packages(reader);
   check_boundaries(reader, registry);

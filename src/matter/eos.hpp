@@ -103,6 +103,18 @@ class Eos {
     return kind_ == Kind::gas && gas_.ideal() && !modified() ? &gas_ : nullptr;
   }
 
+  // The same, even if only a share of it counts.
+  TUMULT_INLINE const Gas* shared_ideal_gas() const {
+    return kind_ == Kind::gas && gas_.ideal() && scale == 1 && shift == 0 ? &gas_ : nullptr;
+  }
+
+  // The derivative of the share's logarithm by the ionisation.
+  TUMULT_INLINE double share_slope(double ionisation) const {
+    if (share == Share::whole) return 0;
+    const double z = max(ionisation, 1e-100);
+    return (share == Share::ions ? 0 : 1 / z) - (share == Share::each_electron ? 0 : 1 / (z + 1));
+  }
+
   // A density at which the model is stable, from which to start a search; 0 if any will do.
   TUMULT_INLINE double normal_density() const {
     if (kind_ == Kind::gruneisen) return gruneisen_.rho0 / scale;

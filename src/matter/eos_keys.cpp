@@ -38,10 +38,11 @@ const Schema<KindKeys> kind_schema{
      {"mean_atomic_mass",
       &KindKeys::mean_atomic_mass,
       {.range = positive,
-       .help = "For `IdealElectrons` (2), and for IONMIX tables (that of the file's elements)."}},
+       .help = "Of an ion: by default a table's or a built-in material's, or else 2."}},
      {"mean_atomic_number",
       &KindKeys::mean_atomic_number,
-      {.range = positive, .help = "Matters only with ionization."}},
+      {.range = positive,
+       .help = "With ionization, the charge of a nucleus: likewise, or else 1."}},
      {"max_tension",
       &KindKeys::max_tension,
       {.range = or_infinite(at_least(0)),
@@ -217,6 +218,9 @@ void read_table_eos(Reader& reader, const std::string& block, const KindKeys& ki
                                                               : "electrons",
                                    kind.eos_type == "SpinerEOSDependsRhoSie", repairs);
     for (const std::string& repair : repairs) reader.warning(block, "filename", repair);
+    substance.split = keys.use_subtable;
+    if (species == Species::ions && table.sheets.contains("ionisation"))
+      substance.ionisation = ionisation_from_table(table);
     for (const auto& [name, value] : table.constants) {
       if (name == "mean_atomic_mass") substance.mean_atomic_mass = value;
       if (name == "mean_atomic_number") substance.mean_atomic_number = value;
@@ -228,13 +232,6 @@ void read_table_eos(Reader& reader, const std::string& block, const KindKeys& ki
   } catch (const InputError& error) {
     reader.error(block, "filename", error.what());
   }
-}
-
-// For each gram of ions, with the constants of singularity-eos.
-Eos ideal_electrons(double atomic_mass) {
-  Eos eos = Gas{5.0 / 3, 1.5 * 1.3806505e-16 / (atomic_mass * 1.67262171e-24), 0, 0, 0};
-  eos.share = Share::each_electron;
-  return eos;
 }
 
 Substance read_model(Reader& reader, const std::string& block, const KindKeys& kind,
@@ -272,6 +269,12 @@ double usual_tension(const Eos& eos) {
 
 }  // namespace
 
+Eos ideal_electrons(double atomic_mass) {
+  Eos eos = Gas{5.0 / 3, 1.5 * 1.3806505e-16 / (atomic_mass * 1.67262171e-24), 0, 0, 0};
+  eos.share = Share::each_electron;
+  return eos;
+}
+
 Substance read_eos(Reader& reader, const std::string& block, Species species) {
   const KindKeys kind = reader.read(kind_schema, block);
   reader.ignore(block, {"reproducibility_mode"}, "results are always reproducible");
@@ -285,6 +288,9 @@ Substance read_eos(Reader& reader, const std::string& block, Species species) {
   eos.most_tension = kind.max_tension.value_or(min(eos.most_tension, usual_tension(eos)));
   if (kind.zsplit && species != Species::all && !eos.needs_ionisation())
     eos.share = species == Species::ions ? Share::ions : Share::electrons;
+  if (kind.zsplit && substance.split && species != Species::all)
+    reader.error(block, "zsplit", "use_subtable splits it already");
+  substance.split = substance.split || kind.zsplit;
   if (species != Species::all) return substance;
   reader.ignore(block, {"mean_atomic_number", "zsplit", "use_subtable"},
                 "it matters only with ionization");

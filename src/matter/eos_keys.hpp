@@ -3,6 +3,7 @@
 
 #include "deck/reader.hpp"
 #include "matter/eos.hpp"
+#include "matter/ionisation.hpp"
 #include "matter/owned.hpp"
 
 namespace tumult {
@@ -10,6 +11,8 @@ namespace tumult {
 struct Substance {
   Owned<Eos> eos;
   double mean_atomic_mass = 2, mean_atomic_number = 1;
+  bool split = false;                             // into ions and electrons, by the deck's keys
+  std::optional<Owned<Ionisation>> ionisation{};  // a table's own
 };
 
 // What the equation of state is to describe. `zsplit` and `use_subtable` act only on the last two.
@@ -17,5 +20,8 @@ enum class Species { all, ions, electrons };
 
 // If the block has errors, they are reported and the result is some ideal gas.
 Substance read_eos(Reader& reader, const std::string& block, Species species = Species::all);
+
+// For each gram of ions, with the constants of singularity-eos.
+Eos ideal_electrons(double atomic_mass);
 
 }  // namespace tumult

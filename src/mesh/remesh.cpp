@@ -152,11 +152,11 @@ void Mesh::remesh(Tree tree, MeshRecord record) {
   for (const Field field : fields_.with(flag::on_demand)) storage->set_active(field, active(field));
   check_memory(storage->demand(new_needs, *storage_, kept_from));
 
-  // Children are prolonged from their parent and its ghosts.
-  if (remeshed_fields_.size() == ghost_fields_.size()) {
-    fill_ghosts();
-  } else {
-    fill_ghosts(remeshed_fields_, current_);
+  // Children are prolonged from their parent and its ghosts. Filling those also sets the faces that
+  // two levels share, which dealing the same blocks anew must not.
+  if (tree.leaves() != tree_.leaves()) {
+    remeshed_fields_.size() == ghost_fields_.size() ? fill_ghosts()
+                                                    : fill_ghosts(remeshed_fields_, current_);
   }
   for (int b = 0; b < count; ++b) {
     if (kept_from[b] >= 0) storage->adopt(b, *storage_, kept_from[b]);

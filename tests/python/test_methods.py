@@ -160,3 +160,24 @@ def test_controls_of_the_time_step(keys, steps, tmp_path):
     time = block("parthenon/time", nlim=4, **keys)
     history = simulate(tmp_path, UNIFORM, mesh(8), HISTORY, time).results.history
     assert_allclose(np.diff(history["time"]), steps, rtol=1e-12)
+
+
+@pytest.mark.parametrize("integrator", ["rk2", "rk4"])
+def test_a_plate_that_spalls_breaks_and_keeps_its_energy(integrator, tmp_path):
+    keys = block("material0", material="air") | block("material1", material="copper")
+    keys |= block("regions", c_m_pressure=1e6, c_m_temperature=300)
+    keys |= block("region0", mask_type="background", matid=0)
+    keys |= block("region1", mask_type="inside_rectangle", x0=0.1, x1=0.4, matid=1)
+    keys |= block("region2", mask_type="inside_rectangle", x0=0.1, x1=0.2, matid=1)
+    keys |= {"region2/c_c_bulk_velocity": [1e5, 0, 0], "parthenon/time/integrator": integrator}
+    summary, results = simulate(tmp_path, keys, mesh(160, size=32), until(2e-6, "pressure"))
+    assert summary.final["floor_energy"] == 0
+    first, last = (totals["total_material_energy"] for totals in (summary.initial, summary.final))
+    assert last == pytest.approx(first, rel=1e-13)
+    assert -0.0101 * 8.93 * 3.94e5**2 < results.final["pressure"].min() < 0
+
+
+def test_the_flux_of_mass_is_written_on_faces(tmp_path):
+    keys = UNIFORM | block("region0", c_c_bulk_velocity=[3, 0, 0]) | mesh(8)
+    final = simulate(tmp_path, keys, until(0.1, "bnd_flux::c.c.mat.rho")).results.final
+    assert final["bnd_flux::c.c.mat.rho_0"].max() == pytest.approx(3)

@@ -105,3 +105,10 @@ def test_the_rm_generator_places_a_true_shock(tmp_path):
     assert_allclose([rho[0] / rho[5], p[0] / p[5]], [8 / 3, 4.5])  # Mach 2
     assert v[0] == pytest.approx(1.25 * math.sqrt(1.4 * 300))
     assert_allclose(final.uniform("c.c.mat.volume_fraction_1")[0, 7:10], [0, 0.5, 1])
+
+
+def test_a_row_of_units_may_follow_the_names_of_a_profile(tmp_path, write):
+    profile = write("rho.txt", "A title\r\nx, c_m_rho\r\ncm, g/cc\r\n0, 1\r\n1, 3\r\n")
+    keys = GAS | BACKGROUND | block("region0", profile=profile, c_m_pressure=1)
+    first = simulate(tmp_path, keys, mesh(8), until(0.01)).results.snapshots[0]
+    assert_allclose(first["rho"], 1 + 2 * first.centres[0])

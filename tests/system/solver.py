@@ -107,6 +107,15 @@ GENERAL_FLOWS = {
         "parthenon/mesh/x1min=-0.9",
     ),
     "radiation_on_few_blocks": flow("marshak_wave", 20, "parthenon/meshblock/nx1=128"),
+    "plasma": flow("plasma_box", 14),
+    "plasma_in_rz": flow(
+        "plasma_box",
+        8,
+        "parthenon/mesh/coordinates=cylindrical",
+        "ionization/advect_electron_entropy=true",
+        "ionization/electron_conductivity_model=spitzer_volume_average_harmonic",
+        "ionization/coulomb_logarithm=bps",
+    ),
     "sleep": flow("flyer", 100, "parthenon/meshblock/nx1=10"),
 }
 

@@ -25,7 +25,7 @@ def test_fallback_is_counted_and_conserves(tmp_path):
     log = run(tmp_path, *BLOB).stdout
     counted = counters(tmp_path)
     assert counted["fallback_cells"] > 0 and counted["retries"] == counted["floor_energy"] == 0
-    assert re.search(rf"fallback_cells +{counted['fallback_cells']:.0f}\n", log)
+    assert re.search(rf"fallback_cells +{counted['fallback_cells']:.0f}  cells redone", log)
     for total in ("mass", "momentum_0", "total_material_energy"):
         assert abs(change(log, total)) < 1e-16
 

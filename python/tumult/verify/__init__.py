@@ -12,6 +12,7 @@ from tumult.verify import (
     haas_sturtevant,
     instabilities,
     interfaces,
+    plasma,
     radiation,
     real_materials,
     shock_tubes,
@@ -57,7 +58,11 @@ CHECKS: dict[str, Callable[[Path], Iterator[Measure]]] = {
     "su_olson_pickets": radiation.su_olson_pickets,
     "marshak_wave": radiation.marshak_wave,
     "radiative_shocks": radiation.radiative_shocks,
-    "ablation": radiation.ablation,
+    "heat_waves": plasma.heat_waves,
+    "electron_ion_shock": plasma.electron_ion_shock,
+    "plasma_box": plasma.closed_box,
+    "ablation_pressure": plasma.ablation_pressure,
+    "ablation": plasma.ablation,
     "haas_sturtevant": haas_sturtevant.speeds,
 }
 

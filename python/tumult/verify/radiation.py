@@ -7,7 +7,6 @@ import numpy as np
 
 from tumult import exact_radiation as exact
 from tumult.resample import Array
-from tumult.verify.extremes import invalid_cells
 from tumult.verify.measure import Measure, run_example
 
 RADIATION_CONSTANT, LIGHT_SPEED = 7.56573085e-15, 2.99792458e10
@@ -115,17 +114,3 @@ def radiative_shocks(directory: Path) -> Iterator[Measure]:
         truth.temperature.max() - truth.temperature[-1]
     )
     yield Measure("Mach 5: the spike's height over the exact one", float(spike), 0.9, 1.05)
-
-
-def ablation(directory: Path) -> Iterator[Measure]:
-    """The ripple is measured by how much the mass along x varies across the foil."""
-    summary, results = run_example("ablation", {}, directory)
-    yield Measure("invalid cells", sum(map(invalid_cells, results.snapshots)), at_most=0)
-    first, last = (
-        np.ptp(s.uniform("rho", 2).sum(axis=1)) for s in (results.snapshots[0], results.final)
-    )
-    yield Measure("growth of the ripple", float(last / first), at_least=2)
-    pressure = results.snapshots[1]["pressure"].max()
-    yield Measure("highest pressure at 0.5 ns, Mbar", float(pressure / 1e12))
-    yield Measure("passes a step", summary.final["radiation_passes"] / summary.cycles)
-    yield Measure("steps retried", summary.final["retries"], at_most=0)

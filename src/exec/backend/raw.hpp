@@ -26,23 +26,38 @@ __attribute__((flatten)) void run_inlined(const Body& shared, Arguments... argum
   body(arguments...);
 }
 
+template <class Body, class... Arguments>
+__attribute__((flatten, noinline)) void run_apart(const Body& body, Arguments... arguments) {
+  run_inlined(body, arguments...);
+}
+
+// Even a parallel region of one thread costs more than a small kernel.
 template <class Body>
 void launch(const char* /*label*/, std::int64_t count, const Body& body) {
   constexpr std::int64_t chunk = 64;
   const auto run_chunk = [body, count](std::int64_t first) {
     for (std::int64_t n = first; n < min(first + chunk, count); ++n) body(n);
   };
-#pragma omp parallel for schedule(guided) if (count > chunk)
-  for (std::int64_t first = 0; first < count; first += chunk) run_inlined(run_chunk, first);
+  if (count <= chunk || host::threads() == 1) {
+    for (std::int64_t first = 0; first < count; first += chunk) run_apart(run_chunk, first);
+    return;
+  }
+#pragma omp parallel for schedule(guided)
+  for (std::int64_t first = 0; first < count; first += chunk) run_apart(run_chunk, first);
 }
 
 template <class Body>
 void launch_teams(const char* /*label*/, int count, std::size_t scratch_size, const Body& body) {
-#pragma omp parallel if (count > 1)
+  if (count <= 1 || host::threads() == 1) {
+    const Team team{host::scratch(scratch_size)};
+    for (int n = 0; n < count; ++n) run_apart(body, team, n);
+    return;
+  }
+#pragma omp parallel
   {
     const Team team{host::scratch(scratch_size)};
 #pragma omp for schedule(guided) nowait
-    for (int n = 0; n < count; ++n) run_inlined(body, team, n);
+    for (int n = 0; n < count; ++n) run_apart(body, team, n);
   }
 }
 

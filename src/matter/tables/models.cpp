@@ -203,4 +203,13 @@ Owned<Opacity> opacity_from_table(const Table& table, const std::string& name) {
   return {opacity, std::move(data)};
 }
 
+Owned<Ionisation> ionisation_from_table(const Table& table) {
+  const Sheet& sheet = sheet_of(table, "ionisation", {"zbar"});
+  std::vector<double> data;
+  const Ionisation ionisation{.density = append_axis(data, sheet.density),
+                              .temperature = append_axis(data, sheet.second),
+                              .values = append(data, {sheet.values.at("zbar")})};
+  return {ionisation, std::move(data)};
+}
+
 }  // namespace tumult

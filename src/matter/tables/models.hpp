@@ -1,8 +1,9 @@
-// Turning the sheets of a table into an equation of state or an opacity. Both throw an InputError
-// if the table lacks the sheet.
+// Turning the sheets of a table into models. Each throws an InputError if the table lacks the
+// sheet.
 #pragma once
 
 #include "matter/eos.hpp"
+#include "matter/ionisation.hpp"
 #include "matter/opacity.hpp"
 #include "matter/owned.hpp"
 #include "matter/tables/table.hpp"
@@ -14,5 +15,8 @@ Owned<Eos> eos_from_table(const Table& table, const std::string& part, bool with
                           std::vector<std::string>& repairs);
 
 Owned<Opacity> opacity_from_table(const Table& table, const std::string& sheet);
+
+// Its atomic mass and number are left to the caller.
+Owned<Ionisation> ionisation_from_table(const Table& table);
 
 }  // namespace tumult

@@ -7,7 +7,8 @@
 #include "matter/closure/mixture.hpp"
 #include "matter/ideal_gas.hpp"
 #include "matter/owned.hpp"
-#include "mesh/mesh.hpp"
+#include "matter/plasma.hpp"
+#include "physics/common/closure_call.hpp"
 
 namespace tumult {
 
@@ -55,6 +56,32 @@ struct ClosedFields {
 struct Rider {
   Field field;
   IdSet carrier;  // the ids on whose mass it rides; if none, it rides on the volume
+
+  // For one on the volume, either may be given. The first is sparse: each material's part, which
+  // moves with that material. The second has, as component 0, a pressure that works on the rider.
+  Field parts{}, pressure{};
+};
+
+// If they have a temperature of their own. The models and the closed temperature are then the
+// ions'; energies and pressure are still totals.
+struct Electrons {
+  enum Component { pressure, energy, temperature, viscosity, components };  // of `state`
+
+  // By id.
+  std::vector<Owned<Eos>> models;
+  std::vector<Owned<Ionisation>> ionisations;
+  DeviceSpan<const Eos> eos{};
+  DeviceSpan<const Ionisation> ionisation{};
+
+  // What the flow carries is the sum over materials of volume fraction times this.
+  TUMULT_INLINE static double amount_of(double energy_for_each_volume, double power) {
+    return power == 1 ? energy_for_each_volume : portable::pow(energy_for_each_volume, power);
+  }
+  double power = 1;
+  int rider = -1;
+  Field amount{}, parts{}, state{};
+
+  double conductivity = 0;  // if it is a constant
 };
 
 // A uniform acceleration along one axis.
@@ -89,6 +116,15 @@ struct Fluid {
   std::vector<Rider> riders{};
   std::vector<std::string> rider_labels{};  // by which regions and boundaries ask for them
   DeviceSpan<const Rider> device_riders{};  // once all packages have registered
+
+  Electrons electrons{};
+  bool ionized() const { return !electrons.models.empty(); }
+  Plasma plasma(int id) const {
+    return {models[id].model, electrons.models[id].model, electrons.ionisations[id].model};
+  }
+
+  // If set, it closes the cells in place of hydrodynamics.
+  std::function<void(const Mesh&, const ClosureCall&, const IndexSpace&)> own_closure{};
 
   Gravity gravity{};
   Gravity hydrostatic{};  // the part of it that reconstruction holds in balance with pressure

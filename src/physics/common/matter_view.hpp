@@ -1,5 +1,6 @@
-// A cell's materials as radiation sees them: at one temperature, each keeping its volume. This
-// reads the closure that the general scheme stores.
+// A cell's materials as whatever heats them sees them: at one temperature, each keeping its volume.
+// If the electrons have a temperature of their own, it is they that are heated. This reads the
+// closure that the general scheme stores.
 #pragma once
 
 #include "matter/opacity.hpp"
@@ -23,17 +24,29 @@ struct Heat {
 
 struct MatterView {
   FluidView state;
-  FieldView fractions, closed;
-  DeviceSpan<const Eos> eos;
+  FieldView fractions, closed, electrons;
+  DeviceSpan<const Eos> eos, electron_eos;
+  DeviceSpan<const Ionisation> ionisations;
 
-  MatterView(const Mesh& mesh, const Fluid& fluid)
-      : state(fluid.view(mesh, mesh.current())),
-        fractions(mesh.view(fluid.closed.fraction)),
-        closed(mesh.view(fluid.closed.state)),
-        eos(fluid.eos) {}
+  MatterView(const Mesh& mesh, const Fluid& fluid) : MatterView(mesh, fluid, mesh.current()) {}
+  MatterView(const Mesh& mesh, const Fluid& fluid, Part part)
+      : state(fluid.view(mesh, part)),
+        fractions(mesh.view(fluid.closed.fraction, part)),
+        closed(mesh.view(fluid.closed.state, part)),
+        electrons(fluid.ionized() ? mesh.view(fluid.electrons.state, part) : FieldView{}),
+        eos(fluid.eos),
+        electron_eos(fluid.electrons.eos),
+        ionisations(fluid.electrons.ionisation) {}
+
+  TUMULT_INLINE bool ionized() const { return ionisations.data != nullptr; }
+  TUMULT_INLINE Plasma plasma(int id) const { return {eos[id], electron_eos[id], ionisations[id]}; }
 
   TUMULT_INLINE double temperature(int b, const Int3& cell) const {
-    return closed(b)(cell, ClosedFields::temperature);
+    return ionized() ? electrons(b)(cell, Electrons::temperature)
+                     : closed(b)(cell, ClosedFields::temperature);
+  }
+  TUMULT_INLINE Temperatures temperatures(int b, const Int3& cell) const {
+    return {closed(b)(cell, ClosedFields::temperature), temperature(b, cell)};
   }
 
   // body(id, volume fraction, own density)
@@ -55,10 +68,16 @@ struct MatterView {
     Heat sum{};
     for_each(b, cell, [&](int id, double fraction, double rho) {
       Lookup lookup;
-      const Thermo own = eos[id].at(rho, t, lookup);
+      const Thermo own = ionized() ? plasma(id).electrons_at(rho, t) : eos[id].at(rho, t, lookup);
       sum = {sum.energy + fraction * rho * own.energy, sum.capacity + fraction * rho * own.de_dt};
     });
     return sum;
+  }
+
+  // The stored temperatures stay as they are.
+  TUMULT_INLINE void add_heat(int b, const Int3& cell, double energy) const {
+    state.energy(b)(cell) += static_cast<Real>(energy);
+    if (ionized()) electrons(b)(cell, Electrons::energy) += static_cast<Real>(energy);
   }
 
   // The sum of volume fraction times rho kappa, in 1/cm.

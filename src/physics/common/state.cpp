@@ -27,20 +27,36 @@ double temperature_at(const Eos& eos, double rho, double p) {
   return rising_root(excess, 0, 1e20, 300);
 }
 
-}  // namespace
-
-void check_pair(const std::array<bool, state_quantities>& given) {
-  if (std::ranges::count(given, true) == 2 && (given[given_density] || !given[given_energy]))
-    return;
-  throw InputError(
-      "needs c_m_rho with one of c_m_pressure, c_m_temperature and c_m_sie, or c_m_pressure with "
-      "c_m_temperature, and no third");
+MaterialState plasma_state(const Plasma& plasma, const GivenState& given,
+                           std::optional<double> electron_temperature) {
+  if (given[given_energy])
+    refuse(given, "is refused with ionization: give a temperature or pressure");
+  if (!(electron_temperature.value_or(1) > 0 && electron_temperature.value_or(1) < infinity))
+    throw InputError("c_c_bulk_electron_temperature must be positive");
+  const auto both = [&](double t) { return Temperatures{t, electron_temperature.value_or(t)}; };
+  const double p = given[given_pressure].value_or(0);
+  double rho = given[given_density].value_or(0), t = given[given_temperature].value_or(0);
+  const auto by_density = [&](double x) {
+    const PlasmaState state = plasma.at(x, both(t));
+    return Residual{state.pressure() - p, state.ions.dp_drho + state.electrons.dp_drho};
+  };
+  const auto by_temperature = [&](double x) {
+    return Residual{plasma.at(rho, both(x)).pressure() - p, 0};
+  };
+  if (!given[given_density])
+    rho =
+        rising_root(by_density, 0, min(plasma.ions.densest(), 1e20), plasma.ions.normal_density());
+  if (!given[given_temperature]) t = rising_root(by_temperature, 0, 1e20, 300);
+  const PlasmaState state = plasma.at(rho, both(t));
+  const double scale = std::abs(p) + std::abs(state.ions.isothermal_modulus());
+  if (!(t > 1e-100 && rho > 1e-100 && plasma.ions.admits(rho)) ||
+      (given[given_pressure] && !(std::abs(state.pressure() - p) <= 1e-9 * scale)))
+    refuse(given, "is no state of this material above absolute zero");
+  return {rho, state.energy(), both(t), state.electrons.energy};
 }
 
-MaterialState state_from(const Eos& eos, const GivenState& given, double least_temperature) {
+MaterialState plain_state(const Eos& eos, const GivenState& given) {
   const auto& [density, pressure, temperature, energy] = given;
-  check_pair(
-      {density.has_value(), pressure.has_value(), temperature.has_value(), energy.has_value()});
   Lookup lookup;
   const double rho =
       density ? *density : eos.density(pressure.value_or(0), temperature.value_or(0), lookup);
@@ -57,8 +73,29 @@ MaterialState state_from(const Eos& eos, const GivenState& given, double least_t
                      1e-9 * (std::abs(*pressure) + state.isothermal_modulus())))) {
     refuse(given, "is no state of this material above absolute zero");
   }
-  if (t < least_temperature) refuse(given, fmt::format("is at {:g} K, below hydro/temp_floor", t));
-  return {rho, energy.value_or(state.energy)};
+  return {rho, energy.value_or(state.energy), {t, t}};
+}
+
+}  // namespace
+
+void check_pair(const std::array<bool, state_quantities>& given) {
+  if (std::ranges::count(given, true) == 2 && (given[given_density] || !given[given_energy]))
+    return;
+  throw InputError(
+      "needs c_m_rho with one of c_m_pressure, c_m_temperature and c_m_sie, or c_m_pressure with "
+      "c_m_temperature, and no third");
+}
+
+MaterialState state_from(const Fluid& fluid, int id, const GivenState& given,
+                         std::optional<double> electron_temperature) {
+  check_pair(
+      {given[0].has_value(), given[1].has_value(), given[2].has_value(), given[3].has_value()});
+  const MaterialState state = fluid.ionized()
+                                  ? plasma_state(fluid.plasma(id), given, electron_temperature)
+                                  : plain_state(fluid.models[id].model, given);
+  if (const double t = min(state.t.ions, state.t.electrons); t < fluid.pte.least_temperature)
+    refuse(given, fmt::format("is at {:g} K, below hydro/temp_floor", t));
+  return state;
 }
 
 }  // namespace tumult

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "matter/eos.hpp"
+#include "physics/common/fluid.hpp"
 
 namespace tumult {
 
@@ -24,12 +24,16 @@ using GivenState = std::array<std::optional<double>, state_quantities>;
 
 struct MaterialState {
   double density, energy;  // for each gram
+  Temperatures t{};
+  double electron_energy = 0;  // likewise; a part of `energy`
 };
 
 // Throws an InputError unless these are density with one other, or pressure with temperature.
 void check_pair(const std::array<bool, state_quantities>& given);
 
-// Also throws if the model has no such state at or above the least temperature.
-MaterialState state_from(const Eos& eos, const GivenState& given, double least_temperature);
+// Also throws if the material has no such state at or above the least temperature. In a plasma the
+// given temperature is the ions', and by default the electrons' too.
+MaterialState state_from(const Fluid& fluid, int id, const GivenState& given,
+                         std::optional<double> electron_temperature = {});
 
 }  // namespace tumult

@@ -121,8 +121,7 @@ struct Settle : Coupling {
     const Heat own = heat(b, at, n, t);
     const bool frozen = t <= 1.000001 * coldest(b, at) && lost < own.energy;
     if (frozen) start(b, 0, n) -= own.energy - lost;
-    matter.state.energy(b)(at) +=
-        static_cast<Real>(frozen || size > own.capacity * t ? own.energy : lost);
+    matter.add_heat(b, at, frozen || size > own.capacity * t ? own.energy : lost);
     tally(Sum<Tally>(), &report->negative_cells, negative || start(b, 0, n) < 0 ? 1 : 0);
     if (t > control.least_temperature)
       tally(Max<Tally>(), &report->step_change,

@@ -19,6 +19,13 @@ constexpr double change_that_alters_opacities = 3e-3;
 // While Newton's method is far from its end, a pass only reduces the residual by this.
 constexpr double early_reduction = 1e-3;
 
+bool has_constant_heat(const Fluid& fluid) {
+  return std::ranges::all_of(fluid.ionized() ? fluid.electrons.models : fluid.models,
+                             [](const Owned<Eos>& eos) { return eos.model.has_constant_heat(); }) &&
+         std::ranges::none_of(fluid.electrons.ionisations,
+                              [](const Owned<Ionisation>& own) { return own.model.varies(); });
+}
+
 }  // namespace
 
 RadiationStep::RadiationStep(const DiffusionParams& params, const Fluid& fluid,
@@ -28,11 +35,8 @@ RadiationStep::RadiationStep(const DiffusionParams& params, const Fluid& fluid,
       optics_(optics),
       energy_field_(energy),
       flux_field_(flux),
-      coupling_rules_{
-          params.update_temperature,
-          std::ranges::all_of(fluid.models,
-                              [](const Owned<Eos>& eos) { return eos.model.has_constant_heat(); }),
-          fluid.pte.least_temperature},
+      coupling_rules_{params.update_temperature, has_constant_heat(fluid),
+                      fluid.pte.least_temperature},
       bounds_(optics.group_bounds),
       shares_(params.shares),
       report_(std::vector<RadiationReport>(1)),

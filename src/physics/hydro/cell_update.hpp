@@ -10,14 +10,6 @@ namespace tumult {
 // invalid.
 inline constexpr Real negligible = sizeof(Real) == 8 ? 1e-10_r : 1e-6_r;
 
-// Internal energy below this fraction of the total is lost in rounding.
-inline constexpr Real resolved = 16 * real_epsilon;
-
-// The bounds keep the conversion defined when the cell is invalid.
-TUMULT_INLINE Tally in_quanta(double quanta) {
-  return static_cast<Tally>(min(max(quanta, -0x1p50), 0x1p50));
-}
-
 // Where a side meets finer blocks, body(face, offset) for its faces in the range: `offset` finds
 // their corrected fluxes in the block's Part::sides.
 template <int axis, class Faces, class Body>

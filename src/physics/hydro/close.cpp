@@ -19,12 +19,7 @@ struct Handover {
 };
 
 struct Closer : GeneralArguments {
-  Closing which;
-
-  TUMULT_INLINE bool may_floor(int b, const Int3& cell) const {
-    return which != Closing::stage || (is_troubled(b) && troubled(b)(cell) > 0);
-  }
-  TUMULT_INLINE Real stamp(int b) const { return static_cast<Real>(info[b].level + 1); }
+  ClosureCall call;
 
   // A material's volume is judged by its own density at the start of the stage, unless it is
   // evolved. Then both thresholds apply to the volume: however light a trace is, the energy in its
@@ -98,18 +93,25 @@ struct Closer : GeneralArguments {
 
   template <class Totals>
   TUMULT_INLINE void prepare(const Cells::Range& cells, int b, Totals& totals) const {
-    if (which == Closing::stage && in.ids[b].size() > 1) {
+    if (call.which == Closing::stage && in.ids[b].size() > 1) {
       take_census(cells, b, totals);
       hand_over_traces(cells, b, totals);
     }
-    if (which == Closing::stage) drop_stranded_riders(cells, b);
+    if (call.which == Closing::stage) drop_stranded_riders(cells, b);
     take_census(cells, b, totals);
   }
 
   // Whether a kernel for ideal gases alone can do the block.
   TUMULT_INLINE bool is_ideal(int b) const {
-    return which == Closing::stage && !is_troubled(b) && (in.ids[b] - ideal_ids).empty() &&
+    return call.which == Closing::stage && !is_troubled(b) && (in.ids[b] - ideal_ids).empty() &&
            (closure == Closure::pte || in.ids[b].size() == 1) && statistics.components == 0;
+  }
+};
+
+struct TraceDropper : Closer {
+  TUMULT_INLINE void operator()(const Cells::Range& cells, int b) const {
+    auto totals = scratch<Handover>(cells);
+    prepare(cells, b, totals);
   }
 };
 
@@ -123,7 +125,7 @@ struct IdealCloser : Closer {
     auto mixture = scratch<GasMixture>(cells);
     sum_gases(cells, fluid, gases, sums);
     const BlockView state = view(closed.state, stage.out, b);
-    const Real mark = stamp(b), coldest = static_cast<Real>(pte.least_temperature);
+    const Real mark = call.stamp(b), coldest = static_cast<Real>(pte.least_temperature);
     inner(cells, [&](auto at) {
       const GasSums sum = sums(at);
       const Real u =
@@ -252,17 +254,13 @@ struct AnyCloser : Closer {
       set_portion(b, present.front(), cell, 1, u + result.lacking);
     } else {
       result = close_several(b, cell, present, sum, u, lookup.off_table);
-      count(StageReport::mixed_cells, 1);
-      count(StageReport::iterations, result.iterations);
-      count(StageReport::fallbacks, result.fell_back ? 1 : 0);
-      count(StageReport::set_aside, result.set_aside);
+      call.count(ClosureCall::mixed_cells, 1);
+      call.count(ClosureCall::iterations, result.iterations);
+      call.count(ClosureCall::fallbacks, result.fell_back ? 1 : 0);
+      call.count(ClosureCall::set_aside, result.set_aside);
     }
-    count(StageReport::off_table, lookup.off_table ? 1 : 0);
+    call.count(ClosureCall::off_table, lookup.off_table ? 1 : 0);
     return result;
-  }
-
-  TUMULT_INLINE void count(int counter, Tally amount) const {
-    tally(Sum<Tally>(), &report->counts[counter], amount);
   }
 
   // With one or two components they are this solve's; with more, the means over all so far.
@@ -291,22 +289,18 @@ struct AnyCloser : Closer {
     const FluidBlock fluid = out(b);
     const BlockView state = view(closed.state, stage.out, b);
     inner(cells, [&](auto at) {
-      if (which == Closing::stale && state(at, ClosedFields::stamp) == stamp(b)) return;
+      if (call.which == Closing::stale && state(at, ClosedFields::stamp) == call.stamp(b)) return;
       const Real total = fluid.energy(at);
       const Closed result = close_cell(
           b, at.ijk, totals(at),
           motion_of(totals(at).density, fluid.momentum.vector(at), total).internal_energy);
-      const bool valid = result.converged && (!(result.lacking > 0) || may_floor(b, at.ijk));
-      if (valid && result.lacking > 0) {
-        fluid.energy(at) = static_cast<Real>(total + result.lacking);
-        tally(Sum<Tally>(), &report->floor_energy,
-              in_quanta((fluid.energy(at) - total) *
-                        (info[b].geometry.volume(at.ijk) / energy_quantum)));
-      }
+      const bool valid = result.converged && (!(result.lacking > 0) || call.may_floor(b, at.ijk));
+      if (valid && result.lacking > 0)
+        call.add_floor_energy(b, at.ijk, fluid.energy(at), result.lacking);
       state(at, ClosedFields::pressure) = static_cast<Real>(result.pressure);
       state(at, ClosedFields::modulus) = valid ? static_cast<Real>(result.modulus) : 0;
       state(at, ClosedFields::temperature) = static_cast<Real>(result.temperature);
-      state(at, ClosedFields::stamp) = stamp(b);
+      state(at, ClosedFields::stamp) = call.stamp(b);
       if (statistics.components > 0) keep_statistics(b, at.ijk, result);
     });
   }
@@ -326,12 +320,18 @@ TUMULT_INLINE Tally general_pace(const GeneralArguments& arguments, int b, const
 
 }  // namespace
 
-void close_cells(const GeneralArguments& arguments, const IndexSpace& blocks, Closing which,
-                 bool ideal) {
+void close_cells(const GeneralArguments& arguments, const IndexSpace& blocks,
+                 const ClosureCall& call, bool ideal) {
   const IndexSpace space = blocks.with_scratch({reals_in<Handover, GasSums, GasMixture>});
-  if (which == Closing::stage && !arguments.ideal_ids.empty())
-    Cells::outer("close gases", space, IdealCloser{{arguments, which}});
-  if (!ideal) Cells::outer("close", space, AnyCloser{{arguments, which}});
+  if (call.which == Closing::stage && !arguments.ideal_ids.empty())
+    Cells::outer("close gases", space, IdealCloser{{arguments, call}});
+  if (!ideal) Cells::outer("close", space, AnyCloser{{arguments, call}});
+}
+
+void drop_traces(const GeneralArguments& arguments, const IndexSpace& blocks,
+                 const ClosureCall& call) {
+  Cells::outer("drop traces", blocks.with_scratch({reals_in<Handover, Real>}),
+               TraceDropper{{arguments, call}});
 }
 
 void survey_general(const GeneralArguments& arguments, const IndexSpace& blocks, bool mark) {

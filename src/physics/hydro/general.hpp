@@ -52,14 +52,13 @@ template <int reach>
 void solve_general_faces(const GeneralArguments& arguments, const FaceTarget& target,
                          const Mesh& mesh);
 
-// Closes the stage's output, starting from its input's closure, and reports its pace.
-enum class Closing {
-  stage,  // floors only troubled cells
-  stale,  // outside a stage: closes the cells whose stamp is spoilt, and floors any
-  all,    // likewise, for every cell
-};
-void close_cells(const GeneralArguments& arguments, const IndexSpace& blocks, Closing which,
-                 bool ideal);
+// Closes the stage's output, starting from its input's closure.
+void close_cells(const GeneralArguments& arguments, const IndexSpace& blocks,
+                 const ClosureCall& call, bool ideal);
+
+// Of that, only the handing over of traces.
+void drop_traces(const GeneralArguments& arguments, const IndexSpace& blocks,
+                 const ClosureCall& call);
 
 // As survey, from the stored closure.
 void survey_general(const GeneralArguments& arguments, const IndexSpace& blocks, bool mark);

@@ -101,11 +101,13 @@ class GeneralFaces {
   // After `solve`, these give the fluxes of what rides on the mixture. First a material's mass.
   template <class Fluxes>
   TUMULT_INLINE void carry(int id, Fluxes& fluxes) {
-    take_fraction(id);
-    take_own(fluid_.mass(id), true);
-    upwind(fluxes, [&](auto at, auto side) {
-      return (fraction_(at) + side(fraction_edges_(at))) * (value_(at) + side(edges_(at)));
-    });
+    carry_own(id, fluid_.mass(id), true, fluxes);
+  }
+
+  // The volume that crosses each face.
+  template <class Index>
+  TUMULT_INLINE Real transport(const Index& at) const {
+    return transport_(at);
   }
 
   // The volume of the material that was carried last.
@@ -117,6 +119,7 @@ class GeneralFaces {
   template <class Fluxes>
   TUMULT_INLINE void carry(const Rider& rider, Fluxes& fluxes) {
     auto speed = scratch<Real>(line_);  // of the carrier's mass, or of the volume
+    if (rider.parts != Field{}) return carry_parts(rider.parts, speed, fluxes);
     const bool on_volume = rider.carrier.empty();
     const IdSet carriers = fluid_.ids - (fluid_.ids - rider.carrier);
     sweep(faces(), [&](auto at) { speed.set(at, on_volume ? transport_(at) : 0); });
@@ -148,6 +151,25 @@ class GeneralFaces {
       const Real right = at_face(at, [](const Edges& edges) { return edges.low; });
       fluxes.set(at, transport_(at) * (transport_(at) > 0 ? left : right));
     });
+  }
+
+  template <class Fluxes>
+  TUMULT_INLINE void carry_own(int id, const BlockView& amount, bool positive, Fluxes& fluxes) {
+    take_fraction(id);
+    take_own(amount, positive);
+    upwind(fluxes, [&](auto at, auto side) {
+      return (fraction_(at) + side(fraction_edges_(at))) * (value_(at) + side(edges_(at)));
+    });
+  }
+
+  template <class Fluxes>
+  TUMULT_INLINE void carry_parts(Field parts, Scratch<Real>& one, Fluxes& fluxes) {
+    line_.barrier();
+    sweep(faces(), [&](auto at) { fluxes.set(at, 0); });
+    for (const int id : fluid_.ids) {
+      carry_own(id, given_.view(parts, given_.stage.in, b_, id), false, one);
+      sweep(faces(), [&](auto at) { fluxes.set(at, fluxes(at) + one(at)); });
+    }
   }
 
   // step(at) is the difference between that cell and the one below.

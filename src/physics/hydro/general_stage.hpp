@@ -99,6 +99,14 @@ struct GeneralStage : GeneralArguments {
     for (int n = 0; n < rider_count; ++n) {
       solver.carry(riders[n], fluxes);
       add_gain(pack.view(riders[n].field, Part::sides), view(riders[n].field, stage.out, b), 0);
+      if (riders[n].pressure == Field{}) continue;
+      const BlockView gain = view(riders[n].field, stage.out, b),
+                      pressure = view(riders[n].pressure, stage.in, b);
+      if (!curved) sweep(cells, [&](auto at) { openings.set(at, {dt_over_width, dt_over_width}); });
+      inner(cells, [&](auto at) {
+        gain(at) += pressure(at) * (openings(at).low * solver.transport(at) -
+                                    openings(at).high * solver.transport(shift<axis, 1>(at)));
+      });
     }
   }
 

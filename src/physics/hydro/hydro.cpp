@@ -21,7 +21,8 @@ const std::array<std::pair<const char*, const char*>, StageReport::counters> cou
      {"pte_iterations", "their iterations"},
      {"pte_fallbacks", "those that needed the fallback"},
      {"pte_set_aside", "materials left out of equilibrium"},
-     {"off_table_cells", "states off a table, which was continued"}}};
+     {"off_table_cells", "states off a table, which was continued"},
+     {"closure_repairs", "cells in which heat was moved to keep a temperature positive"}}};
 
 class Hydro : public Package {
  public:
@@ -42,8 +43,7 @@ class Hydro : public Package {
     clear_report(reports_.data());
     for (const Partition& blocks : mesh.partitions()) {
       if (fluid_.general)
-        close_cells(arguments(mesh, still), mesh.space(blocks.all),
-                    edited ? Closing::all : Closing::stale, false);
+        close(mesh, still, blocks.all, edited ? Closing::all : Closing::stale, false);
       look_over(mesh, still, blocks.all, false);
     }
     const StageReport report = reports_.to_vector()[0];
@@ -119,7 +119,7 @@ class Hydro : public Package {
     if (!fluid_.general) return;
     const bool ideal = rounds_ == 0 && fluid_.ideal_ids.size() == fluid_.ids() &&
                        fluid_.closure == Closure::pte && params_.statistics.components == 0;
-    close_cells(arguments(mesh, stage), mesh.space(blocks.awake), Closing::stage, ideal);
+    close(mesh, stage, blocks.awake, Closing::stage, ideal);
     look_over(mesh, stage, blocks.awake, false);
   }
 
@@ -161,6 +161,23 @@ class Hydro : public Package {
  private:
   static Stage standing(const Mesh& mesh, int report) {
     return {.start = mesh.current(), .in = mesh.current(), .out = mesh.current(), .index = report};
+  }
+
+  void close(const Mesh& mesh, const Stage& stage, const BlockList& blocks, Closing which,
+             bool ideal) const {
+    const GeneralArguments given = arguments(mesh, stage);
+    const ClosureCall call{which,
+                           stage.in,
+                           stage.out,
+                           given.info,
+                           given.troubled,
+                           given.troubled_blocks,
+                           &given.report->floor_energy,
+                           given.report->counts,
+                           given.energy_quantum};
+    if (!fluid_.own_closure) return close_cells(given, mesh.space(blocks), call, ideal);
+    if (which == Closing::stage) drop_traces(given, mesh.space(blocks), call);
+    fluid_.own_closure(mesh, call, mesh.space(blocks));
   }
 
   void store_faces(const Mesh& mesh, const Stage& stage, const FaceTarget& target) const {
@@ -289,9 +306,11 @@ void register_hydro(Reader& reader, Registry& registry) {
     registry.add_counter(traces_label(id), "hydro", "mass given away in traces");
   registry.add_counter("fallback_cells", "hydro", "cells redone at first order");
   registry.add_counter("floor_energy", "hydro", "energy added to keep cells valid");
-  for (const auto& [label, meaning] : counters) {
-    if (fluid.ideal_ids.size() < fluid.ids()) registry.add_counter(label, "hydro", meaning);
-  }
+  const int shown = fluid.own_closure                      ? ClosureCall::counters
+                    : fluid.ideal_ids.size() < fluid.ids() ? ClosureCall::repairs
+                                                           : 0;
+  for (int n = 0; n < shown; ++n)
+    registry.add_counter(counters[n].first, "hydro", counters[n].second);
   fluid.cfl = params.cfl;
   fluid.feels_forces = !params.fixed_fluid && params.method.riemann != Riemann::kinematic;
   auto hydro = std::make_unique<Hydro>(params, fluid, troubled, registry.ledger);

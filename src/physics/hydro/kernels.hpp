@@ -10,7 +10,7 @@ namespace tumult {
 // The words in which one stage reports, which the host reads once a cycle.
 struct StageReport {
   static constexpr Tally invalid = INT64_MAX;
-  enum Counter { mixed_cells, iterations, fallbacks, set_aside, off_table, counters };
+  static constexpr int counters = ClosureCall::counters;
 
   Tally pace;  // ordered_key of the largest sum over axes of (|v| + c) / width, or `invalid`
   Tally floor_energy;             // in units of energy_quantum

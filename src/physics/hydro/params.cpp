@@ -133,6 +133,8 @@ HydroParams read_hydro(Reader& reader, Registry& registry) {
   const HydroParams params{
       keys.cfl, keys.vol_frac_thresh, keys.mass_frac_thresh,
       method,   switches.fixed_fluid, read_statistics(reader, registry.fields)};
+  if (params.statistics.components > 0 && registry.require<Fluid>().own_closure)
+    reader.error("materials", "track_pte_statistics", "only cells of one temperature have them");
   if (method.recon != Recon::plm || method.fraction_recon != Recon::plm ||
       method.riemann != Riemann::hllc || method.low_mach || switches.thinc ||
       switches.fixed_fluid || params.statistics.components > 0 ||

@@ -14,6 +14,7 @@ struct FillGhosts {
   DeviceSpan<const Rider> riders;
   DeviceSpan<const int> marked;
   int rider_count;
+  Field electrons;
 
   TUMULT_INLINE void operator()(const Loop<no_ghost>::Range& cells, int b) const {
     const auto set = [&](Field field, int id, int c, Real value) {
@@ -40,6 +41,12 @@ struct FillGhosts {
           : carrier.empty()       ? 1
           : carrier.has(state.id) ? state.density
                                   : 0);
+      if (riders[n].parts == Field{}) continue;
+      set(riders[n].field, 0, 0, state.electron_amount);
+      for (const int id : pack.ids[b])
+        set(riders[n].parts, id, 0, id == state.id ? state.electron_amount : 0);
+      for (int c = 0; c < Electrons::components; ++c)
+        set(electrons, 0, c, c < 3 ? state.electrons[c] : 0);
     }
   }
 };
@@ -48,10 +55,10 @@ struct FillGhosts {
 
 void fill_inflow(const BoundaryWork& work, const Fluid& fluid, const Entering& state,
                  const SharedList<int>& marked) {
-  Loop<no_ghost>::outer(
-      "inflow", work.ghosts,
-      FillGhosts{state, work.pack, fluid.mass, fluid.momentum, fluid.energy, fluid.general,
-                 fluid.closed, fluid.device_riders, marked.device(), marked.size()});
+  Loop<no_ghost>::outer("inflow", work.ghosts,
+                        FillGhosts{state, work.pack, fluid.mass, fluid.momentum, fluid.energy,
+                                   fluid.general, fluid.closed, fluid.device_riders,
+                                   marked.device(), marked.size(), fluid.electrons.state});
 }
 
 }  // namespace tumult

@@ -10,6 +10,8 @@ struct Entering {
   int id;
   Real density, internal_energy, pressure, modulus, temperature;
   Real3 velocity;
+  Real electron_amount;
+  Real3 electrons;  // the first components of their state
 };
 
 // `marked` says, for each rider, whether it enters.

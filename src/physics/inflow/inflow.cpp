@@ -14,7 +14,7 @@ namespace {
 
 struct InflowKeys {
   int matid;
-  std::optional<double> rho, pressure, temperature, sie;
+  std::optional<double> rho, pressure, temperature, sie, electron_temperature;
   std::vector<double> velocity;
   std::vector<std::string> scalars;
   std::optional<std::string> table;
@@ -38,6 +38,9 @@ const Schema<InflowKeys> schema{
       &InflowKeys::temperature,
       {.range = positive, .unit = "K", .help = "Temperature."}},
      {"c_m_sie", &InflowKeys::sie, {.unit = "erg/g", .help = "Specific internal energy."}},
+     {"c_c_bulk_electron_temperature",
+      &InflowKeys::electron_temperature,
+      {.range = positive, .unit = "K", .help = "With ionization; by default, that of the ions."}},
      {"c_c_bulk_velocity",
       &InflowKeys::velocity,
       {.preset = "0, 0, 0", .unit = "cm/s", .help = "Components along the mesh's axes."}},
@@ -111,26 +114,32 @@ class Inflow : public Package {
       return table_.find(name) > 0 ? table_.at(table_.find(name), time) : constant;
     };
     const int id = fluid_.materials[keys_.matid].first_id;
-    const Eos& eos = fluid_.models[id].model;
-    const auto [rho, e] =
-        state_from(eos,
+    const MaterialState state =
+        state_from(fluid_, id,
                    {value(state_keys[0], keys_.rho), value(state_keys[1], keys_.pressure),
                     value(state_keys[2], keys_.temperature), value(state_keys[3], keys_.sie)},
-                   fluid_.pte.least_temperature);
+                   keys_.electron_temperature);
+    const double rho = state.density;
     Lookup lookup;
-    const double t = eos.temperature(rho, e, lookup);
-    const Thermo thermo = eos.at(rho, t, lookup);
+    const PlasmaState both =
+        fluid_.ionized() ? fluid_.plasma(id).at(rho, state.t)
+                         : PlasmaState{fluid_.models[id].model.at(rho, state.t.ions, lookup)};
+    const double modulus = safe_modulus(both.ions, state.t.ions) +
+                           (fluid_.ionized() ? safe_modulus(both.electrons, state.t.electrons) : 0);
     Position v{keys_.velocity[0], keys_.velocity[1], keys_.velocity[2]};
     if (const std::optional<double> inwards = value("velocity", {}))
       v[side_ / 2] = side_ % 2 == 0 ? *inwards : -*inwards;
     const auto real = [](double x) { return static_cast<Real>(x); };
     return {id,
             real(rho),
-            real(rho * e),
-            real(thermo.pressure),
-            real(safe_modulus(thermo, t)),
-            real(t),
-            {real(v.x), real(v.y), real(v.z)}};
+            real(rho * state.energy),
+            real(both.pressure()),
+            real(modulus),
+            real(state.t.ions),
+            {real(v.x), real(v.y), real(v.z)},
+            real(Electrons::amount_of(rho * state.electron_energy, fluid_.electrons.power)),
+            {real(both.electrons.pressure), real(rho * state.electron_energy),
+             real(state.t.electrons)}};
   }
 
   const Fluid& fluid_;
@@ -154,6 +163,9 @@ void register_inflow(Reader& reader, Registry& registry) {
     const InflowKeys keys = reader.read(schema, block);
     if (keys.matid >= std::ssize(fluid.materials))
       reader.error(block, "matid", "there is no such material");
+    if (keys.electron_temperature && !fluid.ionized())
+      reader.warning(block, "c_c_bulk_electron_temperature",
+                     "ignored: it matters only with ionization");
     if (keys.velocity.size() != 3)
       reader.error(block, "c_c_bulk_velocity", "expected 3 components");
     for (const std::string& label : keys.scalars) {

@@ -1,6 +1,7 @@
 #include "physics/materials/derived.hpp"
 
 #include "physics/common/closure.hpp"
+#include "physics/common/matter_view.hpp"
 
 namespace tumult {
 namespace {
@@ -47,7 +48,8 @@ struct StoredCell {
   Real total_mass;
   BlockView state;
   Int3 cell;
-  const Eos& eos;  // the rest is for sparse fields
+  const MatterView& matter;  // the rest is for sparse fields
+  int b, id;
   bool shares_temperature;
   Real mass, fraction, energy;
 
@@ -56,7 +58,13 @@ struct StoredCell {
   TUMULT_INLINE Real temperature() const { return state(cell, ClosedFields::temperature); }
   TUMULT_INLINE Real modulus() const { return state(cell, ClosedFields::modulus); }
   TUMULT_INLINE Portion portion() const { return {fraction, mass / fraction, energy / fraction}; }
-  TUMULT_INLINE Properties own() const {
+  TUMULT_CALLED Properties own() const {
+    if (matter.ionized()) {
+      const PlasmaState both = matter.plasma(id).at(mass / fraction, matter.temperatures(b, cell));
+      return {temperature(), energy / mass, both.pressure(), both.ions.de_dt + both.electrons.de_dt,
+              both.ions.modulus() + both.electrons.modulus()};
+    }
+    const Eos& eos = matter.eos[id];
     Lookup lookup;
     const double t = shares_temperature ? temperature()
                                         : eos.temperature(mass / fraction, energy / mass, lookup);
@@ -152,17 +160,18 @@ struct DeriveOfGases : Derivation {
 
 struct DeriveOfStored : Derivation {
   Quantity quantity;
-  FieldView fractions, energies, closed;
-  DeviceSpan<const Eos> eos;
+  MatterView matter;
+  FieldView energies;
   bool shares_temperature;
 
   TUMULT_INLINE void operator()(const Loop<no_ghost>::Range& cells, int b) const {
     auto density = scratch<Real>(cells);
     sum_masses(cells, state(b), density);
     for (const int id : ids(b)) {
-      const BlockView fraction = fractions(b, id), energy = energies(b, id), stored = closed(b);
+      const BlockView fraction = matter.fractions(b, id), energy = energies(b, id),
+                      stored = matter.closed(b);
       fill(cells, b, id, quantity, [&](auto at, Real /*u*/, Real mass) {
-        return StoredCell{density(at),        stored, at.ijk,       eos[id],
+        return StoredCell{density(at),        stored, at.ijk,       matter,    b, id,
                           shares_temperature, mass,   fraction(at), energy(at)};
       });
     }
@@ -185,10 +194,11 @@ void add(Fields& fields, const Fluid& fluid, const char* name, const char* unit,
         fluid.view(mesh, mesh.current()), mesh.view(field), {used(0), used(1), used(2)}};
     if (!fluid.general)
       return derive_everywhere(mesh, DeriveOfGases<quantity>{common, fluid.gases});
-    derive_everywhere(mesh,
-                      DeriveOfStored{common, quantity, mesh.view(fluid.closed.fraction),
-                                     mesh.view(fluid.closed.energy), mesh.view(fluid.closed.state),
-                                     fluid.eos, fluid.closure == Closure::pte});
+    derive_everywhere(mesh, DeriveOfStored{common,
+                                           quantity,
+                                           {mesh, fluid},
+                                           mesh.view(fluid.closed.energy),
+                                           fluid.closure == Closure::pte});
   };
   fields.add({.name = name,
               .components = components,

@@ -18,7 +18,10 @@ namespace {
 class Materials : public Package {
  public:
   Materials(const MaterialsParams& params, Fluid& fluid)
-      : levels_(params.levels), models_(params.models) {
+      : levels_(params.levels),
+        models_(params.models),
+        electrons_(params.electrons.models),
+        ionisations_(params.electrons.ionisations) {
     std::vector<IdealGas> gases;
     std::vector<Real> least_energy;
     for (const Owned<Eos>& eos : params.models) {
@@ -29,6 +32,10 @@ class Materials : public Package {
     gases_.assign(std::move(gases));
     least_energy_.assign(std::move(least_energy));
     fluid.eos = models_.span();
+    if (fluid.ionized()) {
+      fluid.electrons.eos = electrons_.span();
+      fluid.electrons.ionisation = ionisations_.span();
+    }
     fluid.gases = gases_.device();
     fluid.least_energy = least_energy_.device();
   }
@@ -61,7 +68,8 @@ class Materials : public Package {
   }
 
   std::vector<WantedLevels> levels_;
-  OnDevice<Eos> models_;
+  OnDevice<Eos> models_, electrons_;
+  OnDevice<Ionisation> ionisations_;
   SharedList<IdealGas> gases_;
   SharedList<Real> least_energy_;
   Field fraction_;
@@ -141,7 +149,7 @@ void describe(Registry& registry, const Fluid& fluid) {
   }
   // yt assumes one ideal gas. Where that is true, these make its temperature and sound speed right.
   const Gas* gas = fluid.models[0].model.ideal_gas();
-  if (fluid.ids() != 1 || gas == nullptr) return;
+  if (fluid.ids() != 1 || gas == nullptr || fluid.ionized()) return;
   constexpr double boltzmann_over_hydrogen_mass = 1.3806488e-16 / (1.007947 * 1.660538921e-24);
   registry.numbers["Hydro/AdiabaticIndex"] = {gas->gamma};
   registry.numbers["Hydro/mu"] = {boltzmann_over_hydrogen_mass / ((gas->gamma - 1) * gas->cv)};
@@ -151,8 +159,12 @@ void describe(Registry& registry, const Fluid& fluid) {
 void check_tables_unchanged(Reader& reader, Ledger& ledger, const Fluid& fluid) {
   for (std::size_t n = 0; n < fluid.materials.size(); ++n) {
     for (const int id : fluid.materials[n].ids()) {
-      if (!fluid.models[id].model.tabulated()) continue;
+      const bool of_electrons = fluid.ionized() && fluid.electrons.models[id].model.tabulated();
+      if (!fluid.models[id].model.tabulated() && !of_electrons) continue;
       ExactSum sum;
+      for (const double value :
+           of_electrons ? *fluid.electrons.models[id].data : std::vector<double>())
+        sum.add(portable::log(1 + std::abs(value)));
       for (const double value : *fluid.models[id].data) sum.add(portable::log(1 + std::abs(value)));
       const double before =
           ledger.try_emplace(fmt::format("materials/table_{}", id), sum.value()).first->second;
@@ -170,6 +182,7 @@ void register_materials(Reader& reader, Registry& registry) {
   Fluid& fluid = registry.provide(add_conserved_fields(registry.fields));
   fluid.materials = params.materials;
   fluid.models = params.models;
+  fluid.electrons = params.electrons;
   fluid.closure = params.closure;
   fluid.pte = params.pte;
   fluid.ideal_ids = params.ideal_ids;

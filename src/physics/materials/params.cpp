@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "matter/eos_keys.hpp"
+#include "physics/materials/phases.hpp"
 
 namespace tumult {
 namespace {
@@ -106,22 +106,6 @@ const Schema<MaterialKeys> material_schema{
        .help = "With `balancer = manual`, added to the cost, 1, of each block that holds this "
                "material."}}}};
 
-struct PhaseKeys {
-  std::optional<std::string> eos, opac;
-};
-
-const Schema<PhaseKeys> phase_schema{
-    "materialN",
-    OnResume::may_change,
-    {{"eos",
-      &PhaseKeys::eos,
-      {.help = "The block that holds the equation of state's keys; by default, this one.",
-       .fixed = true}},
-     {"opac",
-      &PhaseKeys::opac,
-      {.help = "The block that holds the opacities' keys; by default `<materialN/opac>`, or else "
-               "this one."}}}};
-
 struct HydroKeys {
   bool amr_interface, track_total_kinetic_energy;
 };
@@ -151,44 +135,22 @@ const Schema<DiagnosticsKeys> diagnostics_schema{
        .choices = {"masses", "energies"},
        .help = "Totals by material to add to the history."}}}};
 
-// Blocks that several materials share are read once.
-class Phases {
- public:
-  explicit Phases(Reader& reader) : reader_(reader) {}
-
-  void read(const std::string& block, const std::string& suffix) {
-    const PhaseKeys keys = reader_.read(phase_schema, block, suffix);
-    reader_.ignore(block, {"electron_eos" + suffix}, "it matters only with ionization");
-    if (!suffix.empty() && !keys.eos) reader_.error(block, "eos" + suffix, "is required");
-    for (const auto& [key, named] : {std::pair{"eos", keys.eos}, {"opac", keys.opac}}) {
-      if (named && !reader_.has_block(*named))
-        reader_.error(block, key + suffix, "there is no block " + quoted(*named));
-    }
-    const std::string eos = keys.eos.value_or(block), own = block + "/opac";
-    const bool found = reader_.has_block(eos) && (keys.eos || suffix.empty());
-    if (!known_.contains(eos)) known_[eos] = found ? read_eos(reader_, eos).eos : Owned<Eos>();
-    if (known_[eos].model.needs_ionisation())
-      reader_.error(eos, "eos_type", "electrons alone need the ionization package");
-    models.push_back(known_[eos]);
-    opacity_blocks.push_back(keys.opac.value_or(reader_.has_block(own) ? own : block));
-  }
-
-  std::vector<Owned<Eos>> models;
-  std::vector<std::string> opacity_blocks;
-
- private:
-  Reader& reader_;
-  std::map<std::string, Owned<Eos>> known_;
-};
-
 void read_closure(Reader& reader, const SharedKeys& shared, MaterialsParams& params) {
   params.closure = shared.closure == "pressure" ? Closure::pressure : Closure::pte;
-  for (int id = 0; id < std::ssize(params.models) && !shared.use_general_pte; ++id) {
+  const bool ionized = !params.electrons.models.empty();
+  if (ionized && params.closure == Closure::pressure)
+    reader.error("materials", "closure",
+                 "with ionization, a cell's materials share their temperatures");
+  for (int id = 0; id < std::ssize(params.models) && !shared.use_general_pte && !ionized; ++id) {
     if (params.models[id].model.ideal_gas() != nullptr)
       params.ideal_ids = params.ideal_ids | IdSet::only(id);
   }
+  const auto ideal = [](const Owned<Eos>& eos) { return eos.model.shared_ideal_gas() != nullptr; };
   if (params.ideal_ids.size() < std::ssize(params.models)) {
     params.pte = reader.read(pte_schema);
+    if (ionized && std::ranges::all_of(params.models, ideal) &&
+        std::ranges::all_of(params.electrons.models, ideal))
+      return reader.ignore("hydro", {"temp_floor"}, "ideal gases need none");
     params.pte.least_temperature = reader.read(floor_schema).least_temperature;
     return;
   }
@@ -237,6 +199,7 @@ MaterialsParams read_materials(Reader& reader, const MeshSpec& mesh) {
     }
   }
   params.models = phases.models;
+  params.electrons = phases.electrons;
   params.opacities = read_opacities(reader, "materials", phases.opacity_blocks);
   if (params.materials.empty()) {
     reader.error("material0", "", "is required");

@@ -17,6 +17,7 @@ struct MaterialsParams {
   PteParams pte;
   // By id.
   std::vector<Owned<Eos>> models;
+  Electrons electrons;
   IdSet ideal_ids;
   Opacities opacities;
   std::vector<WantedLevels> levels;

@@ -115,6 +115,9 @@ struct ProlongFluid {
         fill(mass, id, 0);
         if (general) fill(closed.fraction, id, 0);
         if (general) fill(closed.energy, id, 0);
+        for (int rider = 0; rider < rider_count; ++rider) {
+          if (riders[rider].parts != Field{}) fill(riders[rider].parts, id, 0);
+        }
       }
       for (int rider = 0; rider < rider_count; ++rider) fill(riders[rider].field, 0, 0);
       for (int c = 0; c < 3; ++c) fill(momentum, 0, c);

@@ -23,8 +23,7 @@ struct Filler {
   void operator()(CellState cell, int material, double rho, double p,
                   const Position& velocity) const {
     const int id = fluid.materials[material].first_id;
-    cell.add(id, state_from(fluid.models[id].model, {rho, p, {}, {}}, fluid.pte.least_temperature),
-             1, velocity);
+    cell.add(id, state_from(fluid, id, {rho, p, {}, {}}), 1, velocity);
   }
 };
 
@@ -180,7 +179,7 @@ bool has_two_materials(Reader& reader, const Fluid& fluid) {
 }  // namespace
 
 Gas ideal_gas_of(Reader& reader, const Fluid& fluid, int material) {
-  const Gas* gas = fluid.models[fluid.materials[material].first_id].model.ideal_gas();
+  const Gas* gas = fluid.models[fluid.materials[material].first_id].model.shared_ideal_gas();
   if (gas == nullptr)
     reader.error("riot", "problem",
                  fmt::format("this problem needs material {} to be an ideal gas", material));
@@ -223,6 +222,8 @@ Problem read_rayleigh_taylor(Reader& reader, Registry& registry) {
 Problem read_richtmyer_meshkov(Reader& reader, Registry& registry) {
   const Fluid& fluid = registry.require<Fluid>();
   const RippleKeys keys = reader.read(ripple_schema);
+  if (fluid.ionized())
+    reader.error("riot", "problem", "this problem is for gases of one temperature");
   if (!has_two_materials(reader, fluid)) return {};
   const auto state = [](const Gas& gas, double p, double t) {
     return MaterialState{p / ((gas.gamma - 1) * gas.cv * t), gas.cv * t};

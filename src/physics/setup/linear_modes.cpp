@@ -2,12 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-#include <fstream>
 #include <numbers>
 
-#include "base/errors.hpp"
 #include "mesh/block_data.hpp"
+#include "physics/setup/error_file.hpp"
 #include "physics/setup/generators.hpp"
 
 namespace tumult {
@@ -88,9 +86,11 @@ Problem wave(const WaveKeys& keys, const WaveFrame& frame, double gamma, const F
     const double share = first_share[keys.iprob];
     cell.add_material(first_id, share * density, share);
     if (keys.iprob > 1) cell.add_material(second_id, density - share * density, 1 - share);
-    cell.add_motion(
-        (v + a * mode[1]) * frame.normal + a * mode[2] * frame.first + a * mode[3] * frame.second,
-        1 / (gamma * (gamma - 1)) + v * v / 2 + a * mode[4]);
+    const Position momentum =
+        (v + a * mode[1]) * frame.normal + a * mode[2] * frame.first + a * mode[3] * frame.second;
+    const double energy = 1 / (gamma * (gamma - 1)) + v * v / 2 + a * mode[4];
+    cell.add_motion(momentum, energy);
+    cell.add_electrons(1, (energy - dot(momentum, momentum) / (2 * density)) / 2);
   });
 }
 
@@ -112,25 +112,13 @@ class WaveError : public Package {
   void finish(Mesh& mesh, const std::string& stem, std::int64_t cycles) override {
     std::array<ExactSum, 5> sums;
     for (int b = 0; b < mesh.blocks(); ++b) add_block(mesh, b, sums);
-    const Position box = mesh.spec().high - mesh.spec().low;
-    std::vector<double> errors;
-    double squares = 0;
+    std::vector<double> errors{0};
     for (ExactSum& sum : sums) {
-      ranks::combine(sum.digits(), ranks::Combine::sum);
-      errors.push_back(sum.value() / (box.x * box.y * box.z));
-      squares += errors.back() * errors.back();
+      errors.push_back(mean_error(mesh, sum));
+      errors[0] += errors.back() * errors.back();
     }
-    ranks::together([&] {
-      if (!ranks::is_root()) return;
-      const std::string path = stem + "-errs.dat";
-      const bool fresh = !std::filesystem::exists(path);
-      std::ofstream file(path, std::ios::app);
-      if (fresh) file << "# Nx1 Nx2 Nx3 Ncycle RMS-L1 d_L1 M1_L1 M2_L1 M3_L1 E_L1\n";
-      const Int3 n = mesh.spec().cells;
-      file << fmt::format("{} {} {} {} {:e} {:e}\n", n.x, n.y, n.z, cycles, std::sqrt(squares),
-                          fmt::join(errors, " "));
-      if (!file.flush()) throw RunError("cannot write " + path);
-    });
+    errors[0] = std::sqrt(errors[0]);
+    append_errors(mesh, stem, cycles, "RMS-L1 d_L1 M1_L1 M2_L1 M3_L1 E_L1", errors);
   }
 
  private:

@@ -77,13 +77,14 @@ void fill_blocks(Mesh& mesh, const Fluid& fluid, const Problem& problem, BlockRa
 
 }  // namespace
 
-BlockState::BlockState(const Fluid& fluid, int cell_count)
-    : cells(cell_count),
-      masses(fluid.ids()),
-      fractions(fluid.ids()),
+BlockState::BlockState(const Fluid& of, int cell_count)
+    : fluid(&of),
+      cells(cell_count),
+      masses(of.ids()),
+      fractions(of.ids()),
       momentum(std::size_t{3} * cells),
       energy(cells),
-      riders(fluid.riders.size(), energy) {}
+      riders(of.riders.size(), energy) {}
 
 void CellState::add_material(int id, double mass, double fraction) const {
   if (mass == 0) return;
@@ -99,10 +100,18 @@ void CellState::add_motion(const Position& momentum, double total_energy) const 
   block.energy[cell] += total_energy;
 }
 
+void CellState::add_electrons(double fraction, double energy_for_each_volume) const {
+  const Electrons& electrons = block.fluid->electrons;
+  if (block.fluid->ionized())
+    block.riders[electrons.rider][cell] +=
+        fraction * Electrons::amount_of(energy_for_each_volume, electrons.power);
+}
+
 void CellState::add(int id, const MaterialState& state, double fraction,
                     const Position& velocity) const {
   const double mass = fraction * state.density;
   add_material(id, mass, fraction);
+  add_electrons(fraction, state.density * state.electron_energy);
   add_motion(mass * velocity, mass * (state.energy + 0.5 * dot(velocity, velocity)));
 }
 

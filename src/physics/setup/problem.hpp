@@ -10,8 +10,9 @@ namespace tumult {
 
 // The conserved variables of one block's cells, with x fastest. All start at zero.
 struct BlockState {
-  BlockState(const Fluid& fluid, int cell_count);
+  BlockState(const Fluid& of, int cell_count);
 
+  const Fluid* fluid;
   int cells;
   IdSet ids;
   std::vector<std::vector<double>> masses, fractions;  // by id; empty for those not in `ids`
@@ -26,6 +27,7 @@ struct CellState {
 
   void add_material(int id, double mass, double fraction) const;
   void add_motion(const Position& momentum, double total_energy) const;
+  void add_electrons(double fraction, double energy_for_each_volume) const;  // if there are any
 
   // Matter that takes this fraction of the cell.
   void add(int id, const MaterialState& state, double fraction,

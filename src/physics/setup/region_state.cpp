@@ -25,7 +25,7 @@ const Schema<ContentKeys> content_schema{
                "the suffix `_<id>` or `_<name>`."}}}};
 
 struct BulkKeys {
-  List velocity;
+  List velocity, electron_temperature;
   std::optional<std::vector<std::string>> scalars;
 };
 
@@ -35,6 +35,9 @@ const Schema<BulkKeys> bulk_schema{
     {{"c_c_bulk_velocity",
       &BulkKeys::velocity,
       {.unit = "cm/s", .help = "Three Cartesian components (0, 0, 0)."}},
+     {"c_c_bulk_electron_temperature",
+      &BulkKeys::electron_temperature,
+      {.range = positive, .unit = "K", .help = "With ionization; by default, that of the ions."}},
      {"passive_scalars",
       &BulkKeys::scalars,
       {.help = "The labels of the scalars that are 1 here."}}}};
@@ -139,6 +142,14 @@ RegionState::RegionState(Reader& reader, const std::string& block, const Fluid& 
   if (!velocity_.constant.empty() && velocity_.constant.size() != 3)
     reader.error(own.velocity ? block : defaults_block, "c_c_bulk_velocity",
                  fmt::format("expected 3 components, found {}", velocity_.constant.size()));
+  const std::string electron_key = "c_c_bulk_electron_temperature";
+  electron_temperature_ = source_of<Source>(electron_key, own.electron_temperature,
+                                            usual.electron_temperature, methods, 1);
+  if (electron_temperature_.constant.size() > 1)
+    reader.error(block, electron_key, "expected 1 value");
+  if (electron_temperature_.given() && !fluid.ionized())
+    reader.warning(block, electron_key, "ignored: it matters only with ionization");
+  const bool has_scalars = std::ssize(fluid.riders) > (fluid.ionized() ? 1 : 0);
   for (const std::string& label :
        own.scalars.value_or(usual.scalars.value_or(std::vector<std::string>()))) {
     for (int n = 0; n < std::ssize(fluid.riders); ++n) {
@@ -146,9 +157,8 @@ RegionState::RegionState(Reader& reader, const std::string& block, const Fluid& 
         riders_.push_back(n);
     }
     if (std::ranges::count(fluid.rider_labels, label) > 0) continue;
-    if (fluid.riders.empty())
-      reader.warning(block, "passive_scalars", "ignored: there are no scalars");
-    if (!fluid.riders.empty())
+    if (!has_scalars) reader.warning(block, "passive_scalars", "ignored: there are no scalars");
+    if (has_scalars)
       reader.error(block, "passive_scalars", "no scalar has the label " + quoted(label));
   }
   if (const std::string fault = fault_of(ids, static_cast<int>(fluid.materials.size()));
@@ -187,7 +197,7 @@ RegionState::Ingredient RegionState::read_ingredient(Reader& reader, int materia
 }
 
 void RegionState::check(Reader& reader) const {
-  bool constant = true;
+  bool constant = !electron_temperature_.method;
   for (const auto& [material, sources] : ingredients_) {
     constant = constant && std::ranges::none_of(sources, [](const Source& source) {
                  return source.method != nullptr;
@@ -208,14 +218,15 @@ void RegionState::check(Reader& reader) const {
       for (const Source& source : ingredient.sources)
         values.back().emplace_back(source, std::span<const Position>());
     }
-    portions(values, 0);
+    portions(values, 0, Values(electron_temperature_, {}).at(0, 0));
   } catch (const InputError& error) {
     reader.error(block_, "", error.what());
   }
 }
 
 std::vector<RegionState::Portion> RegionState::portions(
-    const std::vector<std::vector<Values>>& values, std::size_t point) const {
+    const std::vector<std::vector<Values>>& values, std::size_t point,
+    std::optional<double> electron_temperature) const {
   std::vector<Portion> found;
   double volume = 0;
   for (std::size_t n = 0; n < ingredients_.size(); ++n) {
@@ -231,10 +242,9 @@ std::vector<RegionState::Portion> RegionState::portions(
       volume += fraction;
       try {
         const int id = material.first_id + phase;
-        found.push_back(
-            {id, fraction,
-             state_from(fluid_->models[id].model, {value(0), value(1), value(2), value(3)},
-                        fluid_->pte.least_temperature)});
+        found.push_back({id, fraction,
+                         state_from(*fluid_, id, {value(0), value(1), value(2), value(3)},
+                                    electron_temperature)});
       } catch (const InputError& error) {
         throw InputError(fmt::format("material {}: {}", ingredients_[n].material, error.what()));
       }
@@ -249,7 +259,7 @@ void RegionState::fill(std::span<const Piece> pieces, bool curvilinear, BlockSta
   if (pieces.empty()) return;
   std::vector<Position> points;
   for (const Piece& piece : pieces) points.push_back(piece.centroid);
-  bool varies = false;
+  bool varies = electron_temperature_.method != nullptr;
   std::vector<std::vector<Values>> values(ingredients_.size());
   for (std::size_t n = 0; n < ingredients_.size(); ++n) {
     for (const Source& source : ingredients_[n].sources) {
@@ -257,12 +267,12 @@ void RegionState::fill(std::span<const Piece> pieces, bool curvilinear, BlockSta
       varies = varies || source.method;
     }
   }
-  const Values velocities(velocity_, points);
+  const Values velocities(velocity_, points), electron_temperatures(electron_temperature_, points);
   std::vector<Portion> matter;
   for (std::size_t n = 0; n < pieces.size(); ++n) {
     const auto speed = [&](int axis) { return velocities.at(n, axis).value_or(0); };
     try {
-      if (varies || n == 0) matter = portions(values, n);
+      if (varies || n == 0) matter = portions(values, n, electron_temperatures.at(n, 0));
       if (!std::isfinite(speed(0) + speed(1) + speed(2)))
         throw InputError("c_c_bulk_velocity is not finite");
     } catch (const InputError& error) {

@@ -50,13 +50,13 @@ class RegionState {
   Ingredient read_ingredient(Reader& reader, int material, bool alone,
                              const Methods& methods) const;
   void check(Reader& reader) const;
-  std::vector<Portion> portions(const std::vector<std::vector<Values>>& values,
-                                std::size_t point) const;
+  std::vector<Portion> portions(const std::vector<std::vector<Values>>& values, std::size_t point,
+                                std::optional<double> electron_temperature) const;
 
   std::string block_;
   const Fluid* fluid_;
   std::vector<Ingredient> ingredients_;
-  Source velocity_;
+  Source velocity_, electron_temperature_;
   std::vector<int> riders_;
 };
 

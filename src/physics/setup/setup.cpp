@@ -2,15 +2,22 @@
 
 #include "physics/setup/generators.hpp"
 #include "physics/setup/linear_modes.hpp"
+#include "physics/setup/plasma_problems.hpp"
 #include "physics/setup/regions.hpp"
 
 namespace tumult {
 namespace {
 
 const std::map<std::string, Problem (*)(Reader&, Registry&)> generators{
-    {"region_pgen", read_regions},   {"linear_modes", read_linear_modes},
-    {"shock_tube", read_shock_tube}, {"gacc", read_free_fall},
-    {"rt", read_rayleigh_taylor},    {"rm", read_richtmyer_meshkov}};
+    {"region_pgen", read_regions},
+    {"linear_modes", read_linear_modes},
+    {"shock_tube", read_shock_tube},
+    {"gacc", read_free_fall},
+    {"rt", read_rayleigh_taylor},
+    {"rm", read_richtmyer_meshkov},
+    {"ei_relax", read_relaxation},
+    {"conduction_analytic", read_heat_mode},
+    {"gaussian_conduction", read_heat_pulse}};
 
 struct SetupKeys {
   std::string problem;
@@ -21,7 +28,8 @@ const Schema<SetupKeys> schema{
     OnResume::fixed,
     {{"problem",
       &SetupKeys::problem,
-      {.choices = {"region_pgen", "linear_modes", "shock_tube", "gacc", "rt", "rm"},
+      {.choices = {"region_pgen", "linear_modes", "shock_tube", "gacc", "rt", "rm", "ei_relax",
+                   "conduction_analytic", "gaussian_conduction"},
        .help = "The [initial state](decks.md#initial-states)."}}}};
 
 }  // namespace

@@ -1,0 +1,96 @@
+"""Plasmas with two and three temperatures."""
+
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+
+import numpy as np
+
+from tumult.exact_plasma import HeatWave, TwoTemperatureShock
+from tumult.verify.extremes import invalid_cells
+from tumult.verify.measure import Measure, Outcome, relative_error, run_example
+
+
+def heat_waves(directory: Path) -> Iterator[Measure]:
+    for dimensions, coordinates, times in (
+        (1, "cartesian", [0.1, 1, 10]),
+        (3, "spherical", [0.1, 10, 1000]),
+    ):
+        wave = HeatWave(dimensions)
+        keys = {
+            "Wave/params/dimensions": dimensions,
+            "parthenon/mesh/coordinates": coordinates,
+            "parthenon/time/tlim": times[-1],
+            "parthenon/output1/times": times,
+        }
+        errors = []
+        for snapshot in run_example("heat_wave", keys, directory).results.snapshots[1:]:
+            r = snapshot.uniform_centres("x")
+            exact = wave.temperature(r, wave.start + snapshot.time)
+            found = snapshot.uniform("electron_temperature")
+            errors.append(relative_error(found, exact, r ** (dimensions - 1)))
+        yield Measure(f"{coordinates}: largest L1 error", max(errors), at_most=0.01)
+
+
+def electron_ion_shock(directory: Path) -> Iterator[Measure]:
+    """The flow has time to cross the profile. The jumps are aligned, and the error is taken where
+    the exact temperatures are more than 1% from those far away."""
+    truth = TwoTemperatureShock().profile()
+    for carried, bound in (("entropy", 0.01), ("energy", None)):
+        keys = {"ionization/advect_electron_entropy": carried == "entropy"}
+        final = run_example("electron_ion_shock", keys, directory).results.final
+        x, rho = final.uniform_centres("x"), final.uniform("rho")
+        shift = np.interp(truth.rho[truth.x == 0].mean(), rho[abs(x) < 2], x[abs(x) < 2])
+        exact = np.interp(x - shift, truth.x, truth.electrons)
+        inside = (exact > 1.01) & (exact < 0.99 * exact[-1])
+        for field, values in (
+            ("rho", truth.rho),
+            ("temperature", truth.ions),
+            ("electron_temperature", truth.electrons),
+        ):
+            error = abs(final.uniform(field) / np.interp(x - shift, truth.x, values) - 1)[inside]
+            yield Measure(f"{carried}: error in {field}", float(error.mean()), at_most=bound)
+
+
+def closed_box(directory: Path) -> Iterator[Measure]:
+    summary, results = run_example("plasma_box", {}, directory)
+    change = summary.final["total_energy"] / summary.initial["total_energy"] - 1
+    yield Measure("levels", results.final.max_level + 1, at_least=3)
+    yield Measure("change of the total energy", abs(change), at_most=1e-10)
+    yield Measure("invalid cells", sum(map(invalid_cells, results.snapshots)), at_most=0)
+
+
+def planar_ablation(run: Callable[[Mapping[str, object]], Outcome]) -> Iterator[Measure]:
+    """The peak, without the ripple and before the shock leaves the foil. `run` takes overrides."""
+    pressures = []
+    for levels in (3, 4, 5):
+        keys = {
+            "Foil/params/ripple": 0,
+            "parthenon/mesh/nx2": 1,
+            "parthenon/meshblock/nx2": 1,
+            "parthenon/mesh/numlevel": levels,
+            "parthenon/refinement0/refine_tol": 0.1,
+            "parthenon/refinement0/derefine_tol": 0.08,
+            "parthenon/time/tlim": 0.375e-9,
+        }
+        final = run(keys).results.final
+        pressures.append(float(final["pressure"].max()) / 1e12)
+        yield Measure(f"{levels} levels: pressure, Mbar", pressures[-1])
+    first, second = abs(np.diff(pressures)) / pressures[-1]
+    yield Measure("its change to the finest", float(second), at_most=min(float(first), 0.02))
+    yield Measure("over Lindl's 3 (T / 100 eV)^3.5 Mbar", pressures[-1] / (3 * 1.5**3.5))
+
+
+def ablation_pressure(directory: Path) -> Iterator[Measure]:
+    return planar_ablation(lambda keys: run_example("ablation", keys, directory))
+
+
+def ablation(directory: Path) -> Iterator[Measure]:
+    """The ripple is measured by how much the mass along x varies across the foil."""
+    summary, results = run_example("ablation", {}, directory)
+    yield Measure("invalid cells", sum(map(invalid_cells, results.snapshots)), at_most=0)
+    first, last = (
+        np.ptp(s.uniform("rho", 2).sum(axis=1)) for s in (results.snapshots[0], results.final)
+    )
+    yield Measure("growth of the ripple", float(last / first), at_least=2)
+    yield Measure("passes a step", summary.final["radiation_passes"] / summary.cycles)
+    yield Measure("steps retried", summary.final["retries"], at_most=0)

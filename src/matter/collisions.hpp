@@ -1,0 +1,132 @@
+// What collisions in a plasma give: Coulomb logarithms, the exchange of heat, conductivities and
+// viscosity. docs/plasma.md has the formulas and their sources.
+#pragma once
+
+#include "matter/plasma.hpp"
+
+namespace tumult {
+
+enum class CoulombLog : int { brysk, basic, lee_more, bps };
+
+class Collisions {
+ public:
+  // Rounded as in RIOT.
+  static constexpr double charge = 4.8e-10, boltzmann = 1.3807e-16, electron_mass = 9.10938e-28,
+                          mass_unit = 1.66054e-24, hbar = 1.05457266e-27;
+
+  struct Rules {
+    CoulombLog log;
+    double least_ionisation, least_ion_density;
+  };
+
+  TUMULT_INLINE Collisions(const Rules& rules, const Ionisation& material, double rho,
+                           const Temperatures& t)
+      : kind_(rules.log),
+        material_(material),
+        z_(max(material.at(rho, t.electrons).value, rules.least_ionisation)),
+        ion_mass_(material.atomic_mass * mass_unit),
+        ions_(max(rho / ion_mass_, rules.least_ion_density)),
+        kte_(boltzmann * max(t.electrons, 1e-30)),
+        kti_(boltzmann * max(t.ions, 1e-30)) {}
+
+  TUMULT_INLINE double electron_density() const { return z_ * ions_; }
+
+  TUMULT_CALLED double coulomb_log() const {
+    using portable::log;
+    if (kind_ == CoulombLog::lee_more) return dense_log();
+    if (kind_ == CoulombLog::brysk) {
+      const double closest = max(z_ * e2 / (3 * kte_), hbar / (2 * sqrt(3 * kte_ * electron_mass)));
+      return max(log(debye_length() / closest), 1.0);
+    }
+    if (kind_ == CoulombLog::basic) {
+      const double ev = kte_ / electron_volt, ratio = sqrt(electron_density()) / ev;
+      return max(ev < 10 * z_ * z_ ? 23 - log(ratio * z_ / sqrt(ev)) : 24 - log(ratio), 1.0);
+    }
+    const double plasmon = hbar * hbar * (4 * pi * electron_density() * e2 / electron_mass);
+    return max(0.5 * (log(8 * kte_ * kte_ / plasmon) - 1.5772156649015329), 1.0);
+  }
+
+  // The power that passes from ions to electrons, for each volume and kelvin between them.
+  TUMULT_INLINE double coupling() const {
+    const double speeds = kte_ / electron_mass + kti_ / ion_mass_;
+    const double rate = 8 * root_2pi * ions_ * z_ * z_ * e4 * coulomb_log() /
+                        (3 * electron_mass * ion_mass_ * speeds * sqrt(speeds));
+    return 1.5 * electron_density() * boltzmann * rate;
+  }
+
+  TUMULT_INLINE double spitzer_conductivity() const {
+    return electron_conductivity(lorentz * z_ / (z_ + 3.3) * electron_time(coulomb_log()));
+  }
+
+  // Lee and More's ratio of Fermi integrals is here a fit that is good to 1.2%. Collisions among
+  // electrons, which they leave out, count as in Spitzer's until degeneracy blocks them.
+  TUMULT_CALLED double lee_more_conductivity() const {
+    const double fermi = fermi_energy() / kte_, x = 0.7522527780636751 * fermi * sqrt(fermi);
+    const double moment = pi * pi / 3 * x + lorentz / portable::cbrt(1 + 0.17 * x);
+    const double as_plasma = moment * z_ / (z_ + 3.3 / (1 + x * x)) * electron_time(dense_log());
+    const double speed = sqrt((3 * kte_ + 2 * fermi_energy()) / electron_mass);
+    const double melting = melting_energy() / kti_,
+                 path = ion_radius() * max(50 * (melting > 1 ? melting : melting / 1.35), 1.0);
+    return electron_conductivity(max(as_plasma, moment / (1 + x) * path / speed));
+  }
+
+  TUMULT_INLINE double ion_conductivity() const {
+    return 3.9 * ions_ * boltzmann * kti_ * ion_time() / ion_mass_;
+  }
+  TUMULT_INLINE double viscosity() const { return 0.96 * ions_ * kti_ * ion_time(); }
+
+  // The heat that would flow if all streamed one way at the thermal speed.
+  TUMULT_INLINE double streaming_flux(bool of_ions) const {
+    return of_ions ? ions_ * kti_ * sqrt(kti_ / ion_mass_)
+                   : electron_density() * kte_ * sqrt(kte_ / electron_mass);
+  }
+
+ private:
+  static constexpr double pi = 3.141592653589793, root_2pi = 2.5066282746310002,
+                          e2 = charge * charge, e4 = e2 * e2, lorentz = 128 / (3 * pi),
+                          electron_volt = 1.602176565e-12;
+
+  TUMULT_INLINE double debye_length() const {
+    return sqrt(kte_ / (4 * pi * electron_density() * e2));
+  }
+  TUMULT_INLINE double ion_radius() const { return portable::cbrt(3 / (4 * pi * ions_)); }
+  TUMULT_INLINE double fermi_energy() const {
+    const double wavenumber = portable::cbrt(3 * pi * pi * electron_density());
+    return hbar * hbar * wavenumber * wavenumber / (2 * electron_mass);
+  }
+
+  // Cowan's estimate.
+  TUMULT_INLINE double melting_energy() const {
+    using portable::pow;
+    const double z = material_.atomic_number, xi = 9 * pow(z, 0.3) * ions_ * mass_unit;
+    const double share = xi * xi / ((1 + xi) * (1 + xi));
+    return 0.32 * electron_volt * share * share * pow(xi, 1.2 * pow(z, 1.0 / 9) - 2.0 / 3);
+  }
+
+  TUMULT_INLINE double dense_log() const {
+    const double fermi = 2.0 / 3 * fermi_energy(), kt = sqrt(kte_ * kte_ + fermi * fermi);
+    const double screening = 4 * pi * e2 * electron_density() * (1 / kt + z_ / kti_);
+    const double ratio = max(1 / sqrt(screening), ion_radius()) /
+                         max(z_ * e2 / (3 * kt), pi * hbar / sqrt(3 * kt * electron_mass));
+    return max(0.5 * portable::log(1 + ratio * ratio), 2.0);
+  }
+
+  TUMULT_INLINE double electron_time(double log) const {
+    return 3 * kte_ * sqrt(electron_mass * kte_) / (4 * root_2pi * ions_ * z_ * z_ * e4 * log);
+  }
+  TUMULT_INLINE double electron_conductivity(double time) const {
+    return electron_density() * boltzmann * kte_ * time / electron_mass;
+  }
+
+  TUMULT_INLINE double ion_time() const {
+    const double x = 2.1 * kte_ * debye_length() / (z_ * z_ * e2);
+    const double log = x < 1e-8 ? x : portable::log(1 + x);
+    return 3 * kti_ * sqrt(ion_mass_ * kti_ / pi) / (4 * ions_ * z_ * z_ * z_ * z_ * e4 * log);
+  }
+
+  CoulombLog kind_;
+  const Ionisation& material_;
+  double z_, ion_mass_, ions_, kte_, kti_;
+};
+
+}  // namespace tumult

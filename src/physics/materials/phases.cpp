@@ -1,0 +1,128 @@
+#include "physics/materials/phases.hpp"
+
+#include <fmt/format.h>
+
+#include "matter/tables/models.hpp"
+#include "matter/thomas_fermi.hpp"
+
+namespace tumult {
+namespace {
+
+struct PhaseKeys {
+  std::optional<std::string> eos, opac, electron_eos;
+};
+
+const Schema<PhaseKeys> phase_schema{
+    "materialN",
+    OnResume::may_change,
+    {{"eos",
+      &PhaseKeys::eos,
+      {.help = "The block that holds the equation of state's keys; by default, this one.",
+       .fixed = true}},
+     {"opac",
+      &PhaseKeys::opac,
+      {.help = "The block that holds the opacities' keys; by default `<materialN/opac>`, or else "
+               "this one."}},
+     {"electron_eos",
+      &PhaseKeys::electron_eos,
+      {.help = "With ionization, the block for the electrons. By default that of `eos`, if it is "
+               "split; otherwise they are `IdealElectrons`.",
+       .fixed = true}}}};
+
+const Schema<Switch> switch_schema{
+    "physics",
+    OnResume::fixed,
+    {{"ionization",
+      &Switch::on,
+      {.preset = "false", .help = "Use `<ionization>`: see [plasma](plasma.md)."}}}};
+
+const Schema<Switch> fully_schema{
+    "ionization",
+    OnResume::fixed,
+    {{"fully_ionized",
+      &Switch::on,
+      {.preset = "false", .help = "Makes `full` the default of `ionization_model`."}}}};
+
+struct ModelKeys {
+  std::optional<std::string> model;
+};
+
+const Schema<ModelKeys> model_schema{"materialN",
+                                     OnResume::fixed,
+                                     {{"ionization_model",
+                                       &ModelKeys::model,
+                                       {.choices = {"full", "thomas_fermi", "table"},
+                                        .help = "The mean ionisation. By default a table's own, if "
+                                                "it has one, or else `thomas_fermi`."}}}};
+
+}  // namespace
+
+Phases::Phases(Reader& reader)
+    : reader_(reader),
+      ionized_(reader.read(switch_schema).on),
+      fully_(ionized_ && reader.read(fully_schema).on) {}
+
+const Substance& Phases::substance(const std::string& block, Species species) {
+  const auto [entry, fresh] = known_.try_emplace({block, species});
+  if (fresh && reader_.has_block(block)) entry->second = read_eos(reader_, block, species);
+  return entry->second;
+}
+
+Owned<Eos> Phases::electrons_of(const std::string& ions, const std::optional<std::string>& block) {
+  const Substance& heavy = substance(ions, Species::ions);
+  if (!block && !heavy.split) {
+    if (heavy.eos.model.tabulated())
+      reader_.error(ions, "",
+                    "with ionization, a table needs use_subtable, zsplit or electron_eos");
+    return ideal_electrons(heavy.mean_atomic_mass);
+  }
+  if (reader_.has_errors_in(block.value_or(ions))) return {};
+  const Substance& light = substance(block.value_or(ions), Species::electrons);
+  if (light.eos.model.share == Share::each_electron &&
+      light.mean_atomic_mass != heavy.mean_atomic_mass)
+    reader_.warning(block.value_or(ions), "mean_atomic_mass",
+                    fmt::format("is {:g}, but that of the ions is {:g}", light.mean_atomic_mass,
+                                heavy.mean_atomic_mass));
+  return light.eos;
+}
+
+Owned<Ionisation> Phases::ionisation_of(const std::string& block) {
+  const Substance& ions = substance(block, Species::ions);
+  const std::string model = reader_.read(model_schema, block)
+                                .model.value_or(fully_            ? "full"
+                                                : ions.ionisation ? "table"
+                                                                  : "thomas_fermi");
+  Owned<Ionisation> result;
+  if (model == "table" && !ions.ionisation && !reader_.has_errors_in(block))
+    reader_.error(block, "ionization_model", "this material has no table of its ionisation");
+  if (model == "table") result = ions.ionisation.value_or(result);
+  if (model == "thomas_fermi")
+    result = ionisation_from_table(
+        {.sheets = {{"ionisation", thomas_fermi(ions.mean_atomic_mass, ions.mean_atomic_number)}}});
+  result.model.atomic_mass = ions.mean_atomic_mass;
+  result.model.atomic_number = ions.mean_atomic_number;
+  return result;
+}
+
+void Phases::read(const std::string& block, const std::string& suffix) {
+  PhaseKeys keys = reader_.read(phase_schema, block, suffix);
+  if (!suffix.empty() && !keys.eos) reader_.error(block, "eos" + suffix, "is required");
+  if (!ionized_ && std::exchange(keys.electron_eos, {}))
+    reader_.warning(block, "electron_eos" + suffix, "ignored: it matters only with ionization");
+  for (const auto& [key, named] :
+       {std::pair{"eos", keys.eos}, {"opac", keys.opac}, {"electron_eos", keys.electron_eos}}) {
+    if (named && !reader_.has_block(*named))
+      reader_.error(block, key + suffix, "there is no block " + quoted(*named));
+  }
+  const std::string eos = keys.eos.value_or(suffix.empty() ? block : ""), own = block + "/opac";
+  models.push_back(substance(eos, ionized_ ? Species::ions : Species::all).eos);
+  if (models.back().model.share == Share::each_electron)
+    reader_.error(eos, "eos_type", "electrons alone can only be an electron_eos, with ionization");
+  opacity_blocks.push_back(keys.opac.value_or(reader_.has_block(own) ? own : block));
+  if (!ionized_)
+    return reader_.ignore(eos, {"ionization_model"}, "it matters only with ionization");
+  electrons.models.push_back(electrons_of(eos, keys.electron_eos));
+  electrons.ionisations.push_back(ionisation_of(eos));
+}
+
+}  // namespace tumult

@@ -1,0 +1,32 @@
+// The models of each phase of each material, from a deck.
+#pragma once
+
+#include <map>
+
+#include "matter/eos_keys.hpp"
+#include "physics/common/fluid.hpp"
+
+namespace tumult {
+
+class Phases {
+ public:
+  explicit Phases(Reader& reader);
+
+  // Appends to the lists. The keys of the material's block end in `suffix`.
+  void read(const std::string& block, const std::string& suffix);
+
+  std::vector<Owned<Eos>> models;
+  Electrons electrons;
+  std::vector<std::string> opacity_blocks;
+
+ private:
+  const Substance& substance(const std::string& block, Species species);
+  Owned<Eos> electrons_of(const std::string& ions, const std::optional<std::string>& block);
+  Owned<Ionisation> ionisation_of(const std::string& block);
+
+  Reader& reader_;
+  bool ionized_, fully_;
+  std::map<std::pair<std::string, Species>, Substance> known_;  // each is read once
+};
+
+}  // namespace tumult

@@ -1,0 +1,38 @@
+// Implicit conduction of heat by electrons or ions. No heat crosses a wall.
+#pragma once
+
+#include "exec/reducers.hpp"
+#include "physics/plasma/coefficients.hpp"
+#include "solvers/solver.hpp"
+
+namespace tumult {
+
+struct ConductionOutcome {
+  std::string failure;  // empty if it converged
+  int passes = 0, iterations = 0;
+  double temperature_change = 0;  // the largest, relative
+};
+
+class Conduction {
+ public:
+  explicit Conduction(const SolverParams& params) : params_(params), solver_(params, 1) {}
+
+  // Changes the energies and the stored temperature in the current copy, and adds to `outcome`.
+  void take(const Mesh& mesh, const PlasmaView& plasma, bool of_ions, double dt,
+            ConductionOutcome& outcome);
+
+ private:
+  void fit(const Mesh& mesh);
+  std::array<double, 2> read_changes();
+
+  SolverParams params_;
+  Solver solver_;
+  std::int64_t generation_ = -1;
+  GridArray temperature_, next_, start_, halves_;
+  Array<Tally> changes_{std::vector<Tally>(2)};
+};
+
+// The least of width^2 over diffusivity, for whichever kinds conduct.
+double diffusion_time(const Mesh& mesh, const PlasmaView& plasma);
+
+}  // namespace tumult

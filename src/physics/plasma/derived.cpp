@@ -1,0 +1,129 @@
+// The fields of a plasma that are worked out for output.
+#include "matter/closure/mixture.hpp"
+#include "physics/plasma/kernels.hpp"
+
+namespace tumult {
+namespace {
+
+enum class Quantity {
+  temperature,
+  pressure,
+  energy,
+  electron_conductivity,
+  ion_conductivity,
+  viscosity,
+  coupling,
+  // Sums over the materials.
+  entropy,
+  number_density,
+  modulus,
+  gruneisen,
+  // Of each material.
+  energy_share,
+  ionisation_share,
+  own_energy,
+  own_ionisation,
+};
+
+struct Derive : PlasmaView {
+  Quantity quantity;
+  FieldView result;
+
+  TUMULT_INLINE double of_material(int id, double fraction, double rho,
+                                   const Temperatures& t) const {
+    const PlasmaState state = matter.plasma(id).at(rho, t);
+    const Thermo& own = state.electrons;
+    const double number =
+        rho * state.ionisation / (matter.ionisations[id].atomic_mass * Collisions::mass_unit);
+    switch (quantity) {
+      case Quantity::entropy: {  // Sackur and Tetrode's
+        const double states = Collisions::electron_mass * Collisions::boltzmann * t.electrons /
+                              (6.283185307179586 * Collisions::hbar * Collisions::hbar);
+        return fraction * number * Collisions::boltzmann *
+               (2.5 + portable::log(2 * states * sqrt(states) / max(number, 1e-100)));
+      }
+      case Quantity::number_density:
+        return fraction * number;
+      case Quantity::modulus:
+        return fraction * safe_modulus(own, t.electrons);
+      case Quantity::gruneisen:
+        return fraction * own.gruneisen();
+      case Quantity::energy_share:
+        return fraction * rho * own.energy;
+      case Quantity::ionisation_share:
+        return fraction * rho * state.ionisation;
+      default:
+        return quantity == Quantity::own_energy ? own.energy : state.ionisation;
+    }
+  }
+
+  TUMULT_CALLED double value(int b, const Int3& at, int wanted) const {
+    const Temperatures t = matter.temperatures(b, at);
+    switch (quantity) {
+      case Quantity::temperature:
+        return t.electrons;
+      case Quantity::pressure:
+        return matter.electrons(b)(at, Electrons::pressure);
+      case Quantity::energy:
+        return matter.electrons(b)(at, Electrons::energy);
+      case Quantity::electron_conductivity:
+      case Quantity::ion_conductivity:
+        return conductivity(quantity == Quantity::ion_conductivity, b, at, t);
+      case Quantity::viscosity:
+        return viscosity(b, at, t);
+      case Quantity::coupling:
+        return coupling(b, at, t, matter.heat(b, at, t.electrons).capacity);
+      default:
+        break;
+    }
+    double sum = 0;
+    matter.for_each(b, at, [&](int id, double fraction, double rho) {
+      if (!result.sparse || id == wanted) sum += of_material(id, fraction, rho, t);
+    });
+    return sum;
+  }
+
+  TUMULT_INLINE void operator()(const Loop<no_ghost>::Range& cells, int b) const {
+    for (const int id : result.sparse ? matter.state.ids[b] : IdSet::only(0))
+      inner(cells, [&](auto at) { result(b, id)(at) = static_cast<Real>(value(b, at.ijk, id)); });
+  }
+};
+
+}  // namespace
+
+void add_plasma_fields(Fields& fields, const Fluid& fluid, const PlasmaRules& rules) {
+  const auto add = [&](Quantity quantity, const char* name, const char* unit) {
+    const auto derive = [&fluid, rules, quantity](const Mesh& mesh, Field field) {
+      const Derive kernel{{{mesh, fluid}, rules}, quantity, mesh.view(field)};
+      for (const Partition& blocks : mesh.partitions())
+        Loop<no_ghost>::outer("derive plasma", mesh.space(blocks.all, Domain::entire), kernel);
+    };
+    fields.add({.name = name,
+                .flags = quantity >= Quantity::energy_share ? flag::sparse : flag::derived,
+                .unit = unit,
+                .derive = derive});
+  };
+  const char *pressure = "erg/cm**3", *conductivity = "erg/(cm*s*K)";
+  add(Quantity::temperature, "c.c.bulk.electron_temperature", "K");
+  add(Quantity::pressure, "c.c.bulk.electron_pressure", pressure);
+  add(Quantity::energy, "c.c.bulk.electron_internal_energy", pressure);
+  add(Quantity::electron_conductivity, "c.c.bulk.electron_conductivity", conductivity);
+  add(Quantity::ion_conductivity, "c.c.bulk.ion_conductivity", conductivity);
+  add(Quantity::viscosity, "c.c.bulk.ion_shear_viscosity", "g/(cm*s)");
+  add(Quantity::coupling, "c.c.bulk.electron_ion_coupling", "erg/(cm**3*s*K)");
+  add(Quantity::entropy, "c.c.bulk.electron_entropy", "erg/(cm**3*K)");
+  add(Quantity::number_density, "c.c.bulk.electron_number_density", "1/cm**3");
+  add(Quantity::modulus, "c.c.bulk.electron_bulk_modulus", pressure);
+  add(Quantity::gruneisen, "c.c.bulk.electron_gruneisen_parameter", "1");
+  add(Quantity::energy_share, "c.c.mat.electron_internal_energy", pressure);
+  add(Quantity::ionisation_share, "c.c.mat.ionization_zbar", "g/cm**3");
+  add(Quantity::own_energy, "c.m.electron_sie", "erg/g");
+  add(Quantity::own_ionisation, "c.m.ionization_zbar", "1");
+  const auto derive = [&fluid, rules](const Mesh& mesh, Field field) {
+    derive_from_flow(mesh, {{mesh, fluid}, rules}, field);
+  };
+  fields.add({.name = "c.c.bulk.strain_rate", .components = 6, .unit = "1/s", .derive = derive});
+  fields.add({.name = "c.c.bulk.face_velocity", .components = 9, .unit = "cm/s", .derive = derive});
+}
+
+}  // namespace tumult

@@ -1,0 +1,228 @@
+#include "physics/plasma/params.hpp"
+
+#include <algorithm>
+
+#include "deck/reader.hpp"
+
+namespace tumult {
+namespace {
+
+const char* const block = "ionization";
+
+const std::vector<std::string> logs{"brysk", "basic", "lee_moore", "bps", "lee_more"};
+
+struct CommonKeys {
+  std::string log, control;
+  double zbar_floor, density_floor, change, temperature_scale;
+  bool entropy;
+};
+
+const Schema<CommonKeys> common_schema{
+    block,
+    OnResume::may_change,
+    {{"advect_electron_entropy",
+      &CommonKeys::entropy,
+      {.preset = "false",
+       .help = "The flow carries the electrons' entropy, not their energy. For ideal gases.",
+       .fixed = true}},
+     {"coulomb_logarithm",
+      &CommonKeys::log,
+      {.preset = "brysk", .choices = logs, .help = "For collisions of electrons with ions."}},
+     {"zbar_floor",
+      &CommonKeys::zbar_floor,
+      {.preset = "1e-6", .range = at_least(1e-30), .help = "The least ionisation in collisions."}},
+     {"ion_number_density_floor",
+      &CommonKeys::density_floor,
+      {.preset = "1e11",
+       .range = at_least(0),
+       .unit = "1/cm^3",
+       .help = "The least density of ions in collisions."}},
+     {"timestep_control",
+      &CommonKeys::control,
+      {.preset = "relative",
+       .choices = {"relative", "explicit"},
+       .help = "Conduction limits the step by the change of temperature, or to width^2 over "
+               "diffusivity."}},
+     {"fractional_change_scale",
+      &CommonKeys::change,
+      {.preset = "0.1",
+       .range = positive,
+       .help = "The change by conduction in a step, over the temperature plus `T_scale_floor`."}},
+     {"T_scale_floor",
+      &CommonKeys::temperature_scale,
+      {.preset = "1",
+       .range = at_least(0),
+       .unit = "K",
+       .help = "Changes in colder matter than this hardly limit the step."}}}};
+
+struct ExchangeKeys {
+  bool on;
+  std::string model;
+  double time, coupling;
+};
+
+const Schema<ExchangeKeys> exchange_schema{
+    block,
+    OnResume::may_change,
+    {{"electron_ion_coupling",
+      &ExchangeKeys::on,
+      {.preset = "false", .help = "Electrons and ions exchange heat."}},
+     {"electron_ion_coupling_model",
+      &ExchangeKeys::model,
+      {.preset = "landau_spitzer",
+       .choices = {"landau_spitzer", "constant", "constant_per_volume"},
+       .help = "The last two use `tau_ei` and `coupling_per_volume`."}},
+     {"tau_ei",
+      &ExchangeKeys::time,
+      {.preset = "0", .range = at_least(0), .unit = "s", .help = "dTe/dt = (Ti - Te) / tau_ei."}},
+     {"coupling_per_volume",
+      &ExchangeKeys::coupling,
+      {.preset = "0",
+       .range = at_least(0),
+       .unit = "erg/(cm^3 s K)",
+       .help = "The electrons gain this times Ti - Te."}}}};
+
+struct ConductorKeys {
+  bool on;
+  std::string model;
+  double coefficient, temperature_power, density_power;
+  std::optional<double> limiter;
+};
+
+const KeyRules coefficient_rules{.preset = "0",
+                                 .range = at_least(0),
+                                 .unit = "erg/(cm s K)",
+                                 .help = "For the models `constant` and `power_law`."};
+const KeyRules temperature_rules{
+    .preset = "0", .range = {-8, 8}, .help = "For `power_law`: the power of the temperature."};
+const KeyRules density_rules{
+    .preset = "0", .range = {-8, 8}, .help = "For `power_law`: the power of the density."};
+const KeyRules limiter_rules{.range = positive,
+                             .help = "The largest flux of heat, over that of free streaming."};
+
+const std::vector<std::string> laws{"spitzer_volume_average_arithmetic",
+                                    "spitzer_volume_average_harmonic",
+                                    "spitzer_electron_number_density_average",
+                                    "lee_more",
+                                    "braginskii",
+                                    "power_law"};
+
+const Schema<ConductorKeys> electron_schema{
+    block,
+    OnResume::may_change,
+    {{"electron_thermal_conduction",
+      &ConductorKeys::on,
+      {.preset = "false", .help = "Electrons conduct heat."}},
+     {"electron_conductivity_model",
+      &ConductorKeys::model,
+      {.preset = "spitzer_volume_average_arithmetic",
+       .choices = {laws[0], laws[1], laws[2], "lee_more", "constant", "power_law"},
+       .help = "The first three differ only in mixed cells."}},
+     {"electron_conductivity", &ConductorKeys::coefficient, coefficient_rules},
+     {"electron_conductivity_Tpower", &ConductorKeys::temperature_power, temperature_rules},
+     {"electron_conductivity_Rhopower", &ConductorKeys::density_power, density_rules},
+     {"electron_flux_limiter", &ConductorKeys::limiter, limiter_rules}}};
+
+const Schema<ConductorKeys> ion_schema{
+    block,
+    OnResume::may_change,
+    {{"ion_thermal_conduction",
+      &ConductorKeys::on,
+      {.preset = "false", .help = "Ions conduct heat."}},
+     {"ion_conductivity_model",
+      &ConductorKeys::model,
+      {.preset = "braginskii",
+       .choices = {"braginskii", "constant", "power_law"},
+       .help = "The ions' conductivity."}},
+     {"ion_conductivity", &ConductorKeys::coefficient, coefficient_rules},
+     {"ion_conductivity_Tpower", &ConductorKeys::temperature_power, temperature_rules},
+     {"ion_conductivity_Rhopower", &ConductorKeys::density_power, density_rules},
+     {"ion_flux_limiter", &ConductorKeys::limiter, limiter_rules}}};
+
+struct ViscosityKeys {
+  bool on;
+  std::string model;
+  double shear, bulk;
+};
+
+const Schema<ViscosityKeys> viscosity_schema{
+    block,
+    OnResume::fixed,
+    {{"plasma_viscosity", &ViscosityKeys::on, {.preset = "false", .help = "Ions are viscous."}},
+     {"ion_viscosity_model",
+      &ViscosityKeys::model,
+      {.preset = "fokker_planck_landau",
+       .choices = {"fokker_planck_landau", "constant"},
+       .help = "The shear viscosity."}},
+     {"ion_shear_viscosity",
+      &ViscosityKeys::shear,
+      {.preset = "1", .range = at_least(0), .unit = "g/(cm s)", .help = "For `constant`."}},
+     {"ion_bulk_viscosity",
+      &ViscosityKeys::bulk,
+      {.preset = "0", .range = at_least(0), .unit = "g/(cm s)", .help = "For either model."}}}};
+
+template <class Enum>
+Enum named(const std::vector<std::string>& names, const std::string& name, Enum otherwise) {
+  const auto index = std::ranges::find(names, name) - names.begin();
+  return index < std::ssize(names) ? static_cast<Enum>(index) : otherwise;
+}
+
+void warn_if_unused(Reader& reader, bool used, const std::string& key, const char* model) {
+  if (!used && reader.has_key(block, key))
+    reader.warning(block, key, std::string("ignored: it is for the model ") + model);
+}
+
+Conductor read_conductor(Reader& reader, const Schema<ConductorKeys>& schema,
+                         const std::string& key) {
+  const ConductorKeys keys = reader.read(schema);
+  const bool powers = keys.model == "power_law";
+  warn_if_unused(reader, powers || keys.model == "constant", key, "constant or power_law");
+  for (const char* suffix : {"_Tpower", "_Rhopower"})
+    warn_if_unused(reader, powers, key + suffix, "power_law");
+  return {keys.on,
+          named(laws, keys.model, Conductor::power_law),
+          keys.coefficient,
+          powers ? keys.temperature_power : 0,
+          powers ? keys.density_power : 0,
+          keys.limiter.value_or(0)};
+}
+
+Exchange read_exchange(Reader& reader) {
+  const ExchangeKeys keys = reader.read(exchange_schema);
+  warn_if_unused(reader, keys.model == "constant", "tau_ei", "constant");
+  warn_if_unused(reader, keys.model == "constant_per_volume", "coupling_per_volume",
+                 "constant_per_volume");
+  if (keys.model == "constant") return {keys.on, Exchange::constant_time, keys.time};
+  return {keys.on,
+          keys.model == "landau_spitzer" ? Exchange::landau_spitzer : Exchange::constant_coupling,
+          keys.coupling};
+}
+
+}  // namespace
+
+PlasmaParams read_plasma(Reader& reader, double least_temperature) {
+  const CommonKeys keys = reader.read(common_schema);
+  const ViscosityKeys viscous = reader.read(viscosity_schema);
+  warn_if_unused(reader, viscous.model == "constant", "ion_shear_viscosity", "constant");
+  reader.ignore(block, {"root_tol"}, "temperatures are always found to rounding");
+  if (reader.read_unlisted(block, Key<Switch>("plasma_diffusion", &Switch::on, {.preset = "false"}))
+          .on)
+    reader.error(block, "plasma_diffusion", "Tumult has no diffusion of ions");
+  reader.ignore(block, {"ion_diffusion_model", "ion_diffusion_coefficient"},
+                "Tumult has no diffusion of ions");
+  const CoulombLog log =
+      keys.log == "lee_more" ? CoulombLog::lee_more : named(logs, keys.log, CoulombLog::brysk);
+  return {{{log, keys.zbar_floor, keys.density_floor},
+           read_exchange(reader),
+           read_conductor(reader, electron_schema, "electron_conductivity"),
+           read_conductor(reader, ion_schema, "ion_conductivity"),
+           {viscous.on, viscous.model == "constant", viscous.shear, viscous.bulk},
+           max(least_temperature, 1e-30),
+           keys.temperature_scale},
+          keys.entropy,
+          keys.control == "explicit",
+          keys.change,
+          read_solver_params(reader, "ionization/linear_solver_params")};
+}
+
+}  // namespace tumult

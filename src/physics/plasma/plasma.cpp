@@ -1,0 +1,157 @@
+#include "physics/plasma/plasma.hpp"
+
+#include <algorithm>
+
+#include "mesh/block_data.hpp"
+#include "physics/plasma/conduction.hpp"
+#include "physics/plasma/kernels.hpp"
+
+namespace tumult {
+namespace {
+
+const std::string package_name = "ionization";
+
+class Processes : public Package {
+ public:
+  explicit Processes(Registry& registry)
+      : params_(registry.require<PlasmaParams>()),
+        rules_(params_.rules),
+        fluid_(registry.require<Fluid>()),
+        ledger_(registry.ledger),
+        conduction_(params_.solver) {
+    if (rules_.viscosity.on)
+      stress_ = registry.fields.add({.name = "plasma.stress",
+                                     .centring = Centring::face,
+                                     .components = 4,
+                                     .flags = flag::flux});
+  }
+
+  // No change of temperature is known before the first step.
+  void state_changed(Mesh& mesh, bool edited) override {
+    const PlasmaView plasma = view(mesh, mesh.current());
+    longest_step_ = rules_.viscosity.on ? fluid_.cfl / viscous_pace(mesh, plasma) : infinity;
+    if (conducts() && (params_.explicit_step || (!edited && ledger_["clock/cycle"] == 0)))
+      longest_step_ = min(longest_step_, diffusion_time(mesh, plasma));
+  }
+
+  double time_step() const override {
+    const double by_temperature = ledger_["plasma/next_step"];
+    return by_temperature > 0 && conducts() && !params_.explicit_step
+               ? min(longest_step_, by_temperature)
+               : longest_step_;
+  }
+
+  void store_fluxes(const Mesh& mesh, const Partition& blocks, const Stage& stage) override {
+    if (rules_.viscosity.on) find_stress(mesh, blocks, view(mesh, stage.in), stress_);
+  }
+
+  void update(const Mesh& mesh, const Partition& blocks, const Stage& stage) override {
+    if (rules_.viscosity.on)
+      apply_stress(mesh, blocks, view(mesh, stage.in), fluid_.view(mesh, stage.out), stress_,
+                   stage.dt);
+  }
+
+  // With viscosity alone, it only has `state_changed` called.
+  bool split_step(Mesh& mesh, double /*time*/, double dt) override {
+    dt_ = dt;
+    outcome_ = {};
+    if (!rules_.exchange.on && !conducts()) return rules_.viscosity.on;
+    const PlasmaView plasma = view(mesh, mesh.current());
+    exchange_heat(mesh, plasma, dt);
+    if (rules_.electrons.on) conduction_.take(mesh, plasma, false, dt, outcome_);
+    if (rules_.ions.on && outcome_.failure.empty())
+      conduction_.take(mesh, plasma, true, dt, outcome_);
+    mesh.touch();
+    return true;
+  }
+
+  Verdict check_step(Mesh& /*mesh*/) override {
+    return {outcome_.failure.empty() ? Verdict::good : Verdict::failed, outcome_.failure};
+  }
+
+  void accept_step() override {
+    if (!conducts()) return;
+    ledger_["conduction_passes"] += outcome_.passes;
+    ledger_["conduction_iterations"] += outcome_.iterations;
+    const double change = outcome_.temperature_change;
+    ledger_["plasma/next_step"] = change > 1e-100 ? dt_ * max(params_.change / change, 0.25) : 0;
+  }
+
+ private:
+  bool conducts() const { return rules_.electrons.on || rules_.ions.on; }
+  PlasmaView view(const Mesh& mesh, Part part) const { return {{mesh, fluid_, part}, rules_}; }
+
+  const PlasmaParams& params_;
+  const PlasmaRules& rules_;
+  const Fluid& fluid_;
+  Ledger& ledger_;
+  Field stress_;
+  Conduction conduction_;
+  double longest_step_ = infinity;
+
+  // Of the step in hand.
+  double dt_ = 0;
+  ConductionOutcome outcome_;
+};
+
+// An ideal gas keeps the amount of (energy for each volume)^(1 / gamma) that moves with it.
+double entropy_power(Reader& reader, const Electrons& electrons) {
+  const auto gamma = [](const Owned<Eos>& eos) {
+    const Gas* gas = eos.model.shared_ideal_gas();
+    return gas != nullptr ? gas->gamma : 0;
+  };
+  const double first = gamma(electrons.models[0]);
+  if (first > 0 && std::ranges::all_of(electrons.models, [&](const Owned<Eos>& eos) {
+        return std::abs(gamma(eos) - first) < 1e-3;
+      }))
+    return 1 / first;
+  reader.error(package_name, "advect_electron_entropy",
+               "the electrons of all materials must be ideal gases with one Gamma");
+  return 1;
+}
+
+}  // namespace
+
+void register_electrons(Reader& reader, Registry& registry) {
+  Fluid& fluid = registry.require<Fluid>();
+  if (!fluid.ionized()) return;
+  const PlasmaParams& params = registry.provide(read_plasma(reader, fluid.pte.least_temperature));
+  Fields& fields = registry.fields;
+  Electrons& electrons = fluid.electrons;
+  constexpr unsigned stored = flag::independent | flag::fill_ghost | flag::rewritten;
+  electrons.state = fields.add(
+      {.name = "closed.electrons", .components = Electrons::components, .flags = stored});
+  electrons.parts = fields.add({.name = "closed.electron_amount",
+                                .flags = stored | flag::sparse,
+                                .prolongation = Prolongation::own});
+  electrons.amount = fluid.add_rider(fields, "", "plasma.electron_amount", {});
+  electrons.rider = static_cast<int>(fluid.riders.size()) - 1;
+  fluid.riders.back().parts = electrons.parts;
+  if (params.entropy) electrons.power = entropy_power(reader, electrons);
+  if (!params.entropy) fluid.riders.back().pressure = electrons.state;
+  if (const Conductor& law = params.rules.electrons; law.law == Conductor::power_law)
+    electrons.conductivity = law.coefficient;
+  fluid.forced = true;
+  fluid.own_closure = [&fluid, &params](const Mesh& mesh, const ClosureCall& call,
+                                        const IndexSpace& blocks) {
+    close_plasma(mesh, fluid, params.rules, call, blocks);
+  };
+  add_plasma_fields(fields, fluid, params.rules);
+}
+
+void register_plasma(Reader& reader, Registry& registry) {
+  const Fluid& fluid = registry.require<Fluid>();
+  if (!fluid.ionized()) return;
+  if (registry.require<PlasmaParams>().rules.viscosity.on && !fluid.feels_forces)
+    reader.error(package_name, "plasma_viscosity", "the velocity is prescribed");
+  registry.columns.push_back(
+      {"electron_energy", package_name, true, [state = fluid.electrons.state](Mesh& mesh) {
+         return integrate(mesh, {state}, Electrons::energy);
+       }});
+  registry.add_counter("conduction_passes", package_name,
+                       "passes of Newton's method for conduction");
+  registry.add_counter("conduction_iterations", package_name, "their linear iterations");
+  registry.packages.push_back(std::make_unique<Processes>(registry));
+}
+
+}  // namespace tumult
