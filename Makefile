@@ -63,16 +63,18 @@ format: .venv/tools
 	clang-format -i $(CPP_FILES)
 	$(BIN)/ruff format
 
-# tests/system/test_builds.py compares these with the main build.
+# tests/system/test_builds.py compares these with the main build. They are less optimised, which
+# saves time and must change no bit.
+QUICK = --log-level=WARNING -DCMAKE_CXX_FLAGS_RELEASE="-O1 -DNDEBUG"
 other-builds:
 	@$(INSTALL_PACKAGES) $(BUILD_PACKAGES) $(KOKKOS_PACKAGES)
-	cmake --preset float --log-level=WARNING
+	cmake --preset float $(QUICK)
 	cmake --build build/float
-	cmake --preset kokkos --log-level=WARNING
+	cmake --preset kokkos $(QUICK)
 	cmake --build build/kokkos --target tumult-solve test_exec
 	ctest --test-dir build/kokkos --output-on-failure -R exec
 ifneq ($(shell command -v nvcc),)
-	cmake --preset cuda --log-level=WARNING \
+	cmake --preset cuda $(QUICK) \
 	      $(if $(shell command -v nvidia-smi),,-DCMAKE_CUDA_ARCHITECTURES=90)
 	cmake --build build/cuda --target tumult-solve test_exec
 endif

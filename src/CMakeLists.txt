@@ -22,9 +22,11 @@ add_library(tumult OBJECT
   physics/materials/materials.cpp physics/materials/params.cpp physics/materials/phases.cpp
   physics/setup/cut_cells.cpp physics/setup/generators.cpp physics/setup/linear_modes.cpp
   physics/setup/masks.cpp physics/setup/problem.cpp physics/setup/profile.cpp
-  physics/setup/error_file.cpp physics/setup/plasma_problems.cpp
+  physics/setup/error_file.cpp physics/setup/plasma_problems.cpp physics/setup/radiation_problems.cpp
   physics/setup/region_state.cpp physics/setup/regions.cpp physics/setup/setup.cpp
   physics/diffusion/diffusion.cpp physics/diffusion/params.cpp physics/diffusion/step.cpp
+  physics/diffusion/totals.cpp physics/transport/directions.cpp physics/transport/params.cpp
+  physics/transport/step.cpp physics/transport/transport.cpp
   physics/plasma/params.cpp physics/plasma/plasma.cpp
   physics/inflow/inflow.cpp physics/tracers/tracers.cpp
   io/block_file.cpp io/checkpoint.cpp io/history.cpp io/layout.cpp
@@ -42,6 +44,7 @@ tumult_kernels(tumult
   physics/hydro/general_stage_3.cpp physics/materials/opacities.cpp
   physics/diffusion/coupling.cpp physics/diffusion/faces.cpp physics/diffusion/motion.cpp
   physics/diffusion/state.cpp
+  physics/transport/explicit.cpp physics/transport/implicit.cpp physics/transport/rays.cpp
   physics/plasma/close.cpp physics/plasma/conduction.cpp physics/plasma/derived.cpp
   physics/plasma/exchange.cpp physics/plasma/viscosity.cpp
   physics/gravity/gravity.cpp physics/inflow/fill.cpp physics/scalars/scalars.cpp

@@ -1,6 +1,7 @@
-"""Exact solutions of radiation diffusion, in the dimensionless units of their papers."""
+"""Exact solutions of radiation, in the dimensionless units of their papers."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -51,6 +52,43 @@ def su_olson_slab(x: ArrayLike, time: float, opacities: Sequence[float] = (1,)) 
 
     switched_off = _inverse_laplace(transform, time - 10) if time > 10 else 0
     return _inverse_laplace(transform, time) - switched_off
+
+
+@cache
+def _transport_modes(absorbed: float, period: float) -> tuple[Array, Complex, Complex]:
+    """Wavenumbers; and each one's rates, with their parts of the two energies."""
+    cosines, weights = np.polynomial.legendre.leggauss(32)
+    k = 2 * np.pi / period * np.arange(1200)
+    mean, emitted = np.append(weights / 2, 0), np.append(np.ones(32), 0)
+    matrix = np.outer((1 - absorbed) * emitted + absorbed * (1 - emitted), mean)
+    matrix[:, -1] = absorbed * (2 * emitted - 1)
+    rates, modes = np.linalg.eig(
+        matrix - np.diag(emitted) - 1j * k[:, None, None] * np.diag(np.append(cosines, 0))
+    )
+    parts = np.array([mean, 1 - emitted]) @ modes * np.linalg.solve(modes, emitted)[:, None]
+    return k, rates.astype(np.complex128), parts
+
+
+def su_olson_transport(x: ArrayLike, time: float, absorbed: float) -> Array:
+    """Su and Olson (1997), by Fourier's series on 32 directions: the energies of radiation and
+    matter. `absorbed` is the part of the opacity that does not scatter."""
+    period = 30 if time <= 10 else 80
+    k, rates, parts = _transport_modes(absorbed, period)
+    rates, lit = rates - 1e-14, min(time, 10)
+    sizes = (parts * (np.exp(rates * (time - lit)) * np.expm1(rates * lit) / rates)[:, None]).sum(
+        -1
+    )
+    source = np.sinc(k / (2 * np.pi)) * np.where(k > 0, 2, 1) / period
+    return np.asarray((sizes.real.T * source) @ np.cos(np.multiply.outer(k, x)))
+
+
+def glowing_sphere(r: ArrayLike, depth: float) -> Array:
+    """The energy in and around a uniform ball of radius 1 in a void, over that of a black body."""
+    radius = np.asarray(r, dtype=np.float64)[..., None]
+    cosines = (np.arange(4000) + 0.5) / 2000 - 1
+    half_chord = np.sqrt(np.maximum(1 - radius**2 * (1 - cosines**2), 0))
+    path = np.where(radius < 1, radius * cosines + half_chord, 2 * half_chord * (cosines > 0))
+    return np.asarray(1 - np.exp(-depth * path).mean(axis=-1))
 
 
 def marshak_wave(power: float, points: int = 20000) -> tuple[Array, Array]:

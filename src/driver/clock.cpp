@@ -147,6 +147,7 @@ void Clock::choose_step(double stable_step, double stop) {
   dt_ = std::min({params_.dt_factor * previous_dt_, stable_step, params_.dt_user});
   if (cycle() == 0) dt_ = params_.dt_init_fact * std::min(dt_, params_.dt_init);
   dt_ = std::max(params_.dt_floor, std::min(dt_, params_.dt_ceil));
+  if (dt_ == infinity) dt_ = params_.tlim - params_.start_time;
   if (cycle() == 0 && params_.dt_init_force) dt_ = params_.dt_init;
   if (params_.dt_force > 0) dt_ = params_.dt_force;
 }

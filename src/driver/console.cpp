@@ -42,6 +42,14 @@ std::string describe_levels(const Tree& tree, const Shape& shape) {
                      fmt::join(counts, ", "));
 }
 
+std::string describe_memory(const MeshSpec& spec, const Fields& fields) {
+  const double each = 1e-6 * Storage::block_bytes(fields, spec.shape, IdSet::only(0));
+  const Int3 roots = spec.root_blocks();
+  return fmt::format(
+      "With one material, the root mesh takes {:.4g} MB, and each further block {:.3g} MB.",
+      each * roots.x * roots.y * roots.z, each);
+}
+
 std::string describe_layout(const Tree& tree, const MeshSpec& spec, const Fields& fields,
                             int ranks) {
   const Distribution distribution(std::vector<double>(tree.size(), 1.0), ranks);

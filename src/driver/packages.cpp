@@ -14,6 +14,7 @@
 #include "physics/sleep/sleep.hpp"
 #include "physics/sources/sources.hpp"
 #include "physics/tracers/tracers.hpp"
+#include "physics/transport/transport.hpp"
 
 namespace tumult {
 namespace {
@@ -23,8 +24,7 @@ void refuse_absent_packages(Reader& reader) {
     const Key<Switch> only(key, &Switch::on, {.preset = "false"});
     return reader.read_unlisted(block, only).on;
   };
-  for (const char* name :
-       {"radiation_transport", "strength", "lasers", "mhd", "mix", "levelsets", "tn"}) {
+  for (const char* name : {"strength", "lasers", "mhd", "mix", "levelsets", "tn"}) {
     if (is_on("physics", name))
       reader.error("physics", name, fmt::format("Tumult has no {} package", name));
   }
@@ -52,8 +52,8 @@ void check_boundaries(Reader& reader, const Registry& registry) {
 void register_packages(Reader& reader, Registry& registry) {
   for (const auto add :
        {register_materials, register_scalars, register_electrons, register_sleep, register_hydro,
-        register_gravity, register_diffusion, register_plasma, register_sources, register_inflow,
-        register_setup, register_tracers, register_criteria})
+        register_gravity, register_setup, register_diffusion, register_transport, register_plasma,
+        register_sources, register_inflow, register_tracers, register_criteria})
     add(reader, registry);
   refuse_absent_packages(reader);
   check_boundaries(reader, registry);

@@ -18,7 +18,8 @@ Summary carry_out(const RunOptions& options) {
   const Plan plan = make_plan(options);
   const Registry& registry = *plan.registry;
   if (options.check_only) {
-    if (!options.quiet) say("The deck is valid.");
+    if (!options.quiet)
+      say("The deck is valid.\n" + describe_memory(registry.mesh_spec, registry.fields));
     return {.stop_reason = "checked the deck"};
   }
   if (options.layout_ranks > 0) {

@@ -118,10 +118,11 @@ class Collisions {
     return electron_density() * boltzmann * kte_ * time / electron_mass;
   }
 
+  // At a charge of 0.1, ions collide about as often as atoms do.
   TUMULT_INLINE double ion_time() const {
-    const double x = 2.1 * kte_ * debye_length() / (z_ * z_ * e2);
+    const double square = max(z_ * z_, 0.01), x = 2.1 * kte_ * debye_length() / (square * e2);
     const double log = x < 1e-8 ? x : portable::log(1 + x);
-    return 3 * kti_ * sqrt(ion_mass_ * kti_ / pi) / (4 * ions_ * z_ * z_ * z_ * z_ * e4 * log);
+    return 3 * kti_ * sqrt(ion_mass_ * kti_ / pi) / (4 * ions_ * square * square * e4 * log);
   }
 
   CoulombLog kind_;

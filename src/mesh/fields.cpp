@@ -27,6 +27,14 @@ Field Fields::add(FieldSpec spec) {
   return {size() - 1};
 }
 
+void Fields::provide(FieldSpec spec) {
+  if (const std::optional<Field> known = find(spec.name)) {
+    specs_[known->index].derive = std::move(spec.derive);
+  } else {
+    add(std::move(spec));
+  }
+}
+
 void Fields::set_sparse_ids(int count, Field controller) {
   set_sparse_ids(std::vector(count, 1), controller);
 }

@@ -76,6 +76,13 @@ struct Variable {
 class Fields {
  public:
   Field add(FieldSpec spec);
+  void provide(FieldSpec spec);  // a derived field, in place of any with that name
+
+  // The doubles that solvers keep besides, for each cell and one layer of ghosts.
+  int work_size = 0;
+  double work_bytes(const Shape& shape) const {
+    return 8.0 * work_size * Layout(shape.interior().grown(shape.used())).size;
+  }
 
   // Sparse fields have the ids 0 to count - 1. A block holds an id where `controller` needs it.
   void set_sparse_ids(int count, Field controller);

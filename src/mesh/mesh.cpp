@@ -166,10 +166,12 @@ std::vector<BlockNeeds> Mesh::needs(const std::vector<IdSet>& ids) const {
   return needs;
 }
 
-void Mesh::check_memory(const Pool::Demand& demand) const {
+void Mesh::check_memory(const Pool::Demand& demand, int more_blocks) const {
   ranks::together([&] {
-    const auto held = static_cast<double>(pool_.bytes()),
-               more = static_cast<double>(pool_.shortfall_bytes(demand));
+    const double work = fields_.work_bytes(shape());
+    const double held = static_cast<double>(pool_.bytes()) + work * blocks(),
+                 more = static_cast<double>(pool_.shortfall_bytes(demand)) +
+                        work * max(more_blocks, 0);
     if (more == 0) return;
     const double allowed = memory_allowed(spec_, held);
     if (held + more > allowed) throw RunError(too_large(held + more, allowed));

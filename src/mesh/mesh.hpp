@@ -122,7 +122,7 @@ class Mesh {
   std::vector<double> costs(const Tree& tree, const std::vector<IdSet>& ids) const;
   void remesh(Tree tree, MeshRecord record);
   void install(Tree tree, Distribution distribution, MeshRecord record, GhostPlan plan);
-  void check_memory(const Pool::Demand& demand) const;
+  void check_memory(const Pool::Demand& demand, int more_blocks = 0) const;
   static BlockNeeds needs_of(IdSet ids, const Surroundings& around) {
     return {ids, around.prolonged, (around.coarser_sides | around.finer_sides) != 0};
   }

@@ -150,7 +150,7 @@ void Mesh::remesh(Tree tree, MeshRecord record) {
 
   auto storage = std::make_unique<Storage>(fields_, shape(), pool_, count);
   for (const Field field : fields_.with(flag::on_demand)) storage->set_active(field, active(field));
-  check_memory(storage->demand(new_needs, *storage_, kept_from));
+  check_memory(storage->demand(new_needs, *storage_, kept_from), count - blocks());
 
   // Children are prolonged from their parent and its ghosts. Filling those also sets the faces that
   // two levels share, which dealing the same blocks anew must not.

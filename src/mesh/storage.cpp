@@ -67,7 +67,7 @@ double Storage::block_bytes(const Fields& fields, const Shape& shape, IdSet ids)
     reals += slot_size(spec, shape, Part::copy0) * (spec.staged() ? copy_count : 1) *
              (spec.has(flag::sparse) ? ids.size() : 1);
   }
-  return static_cast<double>(reals * sizeof(Real));
+  return static_cast<double>(reals * sizeof(Real)) + fields.work_bytes(shape);
 }
 
 void Storage::adopt(int b, Storage& other, int other_b) {

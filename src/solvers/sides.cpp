@@ -42,7 +42,7 @@ struct Plane {
 
 template <Mode mode>
 struct Exchange {
-  static constexpr bool of_cells = mode == Mode::plain || mode == Mode::weighted;
+  static constexpr bool of_cells = mode <= Mode::upwind;
 
   Grid grid;
   DeviceSpan<const Link> links;
@@ -63,8 +63,9 @@ struct Exchange {
     double sum = 0, weights = 0;
     for (int n = 0; n < count_i * count_j; ++n) {
       const int offset = plane.offset((i & ~1) + n % count_i, (j & ~1) + n / count_i);
+      const int own_face = mode == Mode::upwind ? c / (components / faces.x.components) : c;
       const double weight =
-          mode == Mode::weighted ? faces[plane.axis](b, c, plane.face + offset) : 1;
+          of_cells && mode != Mode::plain ? faces[plane.axis](b, own_face, plane.face + offset) : 1;
       sum += weight * own(plane, b, c, offset);
       weights += weight;
     }
@@ -206,6 +207,9 @@ void Sides::fill_ghosts(const Grid& grid, const Values& values) {
 }
 void Sides::fill_ghosts(const Grid& grid, const Values& values, const Faces& conductances) {
   exchange<Mode::weighted>(grid, values, conductances);
+}
+void Sides::fill_upwind(const Grid& grid, const Values& values, const Faces& openings) {
+  exchange<Mode::upwind>(grid, values, openings);
 }
 void Sides::reconcile(const Grid& grid, const Faces& faces) {
   exchange<Mode::reconcile>(grid, {}, faces);

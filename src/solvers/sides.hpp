@@ -22,13 +22,17 @@ class Sides {
   // Fedkiw and Osher 2006), so a gradient along the face drives nothing through it.
   void fill_ghosts(const Grid& grid, const Values& values, const Faces& conductances);
 
+  // Sets ghosts so that an opening times the value upwind of it is the flux. Each opening serves
+  // several consecutive components.
+  void fill_upwind(const Grid& grid, const Values& values, const Faces& openings);
+
   // Makes both blocks of a face agree: on the mean of their values, or on the finer one's.
   void reconcile(const Grid& grid, const Faces& faces);
 
   // Gives both blocks of a face the sum of their values.
   void add(const Grid& grid, const Faces& faces);
 
-  enum class Mode { plain, weighted, reconcile, add };
+  enum class Mode { plain, weighted, upwind, reconcile, add };
 
  private:
   template <Mode mode>

@@ -15,6 +15,12 @@ class Solver {
  public:
   Solver(const SolverParams& params, int components) : params_(params), components_(components) {}
 
+  // The values that it keeps for each cell, on all levels.
+  static int work_size(int components, int dimensions) {
+    const int on_a_level = (components > 1 ? 6 : 4) + dimensions, thinning = 1 << dimensions;
+    return components * (5 + ceil_div(on_a_level * thinning, thinning - 1));
+  }
+
   void set_mesh(const MeshSpec& spec, const Tree& tree, const Distribution& distribution);
 
   const BlockLevel& finest() const { return blocks_.front(); }

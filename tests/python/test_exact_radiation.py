@@ -5,7 +5,14 @@ import pytest
 from numpy.testing import assert_allclose
 from reference import EXACT, needs_reference, read_csv
 
-from tumult.exact_radiation import RadiativeShock, marshak_wave, su_olson_slab, su_olson_wave
+from tumult.exact_radiation import (
+    RadiativeShock,
+    glowing_sphere,
+    marshak_wave,
+    su_olson_slab,
+    su_olson_transport,
+    su_olson_wave,
+)
 
 PICKETS = (2 / 101, 200 / 101)
 
@@ -46,3 +53,17 @@ def test_the_radiative_shock_matches_its_table(mach, name):
     for column, values in zip(("rho", "T", "Trad"), ours[1:], strict=True):
         assert abs(np.interp(rows["x"], ours.x, values) / rows[column] - 1).mean() < 2e-4
     assert ours.temperature.max() == pytest.approx(table["T"].max(), rel=1e-4)
+
+
+@needs_reference
+def test_su_olson_transport_matches_the_published_tables():
+    table = read_csv(EXACT / "su_olson_1997_transport.csv")[1]
+    for absorbed, time in np.unique(table[["ca", "tau"]]):
+        rows = table[(table["ca"] == absorbed) & (table["tau"] == time)]
+        found = su_olson_transport(rows["x"], time, absorbed)
+        assert_allclose(found, [rows["U"], rows["V"]], atol=2e-3)
+
+
+def test_the_glowing_sphere_has_its_limits():
+    assert glowing_sphere(0, 2) == pytest.approx(1 - np.exp(-2))
+    assert glowing_sphere(2, 1e6) == pytest.approx((1 - 0.75**0.5) / 2, rel=0.01)

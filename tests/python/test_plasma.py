@@ -366,3 +366,28 @@ def test_the_foil_ablates_with_a_real_table(tmp_path, write):
 def test_bad_keys_are_named(keys, message, tmp_path):
     with pytest.raises(tumult.InputError, match=message):
         simulate(tmp_path, HYDROGEN, state(1, 1, 1), mesh(8), until(1), keys)
+
+
+def test_a_solid_in_equilibrium_shocks_as_with_one_temperature(tmp_path):
+    keys = block("material0", material="aluminium") | BACKGROUND | until(2e-7, "rho")
+    keys |= block("region0", c_m_rho=2.703, c_m_temperature=298, c_c_bulk_velocity=[-1e6, 0, 0])
+    keys |= mesh(128, size=64, boundary="outflow", ix1_bc="reflecting")
+    rho = simulate(tmp_path, keys, IONIZED, COUPLED).results.final.uniform("rho")
+    assert rho[6:14].mean() == pytest.approx(2.703 / (1 - 1e6 / (5.24e5 + 1.4e6)), rel=0.01)
+
+
+def test_conduction_survives_a_cell_that_empties(tmp_path):
+    keys = element(12, 6) | BACKGROUND | state(1, 2e4, 1e6) | until(1e-8, "rho", *TEMPERATURES)
+    keys |= block("region0", c_c_bulk_velocity=[3e7, 0, 0]) | mesh(
+        128, size=64, boundary="reflecting", coordinates="cylindrical"
+    )
+    keys |= block("ionization", electron_thermal_conduction=True, T_scale_floor=1e5)
+    summary, results = simulate(tmp_path, keys)
+    assert results.final["rho"].min() < 1e-6
+    first, last = (totals["total_material_energy"] for totals in (summary.initial, summary.final))
+    assert last == pytest.approx(first, rel=1e-11)
+
+
+def test_without_any_limit_one_step_reaches_the_end(tmp_path):
+    summary = simulate(tmp_path, HYDROGEN, FIXED, state(1, 1, 2), mesh(8), until(3)).summary
+    assert (summary.cycles, summary.time) == (1, 3)

@@ -320,3 +320,26 @@ def test_a_solver_that_cannot_converge_stops_the_run(tmp_path):
 def test_bad_keys_are_named(key, value, tmp_path):
     with pytest.raises(tumult.InputError, match=key):
         simulate(tmp_path, medium(), mesh(8), steps(1, 1), {f"diffusion/{key}": value})
+
+
+def test_a_hot_cavity_drains_into_a_cold_wall_in_short_steps(tmp_path):
+    """The inertia of the flux would take out more than the cavity holds."""
+    keys = medium(1e6, 1e-3, kappa_a=1e4) | mesh(64, size=32, boundary="reflecting")
+    keys |= block(
+        "region1", mask_type="inside_rectangle", x1=0.5, matid=0, c_m_rho=1e-9, c_m_temperature=1
+    )
+    summary, results = simulate(tmp_path, keys, steps(200, 0.05))
+    assert summary.final["radiation_braked_steps"] > 0 and summary.final["retries"] == 0
+    assert summary.final["radiation_energy"] < 0.02 * summary.initial["radiation_energy"]
+    assert summary.final["total_energy"] == pytest.approx(
+        summary.initial["total_energy"], rel=1e-13
+    )
+    assert results.final["rmg.energy"].min() >= 0
+
+
+def test_long_steps_do_not_hold_a_front_back(tmp_path):
+    fine, coarse = (
+        run_example("marshak_wave", keys, tmp_path).results.final.integral("temperature")
+        for keys in ({}, block("parthenon/time", dt_user=1, dt_factor=10))
+    )
+    assert coarse == pytest.approx(fine, rel=0.05)

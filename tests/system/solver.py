@@ -48,6 +48,12 @@ def flow(example, cycles, *words):
 
 
 DRIFTING = BLAST[1:4]
+TRANSPORT = (
+    "physics/multigroup_diffusion=false",
+    "physics/radiation_transport=true",
+    "parthenon/output1/variables=c.c.rad.moments",
+)
+UNITS = tuple(f"radiation_transport/{key}" for key in ("units_override=true", "c=100", "kb=2e10"))
 # Between them, these use every package and every part of the general scheme.
 GENERAL_FLOWS = {
     "inflow_and_water": flow("water_cylinder", 80),
@@ -116,6 +122,20 @@ GENERAL_FLOWS = {
         "ionization/electron_conductivity_model=spitzer_volume_average_harmonic",
         "ionization/coulomb_logarithm=bps",
     ),
+    "explicit_transport": flow(
+        "radiating_box", 8, *TRANSPORT, *UNITS, "radiation_transport/do_explicit=true"
+    ),
+    "implicit_transport_in_rz": flow(
+        "plasma_box",
+        6,
+        *TRANSPORT,
+        "radiation_transport/do_jacobi=true",
+        "radiation_transport/jacobi/err_thr=1e-3",
+        "radiation_transport/drive/ox1_bc=drive",
+        "radiation_transport/drive/trad_bc=1e6",
+        "parthenon/mesh/coordinates=cylindrical",
+    ),
+    "crooked_pipe": flow("crooked_pipe", 4, "parthenon/mesh/numlevel=2"),
     "sleep": flow("flyer", 100, "parthenon/meshblock/nx1=10"),
 }
 

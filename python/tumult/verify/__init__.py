@@ -17,6 +17,7 @@ from tumult.verify import (
     real_materials,
     shock_tubes,
     sound_waves,
+    transport,
 )
 from tumult.verify.measure import Measure
 
@@ -58,6 +59,12 @@ CHECKS: dict[str, Callable[[Path], Iterator[Measure]]] = {
     "su_olson_pickets": radiation.su_olson_pickets,
     "marshak_wave": radiation.marshak_wave,
     "radiative_shocks": radiation.radiative_shocks,
+    "streaming": transport.streaming,
+    "su_olson_transport": transport.su_olson,
+    "glowing_sphere": transport.glowing_sphere,
+    "thick_marshak_wave": transport.thick_marshak_wave,
+    "shadow": transport.shadow,
+    "crooked_pipe": transport.crooked_pipe,
     "heat_waves": plasma.heat_waves,
     "electron_ion_shock": plasma.electron_ion_shock,
     "plasma_box": plasma.closed_box,

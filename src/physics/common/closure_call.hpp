@@ -1,7 +1,7 @@
 // What a kernel that closes cells is told, whether it is that of hydrodynamics or of a package.
 #pragma once
 
-#include "exec/loops.hpp"
+#include "exec/reducers.hpp"
 #include "mesh/mesh.hpp"
 
 namespace tumult {
@@ -14,11 +14,6 @@ enum class Closing {
 
 // Internal energy below this fraction of the total is lost in rounding.
 inline constexpr Real resolved = 16 * real_epsilon;
-
-// The bounds keep the conversion defined when the cell is invalid.
-TUMULT_INLINE Tally in_quanta(double quanta) {
-  return static_cast<Tally>(min(max(quanta, -0x1p50), 0x1p50));
-}
 
 // The kernel fills the ClosedFields of `out`, starting from those of `in`.
 struct ClosureCall {
@@ -36,15 +31,6 @@ struct ClosureCall {
   TUMULT_INLINE bool may_floor(int b, const Int3& cell) const {
     return which != Closing::stage ||
            (troubled_blocks.data != nullptr && troubled_blocks[b] != 0 && troubled(b)(cell) > 0);
-  }
-  TUMULT_INLINE void count(Counter counter, Tally amount) const {
-    tally(Sum<Tally>(), &counts[counter], amount);
-  }
-  TUMULT_INLINE void add_floor_energy(int b, const Int3& cell, Real& energy, double amount) const {
-    const Real before = energy;
-    energy = static_cast<Real>(before + amount);
-    tally(Sum<Tally>(), floor_energy,
-          in_quanta((energy - before) * (info[b].geometry.volume(cell) / energy_quantum)));
   }
 };
 

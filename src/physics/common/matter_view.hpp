@@ -3,18 +3,37 @@
 // closure that the general scheme stores.
 #pragma once
 
+#include <optional>
+
 #include "matter/opacity.hpp"
 #include "physics/common/fluid.hpp"
 
 namespace tumult {
+
+// What a problem generator says of radiation.
+struct ProblemRadiation {
+  std::optional<double> temperature = 0;  // at the start; if none, the matter's
+  std::function<double(bool inner, const Position&)> wall_temperature{};
+  std::array<bool, 2> held_sides{};  // of x1, which have that temperature
+  bool is_pipe = false;              // which has opacities of its own
+};
 
 // What the materials provide.
 struct Optics {
   std::vector<double> group_bounds;                           // Hz
   std::shared_ptr<OnDevice<Opacity>> absorption, scattering;  // by id
   bool depends_on_temperature;
+  ProblemRadiation problem{};
 
   int groups() const { return static_cast<int>(group_bounds.size()) - 1; }
+};
+
+// How opacities are taken.
+struct OpacityLimits {
+  double least_density = 0, most_density = infinity, least_temperature = 0,
+         most_temperature = infinity;
+  double dilution = 0;  // the weight of the opacity at a material's partial density
+  enum Source { materials, none, pipe } source = materials;
 };
 
 // For each volume of the cell.
@@ -83,10 +102,16 @@ struct MatterView {
   // The sum of volume fraction times rho kappa, in 1/cm.
   TUMULT_INLINE double coefficient(DeviceSpan<const Opacity> opacities, int b, const Int3& cell,
                                    double t, int group, Averaging mean = Averaging::rosseland,
-                                   double least_density = 0) const {
+                                   const OpacityLimits& limits = {}) const {
+    const double kept = min(max(t, limits.least_temperature), limits.most_temperature);
     double sum = 0;
     for_each(b, cell, [&](int id, double fraction, double rho) {
-      sum += fraction * opacities[id].coefficient(max(rho, least_density), t, group, mean);
+      for (int diluted = 0; diluted < (limits.dilution > 0 ? 2 : 1); ++diluted) {
+        const double density = min(max(diluted == 0 ? rho : fraction * rho, limits.least_density),
+                                   limits.most_density);
+        sum += (diluted == 0 ? (1 - limits.dilution) * fraction : limits.dilution) *
+               opacities[id].coefficient(density, kept, group, mean);
+      }
     });
     return sum;
   }

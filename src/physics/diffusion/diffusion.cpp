@@ -6,13 +6,11 @@
 #include <chrono>
 #include <numbers>
 
-#include "mesh/block_data.hpp"
 #include "physics/diffusion/step.hpp"
+#include "physics/diffusion/totals.hpp"
 
 namespace tumult {
 namespace {
-
-const std::string package_name = "multigroup_diffusion";
 
 class Diffusion : public Package {
  public:
@@ -23,18 +21,13 @@ class Diffusion : public Package {
         energy_(energy),
         step_(params_, fluid_, registry.require<Optics>(), energy, flux) {}
 
-  void derive_opacity(const Mesh& mesh, Field field) const {
-    total_opacity(mesh, {mesh, fluid_}, step_.opacity_rules(), field);
+  void derive(const Mesh& mesh, Field field) const {
+    derive_opacity(mesh, {mesh, fluid_}, step_.opacity_rules(), OpacityPart::total, field);
   }
 
   void state_changed(Mesh& mesh, bool edited) override {
     if (!edited && ledger_["clock/cycle"] == 0) step_.initialise(mesh);
-    const int level = std::ranges::max(mesh.tree().leaves(), {}, &Location::level).level;
-    const Position width = mesh.spec().geometry({level, {}}).width;
-    longest_step_ = infinity;
-    for (int axis = 0; axis < mesh.shape().dimensions; ++axis)
-      longest_step_ =
-          min(longest_step_, std::numbers::sqrt3 * params_.step.cfl * width[axis] / params_.c);
+    longest_step_ = std::numbers::sqrt3 * params_.step.cfl * least_width(mesh) / params_.c;
     if (params_.force)
       longest_step_ =
           min(longest_step_,
@@ -61,14 +54,13 @@ class Diffusion : public Package {
 
   void accept_step() override {
     step_.commit(*mesh_);
-    ledger_["radiation_passes"] += outcome_.passes;
-    ledger_["radiation_iterations"] += outcome_.iterations;
-    ledger_["radiation_long_steps"] += outcome_.beyond_limits ? 1 : 0;
-    ledger_["radiation_repairs"] += static_cast<double>(outcome_.negative_cells);
-    ledger_["radiation_repaired"] += outcome_.repaired_energy;
+    count_outcome(ledger_, outcome_);
     const double change = outcome_.temperature_change;
-    ledger_["diffusion/next_step"] =
-        change > 1e-100 ? dt_ * max(params_.step.change / change, 1 / params_.step.reduction) : 0;
+    const double next =
+        min(outcome_.next_step(dt_),
+            change > 1e-100 ? dt_ * max(params_.step.change / change, 1 / params_.step.reduction)
+                            : infinity);
+    ledger_["diffusion/next_step"] = next < infinity ? next : 0;
   }
 
   void vote(Mesh& mesh, std::vector<Vote>& votes) override {
@@ -99,27 +91,6 @@ class Diffusion : public Package {
   StepOutcome outcome_;
 };
 
-void add_columns(Registry& registry, Field energy, int groups) {
-  const auto radiation = [=](Mesh& mesh) {
-    double total = 0;
-    for (int g = 0; g < groups; ++g) total += integrate(mesh, {energy}, g);
-    return total;
-  };
-  registry.columns.push_back(
-      {"radiation_energy", package_name, true, radiation, HistoryColumn::total});
-  registry.columns.push_back({"total_energy", package_name, true,
-                              [=, matter = registry.require<Fluid>().energy](Mesh& mesh) {
-                                return radiation(mesh) + integrate(mesh, {matter});
-                              },
-                              HistoryColumn::total});
-  registry.add_counter("radiation_passes", package_name, "passes of Newton's method");
-  registry.add_counter("radiation_iterations", package_name, "iterations of the linear solver");
-  registry.add_counter("radiation_long_steps", package_name,
-                       "steps beyond nriter or max_iterations");
-  registry.add_counter("radiation_repairs", package_name, "cells whose radiation fell below 0");
-  registry.add_counter("radiation_repaired", package_name, "energy that other cells gave them");
-}
-
 }  // namespace
 
 void register_diffusion(Reader& reader, Registry& registry) {
@@ -139,23 +110,15 @@ void register_diffusion(Reader& reader, Registry& registry) {
                                  .components = groups,
                                  .flags = flag::independent | flag::one_copy | flag::vector,
                                  .unit = "erg/(cm**2*s)"});
-  fields.add(
-      {.name = "rmg.energy", .unit = "erg/cm**3", .derive = [=](const Mesh& mesh, Field field) {
-         sum_groups(mesh, energy, field, {});
-       }});
-  fields.add({.name = "rmg.temperature",
-              .unit = "K",
-              .derive = [=, a = params->a](const Mesh& mesh, Field field) {
-                sum_groups(mesh, energy, field, a);
-              }});
+  fields.work_size += RadiationStep::work_size(groups, registry.mesh_spec.shape.dimensions);
+  add_radiation_totals(registry, "multigroup_diffusion", "rmg.", energy, params->a,
+                       "passes of Newton's method");
   auto package = std::make_unique<Diffusion>(std::move(*params), registry, energy, flux);
-  fields.add({.name = "rmg.kappa_cell",
-              .components = groups,
-              .unit = "1/cm",
-              .derive = [&own = *package](const Mesh& mesh, Field field) {
-                own.derive_opacity(mesh, field);
-              }});
-  add_columns(registry, energy, groups);
+  fields.add(
+      {.name = "rmg.kappa_cell",
+       .components = groups,
+       .unit = "1/cm",
+       .derive = [&own = *package](const Mesh& mesh, Field field) { own.derive(mesh, field); }});
   registry.packages.push_back(std::move(package));
 }
 

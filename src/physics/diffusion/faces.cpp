@@ -15,20 +15,17 @@ struct CellOpacity {
 
 TUMULT_INLINE CellOpacity opacity_of(const MatterView& matter, const OpacityRules& rules, int b,
                                      const Int3& cell, double t, int g) {
+  if (rules.limits.source != OpacityLimits::materials) {
+    const double rho = rules.limits.source == OpacityLimits::pipe ? matter.density(b, cell) : 0;
+    const double sigma = rho * (abs(rho - 10) < 1e-5 ? 200 : 20);
+    return {sigma, sigma};
+  }
   const auto mixed = [&](DeviceSpan<const Opacity> models, Averaging mean) {
-    return matter.coefficient(models, b, cell, max(t, rules.least_temperature), g, mean,
-                              rules.least_density);
+    return matter.coefficient(models, b, cell, t, g, mean, rules.limits);
   };
   const double rosseland = mixed(rules.absorption, Averaging::rosseland);
   return {rosseland + mixed(rules.scattering, Averaging::rosseland),
           rules.mean == Averaging::rosseland ? rosseland : mixed(rules.absorption, rules.mean)};
-}
-
-Box ghosts_beyond(const Shape& shape, int side) {
-  Box box = shape.interior();
-  box.lo[side / 2] = side % 2 == 0 ? -1 : shape.cells[side / 2];
-  box.hi[side / 2] = box.lo[side / 2] + 1;
-  return box;
 }
 
 struct SetDrive : RadiationWork {
@@ -70,16 +67,22 @@ struct SetWallOpacities : SetOpacities {
   }
 };
 
-struct TotalOpacity {
+struct DeriveOpacity {
   MatterView matter;
   OpacityRules rules;
+  OpacityPart part;
   FieldView result;
 
   TUMULT_INLINE void operator()(const Loop<no_ghost>::Range& cells, int b) const {
     inner(cells, [&](auto at) {
-      for (int g = 0; g < result.components; ++g)
-        result(b)(at, g) = static_cast<Real>(
-            opacity_of(matter, rules, b, at.ijk, matter.temperature(b, at.ijk), g).total);
+      for (int g = 0; g < result.components; ++g) {
+        const auto [total, absorption] =
+            opacity_of(matter, rules, b, at.ijk, matter.temperature(b, at.ijk), g);
+        result(b)(at, g) =
+            static_cast<Real>(part == OpacityPart::total        ? total
+                              : part == OpacityPart::absorption ? absorption
+                                                                : total - absorption);
+      }
     });
   }
 };
@@ -148,7 +151,24 @@ struct SetFaces : RadiationWork {
   }
 };
 
+struct DropDrift : RadiationWork {
+  int axis;
+  bool all;
+
+  TUMULT_INLINE void operator()(int b, const Int3& /*face*/, int n) const {
+    for (int g = 0; g < spectrum.groups; ++g) {
+      double& own = drift[axis](b, g, n);
+      if (all || energy(b, g, own > 0 ? n - grid.layout.strides[axis] : n) < 0) own = 0;
+    }
+  }
+};
+
 }  // namespace
+
+void drop_drift(const RadiationWork& work, bool all) {
+  for (int axis = 0; axis < work.grid.shape.dimensions; ++axis)
+    for_faces("drop drift", work.grid, axis, DropDrift{work, axis, all});
+}
 
 void set_drive(const RadiationWork& work, int side, double temperature) {
   for_points("drive", work.grid, work.grid.blocks, ghosts_beyond(work.grid.shape, side),
@@ -164,11 +184,12 @@ void set_opacities(const RadiationWork& work, const OpacityRules& rules, const F
   }
 }
 
-void total_opacity(const Mesh& mesh, const MatterView& matter, const OpacityRules& rules,
-                   Field result) {
+void derive_opacity(const Mesh& mesh, const MatterView& matter, const OpacityRules& rules,
+                    OpacityPart part, Field result) {
+  const OpacityRules plain{rules.absorption, rules.scattering, Averaging::rosseland, rules.limits};
   for (const Partition& blocks : mesh.partitions())
-    Loop<no_ghost>::outer("total opacity", mesh.space(blocks.all, Domain::entire),
-                          TotalOpacity{matter, rules, mesh.view(result)});
+    Loop<no_ghost>::outer("derive opacity", mesh.space(blocks.all, Domain::entire),
+                          DeriveOpacity{matter, plain, part, mesh.view(result)});
 }
 
 void find_gradients(const RadiationWork& work) {

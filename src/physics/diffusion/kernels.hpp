@@ -10,14 +10,31 @@
 
 namespace tumult {
 
-// The first two are the ordered_key of a largest value.
+// All but the last are the ordered_key of a largest value.
 struct RadiationReport {
   Tally pass_change, step_change;  // of a temperature, relative
+  Tally advance;                   // likewise, beyond the hottest of earlier iterates
   Tally negative_cells;
 };
 
-// The components of RadiationWork::cell. Energy and capacity are those at the start of the step.
-enum CellItem { iterate_temperature, start_energy, start_capacity, wall_temperature, cell_items };
+// The components of RadiationWork::cell.
+enum CellItem {
+  iterate_temperature,
+  hottest_iterate,
+  start_energy,  // of the matter, at the start of the step
+  start_capacity,
+  wall_temperature,
+  gained,         // by the matter, in substeps so far
+  gained_before,  // likewise, at the start of this substep
+  cell_items
+};
+
+inline Box ghosts_beyond(const Shape& shape, int side) {
+  Box box = shape.interior();
+  box.lo[side / 2] = side % 2 == 0 ? -1 : shape.cells[side / 2];
+  box.hi[side / 2] = box.lo[side / 2] + 1;
+  return box;
+}
 
 struct RadiationWork {
   Grid grid;
@@ -81,7 +98,7 @@ void sum_groups(const Mesh& mesh, Field groups, Field result, std::optional<doub
 struct OpacityRules {
   DeviceSpan<const Opacity> absorption, scattering;
   Averaging mean;
-  double least_density, least_temperature;
+  OpacityLimits limits;
 };
 struct FaceRules {
   FluxLaw law;
@@ -91,11 +108,15 @@ struct FaceRules {
 // A side with a negative temperature has its own in `cell` already.
 void set_drive(const RadiationWork& work, int side, double temperature);
 void set_opacities(const RadiationWork& work, const OpacityRules& rules, const FaceRules& faces);
-void total_opacity(const Mesh& mesh, const MatterView& matter, const OpacityRules& rules,
-                   Field result);
+enum class OpacityPart { total, absorption, scattering };
+void derive_opacity(const Mesh& mesh, const MatterView& matter, const OpacityRules& rules,
+                    OpacityPart part, Field result);
 void find_gradients(const RadiationWork& work);  // into `spare`
 // With `push`, also leaves in `spare_faces` each face's area times the step's force per volume.
 void set_faces(const RadiationWork& work, const FaceRules& rules, bool push);
+
+// Of the faces through which it drains a cell whose energy is negative, or of all.
+void drop_drift(const RadiationWork& work, bool all);
 
 // motion.cpp: radiation's force, work and advection.
 void push_matter(const RadiationWork& work, const Values& velocity);
@@ -110,6 +131,7 @@ double radiative_pace(const Mesh& mesh, const MatterView& matter, const OpacityR
 struct CouplingRules {
   bool implicit;  // emission follows the temperature
   bool linear;    // so does the matter's energy
+  bool heats;     // the matter feels it at all
   double coldest;
 };
 // Poses Newton's step for the change of `energy`, with the temperature eliminated.
@@ -119,5 +141,9 @@ void linearise(const RadiationWork& work, const CouplingRules& rules, const Cell
 void take_pass(const RadiationWork& work, const CouplingRules& rules, const Values& change);
 // Applies the fluxes, and shares each cell's energy between the matter and `start`.
 void settle_step(const RadiationWork& work, const CouplingRules& rules, const StepControl& control);
+// That sharing alone, for a stage that is this part of `dt` long, and that starts that part of the
+// way from the start of its substep to the last stage. The matter gets nothing until the end.
+void share_energy(const RadiationWork& work, const CouplingRules& rules, double weight);
+void hand_over_heat(const RadiationWork& work);
 
 }  // namespace tumult

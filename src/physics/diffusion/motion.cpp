@@ -95,7 +95,7 @@ struct Pace {
   TUMULT_INLINE void operator()(const Loop<no_ghost>::Range& cells, int b, double& result) const {
     inner_reduce(cells, result, [&](auto at, double& pace) {
       const double density = matter.density(b, at.ijk),
-                   t = max(matter.temperature(b, at.ijk), rules.least_temperature);
+                   t = max(matter.temperature(b, at.ijk), rules.limits.least_temperature);
       double modulus = matter.closed(b)(at, ClosedFields::modulus), sum = 0;
       for (int g = 0; g < groups.components; ++g) {
         const double sigma = matter.coefficient(rules.absorption, b, at.ijk, t, g) +

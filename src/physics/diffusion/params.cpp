@@ -73,18 +73,6 @@ const Schema<DiffusionParams> plain_schema{
       {.preset = "1e-5",
        .range = at_least(0),
        .help = "The relative change of any temperature in the last pass."}},
-     {"opacity_rho_min",
-      &DiffusionParams::least_density,
-      {.preset = "0",
-       .range = at_least(0),
-       .unit = "g/cm^3",
-       .help = "The least density at which opacities are taken."}},
-     {"opacity_temp_min",
-      &DiffusionParams::least_temperature,
-      {.preset = "0",
-       .range = at_least(0),
-       .unit = "K",
-       .help = "The least temperature at which opacities are taken."}},
      {"planck_shares",
       &DiffusionParams::shares,
       {.preset = "",
@@ -102,6 +90,22 @@ const Schema<DiffusionParams> plain_schema{
      {"report_timings",
       &DiffusionParams::report_timings,
       {.preset = "false", .help = "At the end, print the time that radiation took."}}}};
+
+const Schema<OpacityLimits> limit_schema{
+    "diffusion",
+    OnResume::may_change,
+    {{"opacity_rho_min",
+      &OpacityLimits::least_density,
+      {.preset = "0",
+       .range = at_least(0),
+       .unit = "g/cm^3",
+       .help = "The least density at which opacities are taken."}},
+     {"opacity_temp_min",
+      &OpacityLimits::least_temperature,
+      {.preset = "0",
+       .range = at_least(0),
+       .unit = "K",
+       .help = "The least temperature at which opacities are taken."}}}};
 
 const Schema<StepControl> step_schema{
     "diffusion",
@@ -285,6 +289,8 @@ void read_sides(Reader& reader, const Registry& registry, DiffusionParams& param
   }
 }
 
+}  // namespace
+
 void read_sources(Reader& reader, bool needs_temperature, DiffusionParams& params) {
   for (const auto& [number, name] : reader.numbered_blocks("radiation_source")) {
     const SourceKeys keys = reader.read(source_schema, name);
@@ -303,8 +309,6 @@ void read_sources(Reader& reader, bool needs_temperature, DiffusionParams& param
   }
 }
 
-}  // namespace
-
 std::optional<DiffusionParams> read_diffusion(Reader& reader, Registry& registry) {
   if (!reader.read(switch_schema).on) return std::nullopt;
   DiffusionParams params = reader.read(plain_schema);
@@ -315,6 +319,7 @@ std::optional<DiffusionParams> read_diffusion(Reader& reader, Registry& registry
   params.planck_means = method.mean == "planck";
   params.a = method.a.value_or(radiation_constant);
   params.c = method.c.value_or(light_speed);
+  params.limits = reader.read(limit_schema);
   params.step = reader.read(step_schema);
   params.refinement = reader.read(refinement_schema);
   params.solver = read_solver_params(reader, "diffusion/linear_solver_params");

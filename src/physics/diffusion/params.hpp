@@ -5,6 +5,7 @@
 
 #include "package/registry.hpp"
 #include "physics/common/columns.hpp"
+#include "physics/common/matter_view.hpp"
 #include "solvers/solver_keys.hpp"
 
 namespace tumult {
@@ -37,8 +38,11 @@ struct RefinementControl {
 struct DiffusionParams {
   FluxLaw law;
   bool planck_means, update_temperature, force, print_passes, report_timings;
+  bool heats = true;
   int passes;
-  double tolerance, a, c, least_density, least_temperature;
+  double tolerance, a, c;
+  double frequency_scale = 1;  // h / k over its true value
+  OpacityLimits limits;
   std::vector<double> shares;
   std::optional<double> initial_temperature;
   std::array<RadiationSide, 6> sides;
@@ -49,6 +53,8 @@ struct DiffusionParams {
   RefinementControl refinement;
   SolverParams solver;
 };
+
+void read_sources(Reader& reader, bool needs_temperature, DiffusionParams& params);
 
 // Nothing if the package is off.
 std::optional<DiffusionParams> read_diffusion(Reader& reader, Registry& registry);

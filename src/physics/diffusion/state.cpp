@@ -22,6 +22,8 @@ struct Load : RadiationWork {
     const bool valid = matter.closed(b)(at, ClosedFields::modulus) > 0;
     const double t = cell(b, iterate_temperature, n) = matter.temperature(b, at);
     const Heat own = matter.heat(b, at, t);
+    cell(b, gained, n) = 0;
+    cell(b, hottest_iterate, n) = t;
     cell(b, start_energy, n) = own.energy;
     cell(b, start_capacity, n) = own.capacity;
     spectrum.for_each(t, [&](int g, double emitted, double) {

@@ -1,6 +1,7 @@
 // The steps of a stage that blocks of one gas and of several share, and the checks on its result.
 #pragma once
 
+#include "physics/common/closure.hpp"
 #include "physics/hydro/faces.hpp"
 #include "physics/hydro/kernels.hpp"
 

@@ -254,12 +254,12 @@ struct AnyCloser : Closer {
       set_portion(b, present.front(), cell, 1, u + result.lacking);
     } else {
       result = close_several(b, cell, present, sum, u, lookup.off_table);
-      call.count(ClosureCall::mixed_cells, 1);
-      call.count(ClosureCall::iterations, result.iterations);
-      call.count(ClosureCall::fallbacks, result.fell_back ? 1 : 0);
-      call.count(ClosureCall::set_aside, result.set_aside);
+      count_closure(call, ClosureCall::mixed_cells, 1);
+      count_closure(call, ClosureCall::iterations, result.iterations);
+      count_closure(call, ClosureCall::fallbacks, result.fell_back ? 1 : 0);
+      count_closure(call, ClosureCall::set_aside, result.set_aside);
     }
-    call.count(ClosureCall::off_table, lookup.off_table ? 1 : 0);
+    count_closure(call, ClosureCall::off_table, lookup.off_table ? 1 : 0);
     return result;
   }
 
@@ -296,7 +296,7 @@ struct AnyCloser : Closer {
           motion_of(totals(at).density, fluid.momentum.vector(at), total).internal_energy);
       const bool valid = result.converged && (!(result.lacking > 0) || call.may_floor(b, at.ijk));
       if (valid && result.lacking > 0)
-        call.add_floor_energy(b, at.ijk, fluid.energy(at), result.lacking);
+        add_floor_energy(call, b, at.ijk, fluid.energy(at), result.lacking);
       state(at, ClosedFields::pressure) = static_cast<Real>(result.pressure);
       state(at, ClosedFields::modulus) = valid ? static_cast<Real>(result.modulus) : 0;
       state(at, ClosedFields::temperature) = static_cast<Real>(result.temperature);

@@ -1,6 +1,7 @@
 #include "physics/inflow/fill.hpp"
 
 #include "exec/loops.hpp"
+#include "matter/closure/mixture.hpp"
 
 namespace tumult {
 namespace {
@@ -52,6 +53,27 @@ struct FillGhosts {
 };
 
 }  // namespace
+
+Entering entering(const Fluid& fluid, int id, const MaterialState& state, const Position& v) {
+  const double rho = state.density;
+  Lookup lookup;
+  const PlasmaState both = fluid.ionized()
+                               ? fluid.plasma(id).at(rho, state.t)
+                               : PlasmaState{fluid.models[id].model.at(rho, state.t.ions, lookup)};
+  const double modulus = safe_modulus(both.ions, state.t.ions) +
+                         (fluid.ionized() ? safe_modulus(both.electrons, state.t.electrons) : 0);
+  const auto real = [](double x) { return static_cast<Real>(x); };
+  return {
+      id,
+      real(rho),
+      real(rho * state.energy),
+      real(both.pressure()),
+      real(modulus),
+      real(state.t.ions),
+      {real(v.x), real(v.y), real(v.z)},
+      real(Electrons::amount_of(rho * state.electron_energy, fluid.electrons.power)),
+      {real(both.electrons.pressure), real(rho * state.electron_energy), real(state.t.electrons)}};
+}
 
 void fill_inflow(const BoundaryWork& work, const Fluid& fluid, const Entering& state,
                  const SharedList<int>& marked) {

@@ -1,7 +1,7 @@
 // The kernel that fills the ghosts of an inflow boundary.
 #pragma once
 
-#include "physics/common/fluid.hpp"
+#include "physics/common/state.hpp"
 
 namespace tumult {
 
@@ -13,6 +13,8 @@ struct Entering {
   Real electron_amount;
   Real3 electrons;  // the first components of their state
 };
+
+Entering entering(const Fluid& fluid, int id, const MaterialState& state, const Position& v);
 
 // `marked` says, for each rider, whether it enters.
 void fill_inflow(const BoundaryWork& work, const Fluid& fluid, const Entering& state,

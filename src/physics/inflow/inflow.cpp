@@ -119,27 +119,10 @@ class Inflow : public Package {
                    {value(state_keys[0], keys_.rho), value(state_keys[1], keys_.pressure),
                     value(state_keys[2], keys_.temperature), value(state_keys[3], keys_.sie)},
                    keys_.electron_temperature);
-    const double rho = state.density;
-    Lookup lookup;
-    const PlasmaState both =
-        fluid_.ionized() ? fluid_.plasma(id).at(rho, state.t)
-                         : PlasmaState{fluid_.models[id].model.at(rho, state.t.ions, lookup)};
-    const double modulus = safe_modulus(both.ions, state.t.ions) +
-                           (fluid_.ionized() ? safe_modulus(both.electrons, state.t.electrons) : 0);
     Position v{keys_.velocity[0], keys_.velocity[1], keys_.velocity[2]};
     if (const std::optional<double> inwards = value("velocity", {}))
       v[side_ / 2] = side_ % 2 == 0 ? *inwards : -*inwards;
-    const auto real = [](double x) { return static_cast<Real>(x); };
-    return {id,
-            real(rho),
-            real(rho * state.energy),
-            real(both.pressure()),
-            real(modulus),
-            real(state.t.ions),
-            {real(v.x), real(v.y), real(v.z)},
-            real(Electrons::amount_of(rho * state.electron_energy, fluid_.electrons.power)),
-            {real(both.electrons.pressure), real(rho * state.electron_energy),
-             real(state.t.electrons)}};
+    return entering(fluid_, id, state, v);
   }
 
   const Fluid& fluid_;

@@ -26,7 +26,7 @@ const Schema<PhaseKeys> phase_schema{
      {"electron_eos",
       &PhaseKeys::electron_eos,
       {.help = "With ionization, the block for the electrons. By default that of `eos`, if it is "
-               "split; otherwise they are `IdealElectrons`.",
+               "split or no ideal gas; otherwise they are `IdealElectrons`.",
        .fixed = true}}}};
 
 const Schema<Switch> switch_schema{
@@ -74,7 +74,13 @@ Owned<Eos> Phases::electrons_of(const std::string& ions, const std::optional<std
     if (heavy.eos.model.tabulated())
       reader_.error(ions, "",
                     "with ionization, a table needs use_subtable, zsplit or electron_eos");
-    return ideal_electrons(heavy.mean_atomic_mass);
+    if (heavy.eos.model.shared_ideal_gas() != nullptr)
+      return ideal_electrons(heavy.mean_atomic_mass);
+    models.back().model.share = Share::ions;
+    Owned<Eos> light = heavy.eos;
+    light.model.share = Share::electrons;
+    light.model.shift = 0;
+    return light;
   }
   if (reader_.has_errors_in(block.value_or(ions))) return {};
   const Substance& light = substance(block.value_or(ions), Species::electrons);
@@ -119,6 +125,11 @@ void Phases::read(const std::string& block, const std::string& suffix) {
   if (models.back().model.share == Share::each_electron)
     reader_.error(eos, "eos_type", "electrons alone can only be an electron_eos, with ionization");
   opacity_blocks.push_back(keys.opac.value_or(reader_.has_block(own) ? own : block));
+  if (eos != block && !known_.contains({block, ionized_ ? Species::ions : Species::all}))
+    reader_.refuse(
+        block,
+        {"mean_atomic_mass", "mean_atomic_number", "ionization_model", "zsplit", "use_subtable"},
+        "belongs in the block of the equation of state");
   if (!ionized_)
     return reader_.ignore(eos, {"ionization_model"}, "it matters only with ionization");
   electrons.models.push_back(electrons_of(eos, keys.electron_eos));

@@ -21,6 +21,7 @@ class Phases {
 
  private:
   const Substance& substance(const std::string& block, Species species);
+  // This may split the last of `models`.
   Owned<Eos> electrons_of(const std::string& ions, const std::optional<std::string>& block);
   Owned<Ionisation> ionisation_of(const std::string& block);
 

@@ -1,5 +1,6 @@
 // Closing a cell with two temperatures. Its materials share both, and the sum of both pressures.
 #include "matter/closure/mixture.hpp"
+#include "physics/common/closure.hpp"
 #include "physics/plasma/kernels.hpp"
 
 namespace tumult {
@@ -95,8 +96,12 @@ struct ClosePlasma : PlasmaView, ClosureCall {
           fraction * (safe_modulus(own.ions, t.ions) + safe_modulus(own.electrons, t.electrons));
       pressure_e += fraction * own.electrons.pressure;
       energy_e += fraction * rho * own.electrons.energy;
-      admitted = admitted && matter.eos[id].admits(rho);
-      count(off_table, own.off_table ? 1 : 0);
+      // A solid that is squeezed and yet breaks is far beyond its model.
+      const Eos& eos = matter.eos[id];
+      admitted = admitted && eos.admits(rho) &&
+                 !(own.pressure() < -eos.most_tension && eos.normal_density() > 0 &&
+                   rho > 1.5 * eos.normal_density());
+      count_closure(*this, off_table, own.off_table ? 1 : 0);
     });
     const BlockView state = matter.closed(b), electrons = matter.electrons(b);
     cell(b, at).store(t);
@@ -115,13 +120,15 @@ struct ClosePlasma : PlasmaView, ClosureCall {
     const PlasmaCell own = cell(b, at);
     const bool edited = which == Closing::all;
     const double given = edited ? matter.electrons(b)(at, Electrons::energy) : amount(b)(at);
-    const double u = own.internal_energy(),
-                 energy = has_floor || u > 0 ? u : resolved * matter.state.energy(b)(at);
+    const double u = own.internal_energy(), rounding = resolved * matter.state.energy(b)(at),
+                 energy = has_floor || u > 0 ? u : rounding;
     PlasmaCell::Shared shared{before.temperatures(b, at), false};
     const int present = guess_volumes(b, at);
     matter.closed(b)(at, ClosedFields::stamp) = stamp(b);
     matter.closed(b)(at, ClosedFields::modulus) = 0;
-    if (present == 0 || !(abs(u) < real_max) || !(abs(given) < real_max)) return;
+    if (present == 0 || (!has_floor && u <= -4 * rounding) || !(abs(u) < real_max) ||
+        !(abs(given) < real_max))
+      return;
     int steps = 0;
     for (double change = present > 1 ? infinity : 0;; ++steps) {
       shared = own.share(energy, given, edited ? 1 : power, shared.t);
@@ -129,14 +136,15 @@ struct ClosePlasma : PlasmaView, ClosureCall {
       change = level_pressures(b, at, shared.t, steps < most_iterations / 4 ? 1 : 0.5);
     }
     const double held = store(b, at, shared.t, !edited && !shared.repaired);
-    count(mixed_cells, present > 1 ? 1 : 0);
-    count(iterations, steps);
-    count(fallbacks, steps == most_iterations ? 1 : 0);
+    count_closure(*this, mixed_cells, present > 1 ? 1 : 0);
+    count_closure(*this, iterations, steps);
+    count_closure(*this, fallbacks, steps == most_iterations ? 1 : 0);
     const bool frozen = own.is_coldest(shared.t.ions) && own.is_coldest(shared.t.electrons);
     const double lacking = frozen ? held - u : energy - u;
-    count(repairs, shared.repaired && !frozen ? 1 : 0);
+    count_closure(*this, repairs, shared.repaired && !frozen ? 1 : 0);
     if (!(lacking > 0)) return;
-    if (may_floor(b, at)) return add_floor_energy(b, at, matter.state.energy(b)(at), lacking);
+    if (may_floor(b, at))
+      return add_floor_energy(*this, b, at, matter.state.energy(b)(at), lacking);
     matter.closed(b)(at, ClosedFields::modulus) = 0;
   }
 

@@ -1,6 +1,7 @@
 #include "physics/plasma/conduction.hpp"
 
 #include "physics/plasma/kernels.hpp"
+#include "physics/plasma/largest.hpp"
 #include "solvers/grid_loops.hpp"
 
 namespace tumult {
@@ -145,10 +146,16 @@ struct TakePass : Work {
   }
 };
 
-// Whatever the iterate, its fluxes only move energy between cells.
+// Whatever the iterate, its fluxes only move energy between cells. But a cell so empty that the
+// solver's residual would show in its temperature takes the solver's temperature.
 struct Settle : Work {
   TUMULT_INLINE void operator()(int b, const Int3& at, int n) const {
-    const double gain = -outflow(b, n) / info[b].geometry.volume(at), t = next(b, 0, n);
+    const double flow = -outflow(b, n) / info[b].geometry.volume(at), t = next(b, 0, n);
+    const Heat own = heat(b, at, t);
+    const double solved = own.energy - start(b, 0, n),
+                 gain = abs(flow - solved) > 0.01 * own.capacity * (t + rules.temperature_scale)
+                            ? solved
+                            : flow;
     if (of_ions) matter.state.energy(b)(at) += static_cast<Real>(gain);
     if (!of_ions) matter.add_heat(b, at, gain);
     report(0, t - stored(b, at), t);

@@ -17,6 +17,11 @@ class Conduction {
  public:
   explicit Conduction(const SolverParams& params) : params_(params), solver_(params, 1) {}
 
+  // The values that it keeps for each cell.
+  static int work_size(int dimensions) {
+    return Solver::work_size(1, dimensions) + 3 + 2 * dimensions;
+  }
+
   // Changes the energies and the stored temperature in the current copy, and adds to `outcome`.
   void take(const Mesh& mesh, const PlasmaView& plasma, bool of_ions, double dt,
             ConductionOutcome& outcome);

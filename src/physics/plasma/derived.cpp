@@ -1,4 +1,5 @@
 // The fields of a plasma that are worked out for output.
+#include "exec/loops.hpp"
 #include "matter/closure/mixture.hpp"
 #include "physics/plasma/kernels.hpp"
 

@@ -1,6 +1,7 @@
 // The exchange of heat between ions and electrons. What is integrated is the logarithm of the gap
 // between their temperatures, and each gap gives both temperatures from the cell's energy. So
 // energy is conserved, and no step can overshoot.
+#include "exec/loops.hpp"
 #include "physics/plasma/kernels.hpp"
 
 namespace tumult {

@@ -1,7 +1,6 @@
 // The calls that launch the kernels of the plasma package, but for those of conduction.
 #pragma once
 
-#include "exec/loops.hpp"
 #include "mesh/update.hpp"
 #include "physics/plasma/coefficients.hpp"
 
@@ -26,26 +25,5 @@ void derive_from_flow(const Mesh& mesh, const PlasmaView& plasma, Field field);
 
 // derived.cpp
 void add_plasma_fields(Fields& fields, const Fluid& fluid, const PlasmaRules& rules);
-
-// The largest that measure(block, cell) gives on any rank. It is never negative.
-template <class Measure>
-struct Largest {
-  Measure measure;
-  Tally* result;
-
-  TUMULT_INLINE void operator()(const Loop<no_ghost>::Range& cells, int b) const {
-    inner_tally(cells, Max<Tally>(), result,
-                [&](auto at) { return ordered_key(measure(b, at.ijk)); });
-  }
-};
-
-template <class Measure>
-double largest(const Mesh& mesh, const char* label, const Measure& measure) {
-  mesh.tallies().assign(std::vector<Tally>{0});
-  for (const Partition& blocks : mesh.partitions())
-    Loop<no_ghost>::outer(label, mesh.space(blocks.all),
-                          Largest<Measure>{measure, mesh.tallies().data()});
-  return from_ordered_key(ranks::combined(mesh.tallies().to_vector()[0], ranks::Combine::max));
-}
 
 }  // namespace tumult

@@ -177,6 +177,8 @@ Conductor read_conductor(Reader& reader, const Schema<ConductorKeys>& schema,
   const ConductorKeys keys = reader.read(schema);
   const bool powers = keys.model == "power_law";
   warn_if_unused(reader, powers || keys.model == "constant", key, "constant or power_law");
+  if (keys.on && keys.coefficient == 0 && (powers || keys.model == "constant"))
+    reader.warning(block, key, "is 0, so nothing is conducted");
   for (const char* suffix : {"_Tpower", "_Rhopower"})
     warn_if_unused(reader, powers, key + suffix, "power_law");
   return {keys.on,

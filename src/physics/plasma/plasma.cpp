@@ -19,6 +19,8 @@ class Processes : public Package {
         fluid_(registry.require<Fluid>()),
         ledger_(registry.ledger),
         conduction_(params_.solver) {
+    if (conducts())
+      registry.fields.work_size += Conduction::work_size(registry.mesh_spec.shape.dimensions);
     if (rules_.viscosity.on)
       stress_ = registry.fields.add({.name = "plasma.stress",
                                      .centring = Centring::face,

@@ -1,5 +1,6 @@
 // The Newtonian stress of viscosity, explicit and in conservative form.
 #include "physics/plasma/kernels.hpp"
+#include "physics/plasma/largest.hpp"
 
 namespace tumult {
 namespace {

@@ -3,6 +3,7 @@
 #include "physics/setup/generators.hpp"
 #include "physics/setup/linear_modes.hpp"
 #include "physics/setup/plasma_problems.hpp"
+#include "physics/setup/radiation_problems.hpp"
 #include "physics/setup/regions.hpp"
 
 namespace tumult {
@@ -17,7 +18,9 @@ const std::map<std::string, Problem (*)(Reader&, Registry&)> generators{
     {"rm", read_richtmyer_meshkov},
     {"ei_relax", read_relaxation},
     {"conduction_analytic", read_heat_mode},
-    {"gaussian_conduction", read_heat_pulse}};
+    {"gaussian_conduction", read_heat_pulse},
+    {"shock", read_radiating_shock},
+    {"pipe", read_pipe}};
 
 struct SetupKeys {
   std::string problem;
@@ -29,7 +32,7 @@ const Schema<SetupKeys> schema{
     {{"problem",
       &SetupKeys::problem,
       {.choices = {"region_pgen", "linear_modes", "shock_tube", "gacc", "rt", "rm", "ei_relax",
-                   "conduction_analytic", "gaussian_conduction"},
+                   "conduction_analytic", "gaussian_conduction", "shock", "pipe"},
        .help = "The [initial state](decks.md#initial-states)."}}}};
 
 }  // namespace
