@@ -57,7 +57,8 @@ def su_olson_slab(x: ArrayLike, time: float, opacities: Sequence[float] = (1,)) 
 @cache
 def _transport_modes(absorbed: float, period: float) -> tuple[Array, Complex, Complex]:
     """Wavenumbers; and each one's rates, with their parts of the two energies."""
-    cosines, weights = np.polynomial.legendre.leggauss(32)
+    nodes, weights = np.polynomial.legendre.leggauss(16)
+    cosines, weights = np.append(nodes - 1, nodes + 1) / 2, np.tile(weights, 2) / 2
     k = 2 * np.pi / period * np.arange(1200)
     mean, emitted = np.append(weights / 2, 0), np.append(np.ones(32), 0)
     matrix = np.outer((1 - absorbed) * emitted + absorbed * (1 - emitted), mean)
@@ -66,7 +67,7 @@ def _transport_modes(absorbed: float, period: float) -> tuple[Array, Complex, Co
         matrix - np.diag(emitted) - 1j * k[:, None, None] * np.diag(np.append(cosines, 0))
     )
     parts = np.array([mean, 1 - emitted]) @ modes * np.linalg.solve(modes, emitted)[:, None]
-    return k, rates.astype(np.complex128), parts
+    return k.astype(np.float64), rates.astype(np.complex128), parts
 
 
 def su_olson_transport(x: ArrayLike, time: float, absorbed: float) -> Array:
