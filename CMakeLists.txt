@@ -13,7 +13,9 @@ option(TUMULT_MPI "Run on several ranks" ${MPI_C_FOUND})
 
 include(cmake/Compiler.cmake)
 include(cmake/Backend.cmake)
+include(cmake/Kernels.cmake)
 add_subdirectory(src)
+include(cmake/Install.cmake)
 
 if(TUMULT_TESTS)
   enable_testing()

@@ -15,7 +15,7 @@ KOKKOS_PACKAGES = libtrilinos-kokkos-dev
 LINT_PACKAGES = clang-format clang-tidy libomp-dev
 
 BIN = .venv/bin
-CPP_FILES = $(shell find src tests benchmarks -name '*.[ch]pp')
+CPP_FILES = $(shell find src tests benchmarks samples -name '*.[ch]pp')
 
 .PHONY: all run check test lint format other-builds sanitize fuzz clean
 .NOTPARALLEL:

@@ -1,5 +1,6 @@
-# Adds the chosen back end to tumult_options, and defines tumult_kernels().
-if(TUMULT_BACKEND STREQUAL "cuda")
+# Adds the chosen back end to tumult_options.
+macro(tumult_use_nvcc)
+  set(TUMULT_NVCC ON)
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
     set(CMAKE_CUDA_ARCHITECTURES native)
   endif()
@@ -14,8 +15,12 @@ if(TUMULT_BACKEND STREQUAL "cuda")
   list(JOIN TUMULT_HOST_FLAGS "," host_flags)
   target_compile_options(tumult_options INTERFACE
     "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--extended-lambda;--expt-relaxed-constexpr;-Werror=cross-execution-space-call;-Xcompiler=${host_flags},-fopenmp>")
+endmacro()
+
+if(TUMULT_BACKEND STREQUAL "cuda")
+  tumult_use_nvcc()
   target_compile_definitions(tumult_options INTERFACE TUMULT_BACKEND_CUDA TUMULT_SEPARATE_DEVICE)
-  target_link_libraries(tumult_options INTERFACE CUDA::cudart_static)
+  target_link_libraries(tumult_options INTERFACE CUDA::cudart_static ${CMAKE_DL_LIBS})
 elseif(TUMULT_BACKEND STREQUAL "kokkos")
   find_package(Kokkos REQUIRED)
   # Debian's package points its target at a folder that does not exist.
@@ -29,10 +34,10 @@ elseif(TUMULT_BACKEND STREQUAL "kokkos")
   target_compile_definitions(tumult_options INTERFACE TUMULT_BACKEND_KOKKOS)
   target_link_libraries(tumult_options INTERFACE Kokkos::kokkos)
   if(Kokkos_ENABLE_CUDA AND NOT Kokkos_CXX_COMPILER_ID STREQUAL "Clang")
-    target_compile_options(tumult_options INTERFACE
-      $<$<COMPILE_LANGUAGE:CXX>:--fmad=false --expt-relaxed-constexpr>)
-    # Kokkos hands a command to nvcc only if it starts with the C++ compiler, not with ccache.
-    set(CMAKE_CXX_COMPILER_LAUNCHER "")
+    if(NOT Kokkos_COMPILE_LANGUAGE STREQUAL "CUDA")  # nvcc cannot compile the host's files
+      message(FATAL_ERROR "Build Kokkos with -DKokkos_ENABLE_COMPILE_AS_CMAKE_LANGUAGE=ON")
+    endif()
+    tumult_use_nvcc()
   endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL "IntelLLVM")  # its default is fast-math
     target_compile_options(tumult_options BEFORE INTERFACE -fp-model=precise)
@@ -45,11 +50,3 @@ elseif(TUMULT_BACKEND STREQUAL "raw")
 else()
   message(FATAL_ERROR "TUMULT_BACKEND is raw, kokkos or cuda, not '${TUMULT_BACKEND}'")
 endif()
-
-# Adds sources that launch kernels. Only they go through the device compiler.
-function(tumult_kernels target)
-  target_sources(${target} PRIVATE ${ARGN})
-  if(TUMULT_BACKEND STREQUAL "cuda")
-    set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CUDA)
-  endif()
-endfunction()

@@ -30,7 +30,8 @@ endif()
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_library(tumult_options INTERFACE)
-target_include_directories(tumult_options INTERFACE ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(tumult_options INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src> $<INSTALL_INTERFACE:include/tumult>)
 target_compile_options(tumult_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:${TUMULT_HOST_FLAGS};-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")
 target_compile_definitions(tumult_options INTERFACE $<$<BOOL:${TUMULT_FLOAT}>:TUMULT_FLOAT>)

@@ -9,10 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 import riot
+from tumult.units import eV, eV_photon, um
 
-MICRON, EV = 1e-4, 11604.518
-HERTZ_PER_EV = 2.417989e14
-WAVELENGTH = 60 * MICRON
+WAVELENGTH = 60 * um
 TABLE = ""
 
 
@@ -21,7 +20,7 @@ class Foil:
 
     def mask(self, pos: NDArray[np.float64]) -> NDArray[np.bool_]:
         front = self.ripple * np.cos(2 * np.pi * pos[:, 1] / WAVELENGTH)
-        return (pos[:, 0] > front) & (pos[:, 0] < 30 * MICRON)
+        return (pos[:, 0] > front) & (pos[:, 0] < 30 * um)
 
 
 riot.input("riot", problem="region_pgen")
@@ -33,14 +32,14 @@ riot.input(
     electron_conductivity_model="lee_more",
     electron_flux_limiter=0.06,
     coulomb_logarithm="lee_more",
-    T_scale_floor=100 * EV,
+    T_scale_floor=100 * eV,
 )
 riot.input("ionization/linear_solver_params", residual_tolerance=1e-8)
 riot.input(
     "diffusion",
     absorption_mean="planck",
     boundary_condition=["marshak", "vacuum", *["zero_flux"] * 4],
-    boundary_T=150 * EV,
+    boundary_T=150 * eV,
     nriter=10,
     nr_tolerance=1e-3,
 )
@@ -52,8 +51,8 @@ riot.input(
     refinement="adaptive",
     numlevel=3,
     nx1=64,
-    x1min=-60 * MICRON,
-    x1max=180 * MICRON,
+    x1min=-60 * um,
+    x1max=180 * um,
     nx2=8,
     x2min=0.0,
     x2max=WAVELENGTH / 2,
@@ -84,7 +83,7 @@ if TABLE:
     riot.input("material1", name="plastic", eos_type="Table", filename=TABLE, use_subtable=True)
     riot.input("material1", opac_a="table", opac_a_filename=TABLE)
 else:
-    riot.input("materials", group_bounds=[0, *(HERTZ_PER_EV * e for e in (150, 400, 900)), np.inf])
+    riot.input("materials", group_bounds=[0, *(eV_photon * e for e in (150, 400, 900)), np.inf])
     riot.input(
         "material1",
         name="plastic",
@@ -94,16 +93,16 @@ else:
         mean_atomic_mass=6.5095,
         mean_atomic_number=3.5,
         opac_a="powerlaw",
-        kappa0_a=4e3 * (100 * EV) ** 0.5,
+        kappa0_a=4e3 * (100 * eV) ** 0.5,
         kappa_Rhopower_a=0.7,
         kappa_Tpower_a=-0.5,
         kappa_Nupower_a=-2,
-        kappa_Nuref_a=500 * HERTZ_PER_EV,
+        kappa_Nuref_a=500 * eV_photon,
         kappa_stimulated_a=True,
         opac_s="thomson",
     )
 riot.input("regions", nlev_max=3, c_m_pressure=1e10)
 riot.input("region0", mask_type="background", matid=0, c_m_rho=0.01)
 riot.input("region1", name="Foil", mask_type="python", matid=1, c_m_rho=1.05)
-riot.input("Foil/params", ripple=2 * MICRON)
+riot.input("Foil/params", ripple=2 * um)
 riot.input.generate_input()

@@ -3,15 +3,23 @@ find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(ZLIB REQUIRED)
 find_package(CLI11 REQUIRED)
 
-# An object library, because a schema enters the catalogue even if nothing names its file.
-add_library(tumult OBJECT
+add_library(tumult_matter STATIC
   base/exact_sum.cpp base/file.cpp base/hdf5.cpp
   exec/backend/${TUMULT_BACKEND}.cpp exec/host.cpp exec/index_space.cpp exec/memory.cpp
+  exec/profile.cpp
   deck/deck.cpp deck/reader.cpp deck/schema.cpp deck/values.cpp
   matter/eos_keys.cpp matter/group_means.cpp matter/library.cpp matter/opacity_keys.cpp
   matter/tables/audit.cpp matter/tables/ionmix.cpp matter/tables/models.cpp matter/tables/native.cpp
   matter/tables/sesame.cpp matter/tables/sp5.cpp matter/tables/table.cpp matter/tables/text.cpp
   matter/tables/tops.cpp matter/thomas_fermi.cpp
+)
+if(TUMULT_BACKEND STREQUAL "kokkos")
+  tumult_kernels(tumult_matter exec/backend/kokkos.cpp)
+endif()
+target_link_libraries(tumult_matter PUBLIC tumult_options fmt::fmt PRIVATE HDF5::HDF5 ZLIB::ZLIB)
+
+# An object library, because a schema enters the catalogue even if nothing names its file.
+add_library(tumult OBJECT
   mesh/distribution.cpp mesh/fields.cpp mesh/ghost_plan.cpp mesh/ghosts.cpp mesh/mesh.cpp
   mesh/mesh_spec.cpp mesh/moves.cpp mesh/pool.cpp mesh/ranks.cpp mesh/remesh.cpp mesh/transfer.cpp
   mesh/tree.cpp
@@ -24,8 +32,9 @@ add_library(tumult OBJECT
   physics/setup/masks.cpp physics/setup/problem.cpp physics/setup/profile.cpp
   physics/setup/error_file.cpp physics/setup/plasma_problems.cpp physics/setup/radiation_problems.cpp
   physics/setup/region_state.cpp physics/setup/regions.cpp physics/setup/setup.cpp
-  physics/diffusion/diffusion.cpp physics/diffusion/params.cpp physics/diffusion/step.cpp
-  physics/diffusion/totals.cpp physics/transport/directions.cpp physics/transport/params.cpp
+  physics/diffusion/diffusion.cpp physics/diffusion/params.cpp physics/common/radiation/params.cpp
+  physics/common/radiation/step.cpp
+  physics/common/radiation/totals.cpp physics/transport/directions.cpp physics/transport/params.cpp
   physics/transport/step.cpp physics/transport/transport.cpp
   physics/plasma/params.cpp physics/plasma/plasma.cpp
   physics/inflow/inflow.cpp physics/tracers/tracers.cpp
@@ -35,22 +44,24 @@ add_library(tumult OBJECT
   driver/requests.cpp driver/run.cpp driver/simulation.cpp driver/stepper.cpp
 )
 tumult_kernels(tumult
+  exec/bandwidth.cpp
   mesh/block_data.cpp mesh/indicators.cpp mesh/move_list.cpp mesh/prolongation.cpp mesh/sparse.cpp
   mesh/storage.cpp mesh/update.cpp
   solvers/block_level.cpp solvers/graph_level.cpp solvers/grid.cpp solvers/sides.cpp
-  physics/hydro/fine_sides.cpp physics/hydro/stage_mixed.cpp physics/hydro/stage_pure.cpp
+  physics/hydro/fine_sides.cpp physics/hydro/stage_mixed.cpp physics/hydro/stage_pair.cpp
+  physics/hydro/stage_pure.cpp
   physics/hydro/survey.cpp physics/materials/derived.cpp physics/materials/prolongation.cpp
   physics/hydro/close.cpp physics/hydro/general_sides.cpp physics/hydro/general_stage_2.cpp
   physics/hydro/general_stage_3.cpp physics/materials/opacities.cpp
-  physics/diffusion/coupling.cpp physics/diffusion/faces.cpp physics/diffusion/motion.cpp
-  physics/diffusion/state.cpp
+  physics/common/radiation/coupling.cpp physics/common/radiation/faces.cpp physics/common/radiation/motion.cpp
+  physics/common/radiation/state.cpp
   physics/transport/explicit.cpp physics/transport/implicit.cpp physics/transport/rays.cpp
   physics/plasma/close.cpp physics/plasma/conduction.cpp physics/plasma/derived.cpp
   physics/plasma/exchange.cpp physics/plasma/viscosity.cpp
-  physics/gravity/gravity.cpp physics/inflow/fill.cpp physics/scalars/scalars.cpp
+  physics/gravity/gravity.cpp physics/common/entering.cpp physics/scalars/scalars.cpp
   physics/sleep/sleep.cpp physics/sources/sources.cpp physics/tracers/sampling.cpp
 )
-target_link_libraries(tumult PUBLIC tumult_options fmt::fmt PRIVATE HDF5::HDF5 ZLIB::ZLIB)
+target_link_libraries(tumult PUBLIC tumult_matter PRIVATE HDF5::HDF5)
 set_source_files_properties(driver/run.cpp PROPERTIES COMPILE_DEFINITIONS TUMULT_VERSION="${PROJECT_VERSION}")
 
 if(TUMULT_MPI)
@@ -61,8 +72,11 @@ else()
   target_sources(tumult PRIVATE mesh/ranks_serial.cpp)
 endif()
 
+add_library(tumult_command STATIC programs/command_line.cpp)
+target_link_libraries(tumult_command PRIVATE tumult_matter $<BUILD_INTERFACE:CLI11::CLI11>)
+
 add_executable(tumult-solve programs/solve.cpp)
-target_link_libraries(tumult-solve PRIVATE tumult CLI11::CLI11)
+target_link_libraries(tumult-solve PRIVATE tumult tumult_command)
 set_target_properties(tumult-solve PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS tumult-solve COMPONENT solver)
 
@@ -74,5 +88,5 @@ if(TUMULT_PYTHON)
   nanobind_add_module(_core NB_SUPPRESS_WARNINGS programs/python.cpp programs/python_matter.cpp)
   target_link_libraries(_core PRIVATE tumult)
   set_target_properties(_core PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-  install(TARGETS _core DESTINATION tumult COMPONENT python)
+  install(TARGETS _core DESTINATION tumult COMPONENT python EXCLUDE_FROM_ALL)
 endif()

@@ -19,6 +19,12 @@ class Progress:
     zone_cycles_per_second: float
     done: bool
 
+class ProfileEntry:
+    phase: str
+    kernel: str
+    seconds: float
+    calls: int
+
 class Summary:
     stop_reason: str
     cycles: int
@@ -27,6 +33,8 @@ class Summary:
     cells: int
     wall_seconds: float
     zone_cycles_per_second: float
+    remeshing_seconds: float
+    profile: list[ProfileEntry]
     peak_bytes: int
     initial: dict[str, float]
     final: dict[str, float]
@@ -47,12 +55,15 @@ def run(
     analyse: bool = False,
     check_only: bool = False,
     quiet: bool = False,
+    profile: bool = False,
+    warn: bool = True,
     on_progress: Callable[[Progress], None] | None = None,
     load_class: Callable[..., object] | None = None,
 ) -> Summary: ...
 def rank() -> int: ...
 def ranks() -> int: ...
 def build_info() -> dict[str, str]: ...
+def copy_bandwidth() -> float: ...
 def parameter_reference(pattern: str) -> str: ...
 
 class Substance:

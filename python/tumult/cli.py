@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
+from dataclasses import fields
 from pathlib import Path
 
 from tumult import _core
@@ -57,15 +58,27 @@ def _run(arguments: argparse.Namespace) -> None:
             resume=arguments.resume,
             wall_limit=arguments.wall_limit,
             layout_ranks=arguments.layout,
+            profile=arguments.profile,
             on_progress=on_progress,
         )
 
 
 def _check(arguments: argparse.Namespace) -> None:
-    from tumult.runner import run
+    from tumult.preview import check
 
-    deck, overrides = _deck_and_overrides(arguments.words)
-    run(deck, overrides, lenient=arguments.lenient, check_only=True)
+    check(*_deck_and_overrides(arguments.words), arguments.lenient, arguments.output)
+
+
+def _example(arguments: argparse.Namespace) -> None:
+    from tumult.catalogue import copy_example, list_examples
+
+    print(copy_example(arguments.name, arguments.directory) if arguments.name else list_examples())
+
+
+def _params(arguments: argparse.Namespace) -> None:
+    from tumult.catalogue import search_parameters
+
+    print(search_parameters(arguments.word))
 
 
 def _plot(arguments: argparse.Namespace) -> None:
@@ -77,8 +90,18 @@ def _plot(arguments: argparse.Namespace) -> None:
         blocks=arguments.blocks,
         outlines=arguments.outlines,
         normal=arguments.normal,
+        mirror=arguments.mirror,
     )
-    print(plot(arguments.file, arguments.output, arguments.field, style, arguments.frames))
+    print(
+        plot(
+            arguments.file,
+            arguments.output,
+            arguments.field,
+            style,
+            arguments.frames,
+            arguments.kind,
+        )
+    )
 
 
 def _table(arguments: argparse.Namespace) -> None:
@@ -96,16 +119,22 @@ def _table(arguments: argparse.Namespace) -> None:
 
 
 def _verify(arguments: argparse.Namespace) -> None:
-    from tumult.verify import verify
+    from tumult.verify import QUICK, verify
 
-    verify(arguments.words, arguments.directory)
+    verify(
+        [*(QUICK if arguments.quick else ()), *arguments.words],
+        arguments.directory,
+        arguments.output,
+    )
 
 
 def _bench(arguments: argparse.Namespace) -> None:
-    from tumult.bench import Workload, bench
+    from tumult.bench import Settings, bench
 
-    workload = Workload(arguments.cells, arguments.block, arguments.cycles)
-    bench(workload, arguments.absent_gases, arguments.yardstick, arguments.repeats)
+    settings = Settings(
+        **{field.name: getattr(arguments, field.name) for field in fields(Settings)}
+    )
+    bench(arguments.words, settings, arguments.json)
 
 
 def _deck_and_overrides(words: list[str], named: str = "") -> tuple[str | None, list[str]]:
@@ -139,12 +168,6 @@ def positive_integer(text: str) -> int:
     return int(text)
 
 
-def non_negative_integer(text: str) -> int:
-    if int(text) < 0:
-        raise ValueError(text)
-    return int(text)
-
-
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="tumult",
@@ -160,13 +183,18 @@ def _parser() -> argparse.ArgumentParser:
         "run", help="run a deck", usage="%(prog)s DECK [options] [block/key=value ...]"
     )
     check = commands.add_parser(
-        "check", help="check a deck", usage="%(prog)s DECK [--lenient] [block/key=value ...]"
+        "check",
+        help="check a deck and draw its start",
+        usage="%(prog)s DECK [options] [block/key=value ...]",
     )
     for command, action in ((run, _run), (check, _check)):
         command.set_defaults(action=action)
         add = command.add_argument
         add("words", nargs="*", metavar="DECK", help="a .rin or .py deck, and any overrides")
         add("--lenient", action="store_true", help="only warn of unknown keys")
+    check.add_argument(
+        "-o", dest="output", metavar="PNG", type=Path, help="default: DECK.initial.png"
+    )
     add = run.add_argument
     add("-i", dest="deck", metavar="DECK", default="", help="the deck, as RIOT names it")
     add("-n", dest="check_only", action="store_true", help="check the deck and stop")
@@ -183,6 +211,7 @@ def _parser() -> argparse.ArgumentParser:
     add("-d", dest="directory", metavar="DIR", default=".", help="write the output to DIR")
     add("-r", dest="restart", metavar="FILE", default="", help="restart from this checkpoint")
     add("--resume", action="store_true", help="continue from the newest checkpoint in DIR, if any")
+    add("--profile", action="store_true", help="at the end, print the time by phase and kernel")
     add("-t", dest="wall_limit", metavar="hh:mm:ss", default="", help="then checkpoint and stop")
     add(
         "-m",
@@ -193,6 +222,13 @@ def _parser() -> argparse.ArgumentParser:
         help="print the layout of the mesh on N ranks and stop",
     )
 
+    example = commands.add_parser("example", help="list the examples, or copy one")
+    example.set_defaults(action=_example)
+    example.add_argument("name", metavar="NAME", nargs="?", help="the one to copy")
+    example.add_argument("-d", dest="directory", metavar="DIR", default=".", help="copy it to DIR")
+    params = commands.add_parser("params", help="search the keys of decks")
+    params.set_defaults(action=_params)
+    params.add_argument("word", metavar="WORD", nargs="?", default="", help="by default, list all")
     _add_plot_options(commands.add_parser("plot", help="draw a snapshot or a run"))
     _add_table_options(commands.add_parser("table", help="describe, convert or draw a table"))
     _add_verify_options(commands.add_parser("verify", help="check the physics of this build"))
@@ -204,12 +240,21 @@ def _add_plot_options(command: argparse.ArgumentParser) -> None:
     command.set_defaults(action=_plot)
     add = command.add_argument
     add("file", metavar="FILE", type=Path, help="a snapshot, or the folder of a run")
-    add("-o", dest="output", metavar="PNG", type=Path, help="the picture (default: FILE.png)")
+    add(
+        "-o",
+        dest="output",
+        metavar="PNG",
+        type=Path,
+        help="the picture (FILE.png), or a .gif movie",
+    )
     add("--field", action="append", default=[], help="field to draw; may be repeated")
     add("--log", action="store_true", help="use a logarithmic scale")
     add("--schlieren", action="store_true", help="draw the size of the field's gradient in grey")
     add("--blocks", action="store_true", help="draw the edges of the blocks")
     add("--no-outlines", dest="outlines", action="store_false", help="omit material outlines")
+    add("--no-mirror", dest="mirror", action="store_false", help="in r and z, draw one side only")
+    for kind, text in (("xt", "draw the field over x and time"), ("history", "draw the history")):
+        add(f"--{kind}", dest="kind", action="store_const", const=kind, default="state", help=text)
     add("--normal", choices="xyz", default="z", help="axis normal to a 3D slice (default: z)")
     add("--frames", metavar="N", type=positive_integer, default=6, help="most times to draw (6)")
 
@@ -229,26 +274,31 @@ def _add_verify_options(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("words", nargs="*", metavar="NAME", help="checks to make (default: all)")
     add("-d", dest="directory", metavar="DIR", type=Path, help="keep the runs in DIR")
+    add(
+        "-o",
+        dest="output",
+        metavar="HTML",
+        type=Path,
+        default=Path("verification.html"),
+        help="the report (verification.html)",
+    )
+    add("--quick", action="store_true", help="make a subset that takes about a minute")
 
 
 def _add_bench_options(command: argparse.ArgumentParser) -> None:
     command.set_defaults(action=_bench)
-    for option, kind, default, text in (
-        ("--cells", positive_integer, 128, "cells along each side of the cube"),
-        ("--block", positive_integer, 32, "cells along each side of a block"),
-        ("--cycles", positive_integer, 10, "timed cycles"),
-        ("--repeats", positive_integer, 3, "runs to take the median of"),
-        ("--absent-gases", non_negative_integer, 7, "gases to declare but not use; 0 skips this"),
-    ):
-        command.add_argument(
-            option, metavar="N", type=kind, default=default, help=f"{text} ({default})"
-        )
-    command.add_argument(
-        "--yardstick",
-        metavar="PATH",
-        type=Path,
-        help="compare with this program, run as: PATH BLOCKS_PER_SIDE CYCLES",
+    add = command.add_argument
+    add(
+        "words", nargs="*", metavar="CASE", help="cases to run (default: all but those of accuracy)"
     )
+    add("--cells", metavar="N", type=positive_integer, help="along a side (128, or 256 on a GPU)")
+    add("--cycles", metavar="N", type=positive_integer, default=10, help="timed cycles (10)")
+    add("--repeats", metavar="N", type=positive_integer, default=3, help="runs for the median (3)")
+    add("--profile", action="store_true", help="also list each case's costliest kernels")
+    add("--json", metavar="FILE", type=Path, help="also write the figures to this file")
+    add("--yardstick", metavar="PATH", type=Path, help="run as: PATH BLOCKS_PER_SIDE CYCLES")
+    add("--athena", metavar="PATH", type=Path, help="Athena++, built for linear_wave")
+    add("--athena-blast", metavar="PATH", type=Path, help="Athena++, built for blast")
 
 
 class _Version(argparse.Action):

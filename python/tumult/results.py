@@ -42,6 +42,13 @@ class Results:
             raise InputError(f"{self.directory} holds no snapshot (.phdf)")
         return self.snapshots[-1]
 
+    def probe(self, name: str, *position: float) -> tuple[Array, Array]:
+        """The times of the snapshots that have a field, and its values at a point."""
+        values = {s.time: s.probe(name, *position) for s in self.snapshots if name in s}
+        if not values:
+            raise InputError(f"no snapshot in {self.directory} has the field '{name}'")
+        return np.array(list(values)), np.array(list(values.values()))
+
     @cached_property
     def history(self) -> dict[str, Array]:
         """The columns of the folder's history file, by label."""

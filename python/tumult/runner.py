@@ -35,6 +35,8 @@ def run(
     analyse: bool = False,
     check_only: bool = False,
     quiet: bool = False,
+    profile: bool = False,
+    warn: bool = True,
     on_progress: "Callable[[_core.Progress], None] | None" = None,
 ) -> _core.Summary:
     """Runs a deck and returns the summary of the run.
@@ -75,6 +77,8 @@ def run(
             analyse=analyse,
             check_only=check_only,
             quiet=quiet,
+            profile=profile,
+            warn=warn,
             on_progress=on_progress,
             load_class=load_class,
         )

@@ -46,6 +46,7 @@ class Snapshot:
         self.coordinates = str(info["Coordinates"]).removeprefix("Uniform").lower()
         self.axis_labels = _AXIS_LABELS[info["Coordinates"]]  # of what this class calls x, y, z
         self.time = float(info["Time"])
+        self.dt = float(info["dt"])  # of the next step
         self.cycle = int(info["NCycle"])
         self.dimensions = int(info["NumDims"])
         self.max_level = int(info["MaxLevel"])
@@ -141,7 +142,7 @@ class Snapshot:
         The shape is (nx,), (ny, nx) or (nz, ny, nx). Coarser cells are repeated and finer ones
         averaged, so Cartesian integrals are kept.
         """
-        return self._resample(name, slice(None), None, list(range(self.dimensions)), level)
+        return self._resample(name, {}, level)
 
     def uniform_centres(self, axis: str, level: int | None = None) -> Array:
         """The cell centres along "x", "y" or "z" of the grid that `uniform` and `section` use."""
@@ -155,10 +156,28 @@ class Snapshot:
 
         Only the blocks that are cut are read.
         """
-        blocks, cells = self.cut(normal, position)
-        index = self._axis_index(normal)
-        kept = [axis for axis in range(self.dimensions) if axis != index]
-        return self._resample(name, blocks, (index, cells), kept, level)
+        return self._resample(name, {normal: position}, level)
+
+    def line(self, name: str, axis: str, *position: float, level: int | None = None) -> Array:
+        """As `section`, along `axis` and at this position on the other used axes."""
+        others = [other for other in AXES[: self.dimensions] if other != axis]
+        if len(position) != len(others) or len(others) == self.dimensions:
+            raise InputError(
+                f"a line in {self.dimensions}D needs a used axis, and its place on the rest"
+            )
+        return self._resample(name, dict(zip(others, position, strict=True)), level)
+
+    def probe(self, name: str, *position: float) -> float:
+        """The value of the cell that holds a point."""
+        if len(position) != self.dimensions:
+            raise InputError(f"a point in {self.dimensions}D has as many coordinates")
+        return float(self._select(name, dict(zip(AXES, position, strict=False)))[1].item())
+
+    def to_yt(self) -> Any:
+        """The file as a dataset of yt, with the solver's temperature and speed of sound."""
+        from tumult.yt_fields import open_in_yt
+
+        return open_in_yt(self)
 
     def cut(self, normal: str, position: float) -> tuple[Indices, Indices]:
         """The blocks that hold `normal` = `position`, and in each the index of the cell that does.
@@ -177,19 +196,21 @@ class Snapshot:
         blocks = np.flatnonzero(location == self.locations[:, index])
         return blocks, within[blocks]
 
-    def _resample(
-        self,
-        name: str,
-        blocks: Indices | slice,
-        layer: tuple[int, Indices] | None,
-        axes: list[int],
-        level: int | None,
-    ) -> Array:
-        values = self._read_scalar(name, blocks)
-        if layer is not None:
-            normal, cells = layer
-            values = np.take_along_axis(values, cells.reshape(-1, 1, 1, 1), axis=3 - normal)
-        axes = axes[::-1]  # arrays run z, y, x
+    def _select(self, name: str, fixed: dict[str, float]) -> tuple[Indices, Array]:
+        """The blocks that hold these coordinates, and their cells that do."""
+        cuts = {self._axis_index(axis): self.cut(axis, place) for axis, place in fixed.items()}
+        blocks = np.arange(len(self.levels))
+        for cut, _ in cuts.values():
+            blocks = np.intersect1d(blocks, cut)
+        values = self._read_scalar(name, blocks if cuts else slice(None))
+        for index, (cut, cells) in cuts.items():
+            chosen = cells[np.searchsorted(cut, blocks)].reshape(-1, 1, 1, 1)
+            values = np.take_along_axis(values, chosen, axis=3 - index)
+        return blocks, values
+
+    def _resample(self, name: str, fixed: dict[str, float], level: int | None) -> Array:
+        blocks, values = self._select(name, fixed)
+        axes = [n for n in range(self.dimensions) if AXES[n] not in fixed][::-1]  # as z, y, x
         values = values.reshape(len(values), *(values.shape[3 - axis] for axis in axes))
         locations = self.locations[blocks][:, axes]
         root_shape = self.root_cells[axes]

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdio>
 
 namespace tumult {
@@ -40,6 +41,30 @@ std::string describe_levels(const Tree& tree, const Shape& shape) {
   return fmt::format("Mesh: {} of {} cells; by level: {}", counted(tree.size(), "block"),
                      fmt::join(cells.begin(), cells.begin() + shape.dimensions, " x "),
                      fmt::join(counts, ", "));
+}
+
+// Kernels below a thousandth of the time are left out.
+std::string describe_profile(std::vector<profile::Entry> entries) {
+  std::map<std::string, double> phases;
+  double total = 0;
+  for (const profile::Entry& entry : entries) {
+    phases[entry.phase] += entry.seconds;
+    total += entry.seconds;
+  }
+  std::ranges::sort(entries, std::greater(), [&](const profile::Entry& entry) {
+    return std::tie(phases[entry.phase], entry.phase, entry.seconds);
+  });
+  std::string text = fmt::format("{:<32}{:>10}{:>8}{:>10}", "Profile", "seconds", "share", "calls"),
+              last;
+  for (const auto& [phase, kernel, seconds, calls] : entries) {
+    if (std::exchange(last, phase) != phase)
+      text += fmt::format("\n{:<32}{:>10.4f}{:>7.1f}%", phase, phases[phase],
+                          100 * phases[phase] / total);
+    if (seconds >= 1e-3 * total)
+      text += fmt::format("\n  {:<30}{:>10.4f}{:>7.1f}%{:>10}", kernel.empty() ? "(host)" : kernel,
+                          seconds, 100 * seconds / total, calls);
+  }
+  return text;
 }
 
 std::string describe_memory(const MeshSpec& spec, const Fields& fields) {

@@ -11,6 +11,7 @@ void warn(const std::string& line);
 
 std::string describe_build();
 std::string describe_levels(const Tree& tree, const Shape& shape);
+std::string describe_profile(std::vector<profile::Entry> entries);
 std::string describe_memory(const MeshSpec& spec, const Fields& fields);
 std::string describe_layout(const Tree& tree, const MeshSpec& spec, const Fields& fields,
                             int ranks);

@@ -41,10 +41,11 @@ void Meter::count_step() {
   lap_zone_cycles_ += static_cast<double>(mesh_.cells());
   if (++steps_ != params_.perf_cycle_offset) return;
   timer_ = {};
-  zone_cycles_ = 0;
+  zone_cycles_ = remeshing_ = 0;
 }
 
 void Meter::count_remeshing(double seconds, bool changed) {
+  remeshing_ += seconds;
   lap_remeshing_ += seconds;
   mesh_changed_ = mesh_changed_ || changed;
 }

@@ -17,6 +17,7 @@ class Meter {
   void count_remeshing(double seconds, bool changed);
 
   double seconds() const { return timer_.seconds(); }
+  double remeshing_seconds() const { return remeshing_; }
   double speed() const { return zone_cycles_ / seconds(); }
 
  private:
@@ -28,7 +29,7 @@ class Meter {
   const Clock& clock_;
 
   Stopwatch timer_;
-  double zone_cycles_ = 0;
+  double zone_cycles_ = 0, remeshing_ = 0;
   int steps_ = 0;
 
   // Since the last report.

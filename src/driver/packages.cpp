@@ -49,12 +49,14 @@ void check_boundaries(Reader& reader, const Registry& registry) {
 
 }  // namespace
 
-void register_packages(Reader& reader, Registry& registry) {
+void register_packages(Reader& reader, Registry& registry, const std::vector<Registration>& more) {
   for (const auto add :
        {register_materials, register_scalars, register_electrons, register_sleep, register_hydro,
         register_gravity, register_setup, register_diffusion, register_transport, register_plasma,
-        register_sources, register_inflow, register_tracers, register_criteria})
+        register_sources, register_inflow, register_tracers})
     add(reader, registry);
+  for (const Registration add : more) add(reader, registry);
+  register_criteria(reader, registry);
   refuse_absent_packages(reader);
   check_boundaries(reader, registry);
 }

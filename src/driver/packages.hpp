@@ -6,6 +6,7 @@
 
 namespace tumult {
 
-void register_packages(Reader& reader, Registry& registry);
+void register_packages(Reader& reader, Registry& registry,
+                       const std::vector<Registration>& more = {});
 
 }  // namespace tumult

@@ -62,7 +62,7 @@ Plan make_plan(const RunOptions& options) {
   if (plan.checkpoint) registry.ledger = plan.checkpoint->ledger;
   if (plan.checkpoint) registry.arrays = plan.checkpoint->arrays;
   registry.load_class = options.load_class;
-  register_packages(reader, registry);
+  register_packages(reader, registry, options.packages);
   registry.add_counter("retries", "driver", "steps redone with a shorter time step");
   plan.problem_id = read_problem_id(reader);
   plan.time = read_time_params(reader, registry);
@@ -73,7 +73,9 @@ Plan make_plan(const RunOptions& options) {
   reader.finish(lenient != 0);
   plan.resolved = reader.resolved();
 
-  for (const std::string& warning : findings.warnings()) warn(warning);
+  for (const std::string& warning : findings.warnings()) {
+    if (options.warn) warn(warning);
+  }
   ranks::together([&] { findings.throw_if_errors(); });  // one node may lack a table
   return plan;
 }

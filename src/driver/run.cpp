@@ -15,12 +15,22 @@ Summary carry_out(const RunOptions& options) {
   if (options.layout_ranks > most_layout_ranks)
     throw InputError("-m: at most a million ranks can be listed");
   Requests requests(options.wall_limit, options.directory, options.watchdog);
-  const Plan plan = make_plan(options);
+  std::optional<profile::Recording> recording;
+  if (options.profile) recording.emplace();
+  const Plan plan = [&] {
+    const profile::Region timed(profile::Region::phase, "reading");
+    return make_plan(options);
+  }();
   const Registry& registry = *plan.registry;
   if (options.check_only) {
     if (!options.quiet)
       say("The deck is valid.\n" + describe_memory(registry.mesh_spec, registry.fields));
-    return {.stop_reason = "checked the deck"};
+    const Int3 roots = registry.mesh_spec.root_blocks();
+    const double bytes =
+        Storage::block_bytes(registry.fields, registry.mesh_spec.shape, IdSet::only(0)) * roots.x *
+        roots.y * roots.z;
+    return {.stop_reason = "checked the deck",
+            .peak_bytes = static_cast<std::int64_t>(min(bytes, 1e18))};
   }
   if (options.layout_ranks > 0) {
     const Tree tree = plan.checkpoint ? plan.checkpoint->tree(registry.mesh_spec)
@@ -32,6 +42,8 @@ Summary carry_out(const RunOptions& options) {
   }
   if (options.analyse) return Simulation(plan, options).analyse();
   Summary summary = Simulation(plan, options).run(requests);
+  if (recording) summary.profile = profile::Recording::entries();
+  if (recording && !options.quiet) say(describe_profile(summary.profile));
   if (!options.quiet) say(describe_end(summary, registry));
   return summary;
 }
@@ -58,6 +70,7 @@ std::map<std::string, std::string> build_info() {
   return {{"version", TUMULT_VERSION},
           {"backend", backend::name()},
           {"device", backend::device_name()},
+          {"gpu", backend::shares_host_memory() ? "no" : "yes"},
           {"precision", sizeof(Real) == sizeof(double) ? "double" : "single"},
           {"mpi", ranks::has_mpi() ? "yes" : "no"},
           {"threads", std::to_string(backend::threads())}};

@@ -7,7 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "package/user_class.hpp"
+#include "exec/profile.hpp"
+#include "package/registry.hpp"
 
 namespace tumult {
 
@@ -40,8 +41,11 @@ struct RunOptions {
   bool analyse = false;    // only write the restart file's analysis outputs
   bool check_only = false;
   bool quiet = false;                                // print only warnings
+  bool profile = false;                              // time every phase and kernel
+  bool warn = true;                                  // print what is doubtful in the deck
   std::function<void(const Progress&)> on_progress;  // in place of the log's lines
   ClassLoader load_class;
+  std::vector<Registration> packages{};  // of your own; they follow Tumult's
 };
 
 struct Summary {
@@ -51,9 +55,12 @@ struct Summary {
   int blocks = 0;
   std::int64_t cells = 0;
   double wall_seconds = 0, zone_cycles_per_second = 0;
-  std::int64_t peak_bytes = 0;                   // of device memory, summed over the ranks
+  double remeshing_seconds = 0;  // of those, in tending the mesh between steps
+  std::int64_t peak_bytes =
+      0;  // of device memory, summed over the ranks; after a check, for the roots
   std::map<std::string, double> initial, final;  // every history column
   std::vector<std::string> files;
+  std::vector<profile::Entry> profile;  // of this rank, if asked for
 };
 
 // All ranks call it. Throws an InputError or a RunError on all of them.

@@ -22,6 +22,7 @@ Simulation::Simulation(const Plan& plan, const RunOptions& options)
       clock_(plan.time, registry_.ledger),
       stepper_(plan.time.integrator, registry_),
       due_(registry_.ledger["driver/due"]) {
+  const profile::Region timed(profile::Region::phase, "set-up");
   try {
     plan.checkpoint ? plan.checkpoint->restore(mesh_) : generate();
     if (plan.checkpoint) state_changed();
@@ -90,32 +91,39 @@ std::map<std::string, double> Simulation::measure_columns() {
   return values;
 }
 
+// Between steps. If the run is to stop, it writes the final files and says why.
+std::string Simulation::write_outputs(Requests& requests, Meter& meter, Outputs& outputs) {
+  const profile::Region timed(profile::Region::phase, "output");
+  choose_step(outputs);
+  const Requests::Pending asked = requests.poll();
+  std::string limit = clock_.limit_reached();
+  if (clock_.cycle() == 0 || (limit.empty() && asked.stop.empty()))
+    outputs.write_due(mesh_, state(meter));
+  if (asked.output) outputs.write_now(mesh_, state(meter));
+  meter.report(!limit.empty() || !asked.stop.empty());
+  if (!limit.empty()) {
+    outputs.write_final(mesh_, state(meter), true);
+    return limit;
+  }
+  if (!asked.stop.empty()) {  // the job may be killed soon, so the checkpoint comes first
+    const std::string path = outputs.write_last_checkpoint(mesh_, state(meter));
+    outputs.write_final(mesh_, state(meter), false);
+    return fmt::format("{}; continue from the checkpoint {}", asked.stop, path);
+  }
+  return "";
+}
+
 // Returns why the run stopped, once the final files are written.
 std::string Simulation::advance(Requests& requests, Meter& meter, Outputs& outputs) {
   while (true) {
-    choose_step(outputs);
-    const Requests::Pending asked = requests.poll();
-    std::string limit = clock_.limit_reached();
-    if (clock_.cycle() == 0 || (limit.empty() && asked.stop.empty()))
-      outputs.write_due(mesh_, state(meter));
-    if (asked.output) outputs.write_now(mesh_, state(meter));
-    meter.report(!limit.empty() || !asked.stop.empty());
-    if (!limit.empty()) {
-      outputs.write_final(mesh_, state(meter), true);
-      return limit;
-    }
-    if (!asked.stop.empty()) {  // the job may be killed soon, so the checkpoint comes first
-      const std::string path = outputs.write_last_checkpoint(mesh_, state(meter));
-      outputs.write_final(mesh_, state(meter), false);
-      return fmt::format("{}; continue from the checkpoint {}", asked.stop, path);
-    }
-
+    if (std::string why = write_outputs(requests, meter, outputs); !why.empty()) return why;
     clock_.check_step();
     const Part before = mesh_.current();
     const double dt = stepper_.step(mesh_, clock_.time(), clock_.dt());
     clock_.advance(dt);
     for (const auto& package : registry_.packages) package->end_step(mesh_, before, dt);
     meter.count_step();
+    const profile::Region timed(profile::Region::phase, "remeshing");
     const Stopwatch remeshing;
     set_due(Due::remeshing);
     const bool changed = tend_mesh();
@@ -141,6 +149,7 @@ Summary Simulation::analyse() {
 Summary Simulation::run(Requests& requests) {
   Outputs outputs(plan_.outputs, options_.directory, plan_.problem_id, plan_.time.start_time,
                   registry_.ledger);
+  outputs.write_record("# " + describe_build() + "\n" + plan_.resolved.text());
   if (plan_.verbose && !options_.quiet)
     say(describe_build() + "\n" + describe_levels(mesh_.tree(), mesh_.shape()));
   if (plan_.checkpoint && !options_.quiet)
@@ -161,6 +170,7 @@ Summary Simulation::run(Requests& requests) {
                                error.what(), saved));
   }
   summary.wall_seconds = meter.seconds();
+  summary.remeshing_seconds = meter.remeshing_seconds();
   summary.zone_cycles_per_second = meter.speed();
   summary.cycles = clock_.cycle();
   summary.time = clock_.time();

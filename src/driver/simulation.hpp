@@ -29,6 +29,7 @@ class Simulation {
   bool tend_mesh();
   void state_changed();
   void choose_step(const Outputs& outputs);
+  std::string write_outputs(Requests& requests, Meter& meter, Outputs& outputs);
   std::string advance(Requests& requests, Meter& meter, Outputs& outputs);
   std::map<std::string, double> measure_columns();
   RunState state(const Meter& meter) const;

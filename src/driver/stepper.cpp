@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/errors.hpp"
+#include "exec/profile.hpp"
 
 namespace tumult {
 namespace {
@@ -72,6 +73,7 @@ Verdict Stepper::worst_verdict(const Phase& phase) {
 Verdict Stepper::attempt(Mesh& mesh, double time, double dt, bool checked) {
   if (Verdict verdict = run_stages(mesh, time, dt, checked); verdict.kind != Verdict::good)
     return verdict;
+  const profile::Region timed(profile::Region::phase, "split steps and checks");
   const Part start = mesh.current();
   mesh.set_current(output_copy(start, stages() - 1));
   bool changed = false;
@@ -90,6 +92,7 @@ Verdict Stepper::attempt(Mesh& mesh, double time, double dt, bool checked) {
 }
 
 Verdict Stepper::run_stages(Mesh& mesh, double time, double dt, bool checked) {
+  const profile::Region timed(profile::Region::phase, "stages");
   const Part start = mesh.current();
   for (int index = 0; index < stages(); ++index) {
     const StageRule& rule = rules_[index];

@@ -33,6 +33,10 @@ void release(void* data);
 void copy(void* to, Space to_space, const void* from, Space from_space, std::size_t bytes);
 void fence();
 
+// A range for profilers. Its end waits for the kernels launched so far.
+void begin_mark(const char* label);
+void end_mark();
+
 }  // namespace backend
 
 void* allocate_bytes(Space space, std::size_t bytes);

@@ -140,4 +140,17 @@ std::string Outputs::write_last_checkpoint(Mesh& mesh, const RunState& run) {
   return files_.back();
 }
 
+void Outputs::write_record(const std::string& text) const {
+  ranks::together([&] {
+    if (!ranks::is_root()) return;
+    try {
+      const Draft draft(stem_ + ".record.txt");
+      File(draft.path(), File::replace).write_at(0, text);
+      draft.publish();
+    } catch (const std::system_error& error) {
+      throw RunError(fmt::format("cannot write {}.record.txt: {}", stem_, error.code().message()));
+    }
+  });
+}
+
 }  // namespace tumult

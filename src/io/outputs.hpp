@@ -25,6 +25,9 @@ class Outputs {
   // A final checkpoint, even if none is enabled. Returns its path.
   std::string write_last_checkpoint(Mesh& mesh, const RunState& run);
 
+  // STEM.record.txt, which says how the run was made.
+  void write_record(const std::string& text) const;
+
   const std::string& stem() const { return stem_; }
   const std::vector<std::string>& files() const { return files_; }
 

@@ -83,4 +83,7 @@ class Registry {
   std::map<std::type_index, std::any> shared_;
 };
 
+// What a package is to the driver: it reads its keys, and adds to the registry.
+using Registration = void (*)(Reader&, Registry&);
+
 }  // namespace tumult

@@ -64,11 +64,12 @@ Summary run_from_python(const Path& deck_file, const std::vector<Entry>& entries
                         const std::vector<std::string>& overrides, const Path& directory,
                         bool lenient, const Path& restart_file, bool resume,
                         const std::string& wall_limit, int layout_ranks, int watchdog, bool analyse,
-                        bool check_only, bool quiet,
+                        bool check_only, bool quiet, bool profile, bool warn,
                         const std::optional<std::function<void(Progress)>>& on_progress,
                         const std::optional<nb::callable>& loader) {
-  RunOptions options{restart_file, deck_file,    {},       overrides, directory,  resume, lenient,
-                     wall_limit,   layout_ranks, watchdog, analyse,   check_only, quiet};
+  RunOptions options{restart_file, deck_file,  {},         overrides,    directory,
+                     resume,       lenient,    wall_limit, layout_ranks, watchdog,
+                     analyse,      check_only, quiet,      profile,      warn};
   if (loader)
     options.load_class = [load = *loader](const ClassRequest& request) {
       return load_class(load, request);
@@ -104,6 +105,11 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
       .def_ro("blocks", &Progress::blocks)
       .def_ro("zone_cycles_per_second", &Progress::zone_cycles_per_second)
       .def_ro("done", &Progress::done);
+  nb::class_<profile::Entry>(module, "ProfileEntry")
+      .def_ro("phase", &profile::Entry::phase)
+      .def_ro("kernel", &profile::Entry::kernel)
+      .def_ro("seconds", &profile::Entry::seconds)
+      .def_ro("calls", &profile::Entry::calls);
   nb::class_<Summary>(module, "Summary")
       .def_ro("stop_reason", &Summary::stop_reason)
       .def_ro("cycles", &Summary::cycles)
@@ -112,6 +118,8 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
       .def_ro("cells", &Summary::cells)
       .def_ro("wall_seconds", &Summary::wall_seconds)
       .def_ro("zone_cycles_per_second", &Summary::zone_cycles_per_second)
+      .def_ro("remeshing_seconds", &Summary::remeshing_seconds)
+      .def_ro("profile", &Summary::profile)
       .def_ro("peak_bytes", &Summary::peak_bytes)
       .def_ro("initial", &Summary::initial)
       .def_ro("final", &Summary::final)
@@ -120,10 +128,15 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
              "overrides"_a = nb::list(), "directory"_a = ".", "lenient"_a = false,
              "restart_file"_a = "", "resume"_a = false, "wall_limit"_a = "", "layout_ranks"_a = 0,
              "watchdog"_a = 0, "analyse"_a = false, "check_only"_a = false, "quiet"_a = false,
-             "on_progress"_a = nb::none(), "load_class"_a = nb::none());
+             "profile"_a = false, "warn"_a = true, "on_progress"_a = nb::none(),
+             "load_class"_a = nb::none());
   module.def("parameter_reference", &parameter_reference);
   bind_matter(module);
   module.def("rank", &once_started<ranks::rank>);
   module.def("ranks", &once_started<ranks::count>);
   module.def("build_info", &build_info);
+  module.def("copy_bandwidth", [] {
+    ranks::initialise();
+    return profile::copy_bandwidth();
+  });
 }

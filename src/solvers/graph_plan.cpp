@@ -12,7 +12,7 @@ namespace {
 struct Node {
   std::array<int, 3> corner, scale;
 
-  auto operator<=>(const Node&) const = default;
+  auto operator<=>(const Node&) const = default;  // NOLINT(*-use-nullptr): a false alarm
 };
 
 struct Graph {

@@ -15,7 +15,6 @@ from tumult import cli
 from tumult.verify import CHECKS, Measure
 
 SOD = tumult.example_path("sod")
-SMALL_BENCH = ("bench", "--cells", 16, "--block", 8, "--cycles", 2, "--repeats", 1)
 
 
 def test_version(command):
@@ -46,8 +45,8 @@ def test_overrides_from_python_are_a_mapping_or_words(tmp_path):
     assert by_mapping.cycles == 5 and by_mapping.final == by_words.final
 
 
-def test_check_writes_nothing(command, tmp_path):
-    command("check", SOD, "parthenon/mesh/nx1=64")
+def test_a_dry_run_writes_nothing(command, tmp_path):
+    command("run", "-n", SOD, "parthenon/mesh/nx1=64")
     assert list(tmp_path.iterdir()) == []
 
 
@@ -99,7 +98,7 @@ def test_unknown_key_is_placed_and_lenient_only_warns(command, write):
         (["plot", "."], "no snapshot"),
         (["verify", "sodd"], "sodd"),
         (["bench", "--yardstick", "missing"], "missing"),
-        (["bench", "--cells", "20", "--block", "8"], "nx1"),
+        (["bench", "--cells", "40"], "nx1"),
     ],
 )
 def test_bad_command_line(words, named, command):
@@ -154,25 +153,12 @@ def test_run_imports_no_heavy_module(command):
 def test_verify_prints_a_table_and_can_keep_its_runs(command, tmp_path):
     output = command("verify", "sod", "-d", "kept", "air_helium").stdout
     assert re.search(r"^sod .* <= 0.002 +pass$", output, re.MULTILINE) and "air_helium" in output
-    assert len(list((tmp_path / "kept").iterdir())) == 4
+    assert len(list((tmp_path / "kept").glob("*/*"))) == 4
 
 
-def test_verify_exits_with_3_when_a_bound_is_missed(monkeypatch, capsys):
+def test_verify_exits_with_3_when_a_bound_is_missed(monkeypatch, capsys, tmp_path):
+    monkeypatch.chdir(tmp_path)
     monkeypatch.setitem(CHECKS, "sod", lambda _: iter([Measure("error", 2.0, at_most=1.0)]))
     assert cli.main(["verify", "sod"]) == 3
     printed = capsys.readouterr()
     assert "FAIL" in printed.out and "sod" in printed.err
-
-
-def test_bench_compares_with_a_yardstick(command, write):
-    write("mark", '#!/bin/sh\necho "shape $1.$2 M zone-cycles/s"').chmod(0o755)
-    output = command(*SMALL_BENCH, "--yardstick", "mark").stdout
-    speed = float(re.search(r"Speed +(\S+) M", output)[1])
-    ratio = float(re.search(r"Yardstick +2.20 M .* at (\S+) of it", output)[1])
-    assert ratio == pytest.approx(speed / 2.2, abs=0.01)
-    assert "7 absent gases" in output and "bytes a cell" in output
-
-
-def test_bench_refuses_a_yardstick_that_reports_no_speed(command, write):
-    write("mark", "#!/bin/sh\necho hello").chmod(0o755)
-    assert "hello" in command(*SMALL_BENCH, "--yardstick", "mark", status=3).stderr

@@ -116,7 +116,7 @@ def test_snapshots_follow_the_first_step_past_each_due_time(tmp_path):
 def test_keys_that_name_the_files(tmp_path):
     keys = {"id": "x", "file_number_width": 2, "use_final_label": False, "write_xdmf": False}
     results = tube(tmp_path, dt=0.15, **keys).results
-    names = sorted(path.name for path in results.directory.iterdir())
+    names = sorted(path.name for path in results.directory.glob("*.x.*"))
     assert names == [f"air_helium.x.0{number}.phdf" for number in range(3)]
 
 

@@ -25,7 +25,7 @@ def test_nan_never_passes(bounds):
 
 @pytest.mark.parametrize("deck", sorted(EXAMPLES.glob("*.*")), ids=lambda deck: deck.name)
 def test_example_is_accepted_without_warnings(deck, command):
-    assert command("check", deck).stderr == ""
+    assert command("run", "-n", deck).stderr == ""
 
 
 def test_python_example_reaches_its_end_in_a_closed_box(tmp_path):

@@ -245,7 +245,7 @@ def test_check_predicts_the_memory(solver, command, tmp_path):
         "parthenon/time/dt_user": 1e-13,
     }
     words = [f"{key}={value}" for key, value in keys.items()]
-    said = command("check", tumult.example_path("transport_benchmark"), *words).stdout
+    said = command("run", "-n", tumult.example_path("transport_benchmark"), *words).stdout
     used = run_example("transport_benchmark", keys, tmp_path).summary.peak_bytes
     assert 1e6 * float(re.search(r"takes (\S+) MB", said)[1]) == pytest.approx(used, rel=0.1)
 

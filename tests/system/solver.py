@@ -209,5 +209,5 @@ def assert_same_run(folder, expected, extras=()):
     for name in sorted(names):
         if name.endswith("hdf"):
             assert differences(folder / name, expected / name) == [], name
-        else:
+        elif not name.endswith("record.txt"):
             assert (folder / name).read_text() == (expected / name).read_text(), name

@@ -1,17 +1,22 @@
-"""Pictures of snapshots: profiles in 1D, maps in 2D, and maps of the mid-plane in 3D."""
+"""Pictures of runs: profiles in 1D, maps in 2D and of the mid-plane in 3D, and time's course."""
 
 import os
+import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from tumult._core import InputError
-from tumult.plot.maps import draw_maps
+from tumult.plot.in_time import draw_history, draw_xt, write_movie
+from tumult.plot.maps import Plane, draw_maps
 from tumult.plot.profiles import draw_profiles
-from tumult.plot.style import Style, save
-from tumult.results import Results, load
+from tumult.plot.style import Style, colour_scale, save
+from tumult.resample import Array
+from tumult.results import Results, load, read_history
 from tumult.snapshot import Snapshot
 
 __all__ = ["Style", "draw", "plot"]
@@ -29,12 +34,9 @@ def draw(
     """A figure of one snapshot, or of up to `frames` snapshots spread over a run."""
     snapshots = [source] if isinstance(source, Snapshot) else _frames(source, fields, frames)
     last = snapshots[-1]
-    usual = [name for name in _USUAL_FIELDS if name in last] or last.fields[:1]
-    if not usual:
-        raise InputError(f"{last.path} holds no field")
-    if last.dimensions == 1:
-        return draw_profiles(snapshots, fields or usual, style)
-    return draw_maps(snapshots, fields or usual[:1], style)
+    return (draw_profiles if last.dimensions == 1 else draw_maps)(
+        snapshots, fields or _usual(last), style
+    )
 
 
 def plot(
@@ -43,10 +45,46 @@ def plot(
     fields: Sequence[str] = (),
     style: Style = _DEFAULT_STYLE,
     frames: int = 6,
+    kind: Literal["state", "xt", "history"] = "state",
 ) -> Path:
-    """Draws a snapshot or a folder to `output`, by default `path` + ".png", and returns that."""
+    """Draws a snapshot or a folder to `output`, by default `path` + ".png", and returns that.
+
+    A name that ends in .gif makes a movie of all the snapshots.
+    """
     target = Path(output or f"{Path(path).resolve()}.png")
+    if kind == "history" or Path(path).suffix == ".hst":
+        history = Results(path).history if os.path.isdir(path) else read_history(path)
+        return save(lambda: draw_history(history, fields, style), target)
+    if kind == "xt" or target.suffix.lower() == ".gif":
+        source = load(path)
+        series = [source] if isinstance(source, Snapshot) else _frames(source, fields, sys.maxsize)
+        if kind == "xt":
+            return save(lambda: draw_xt(series, fields or _usual(series[-1])[:1], style), target)
+        return _movie(series, fields or _usual(series[-1]), style, target)
     return save(lambda: draw(load(path), fields, style, frames), target)
+
+
+def _usual(snapshot: Snapshot) -> list[str]:
+    usual = [name for name in _USUAL_FIELDS if name in snapshot] or snapshot.fields[:1]
+    if not usual:
+        raise InputError(f"{snapshot.path} holds no field")
+    return usual if snapshot.dimensions == 1 else usual[:1]
+
+
+def _movie(series: list[Snapshot], fields: Sequence[str], style: Style, target: Path) -> Path:
+    """All frames share one scale."""
+
+    def ends(snapshot: Snapshot, name: str) -> Array:
+        values = (
+            snapshot.scalar(name)
+            if snapshot.dimensions == 1
+            else Plane(snapshot, style).image(name, style)
+        )
+        kept = values[np.isfinite(values) & ((values > 0) | (not style.log))]
+        return np.array([kept.min(), kept.max()]) if kept.size else kept
+
+    scales = {name: colour_scale([ends(s, name) for s in series], name, style) for name in fields}
+    return write_movie(series, lambda s: draw(s, fields, replace(style, scales=scales)), target)
 
 
 def _frames(results: Results, fields: Sequence[str], count: int) -> list[Snapshot]:

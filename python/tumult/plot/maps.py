@@ -4,12 +4,14 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.colors import LogNorm, Normalize, PowerNorm
+from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure
 
-from tumult.plot.style import Style, field_label, require_positive, time_label, volume_fractions
+from tumult.plot.profiles import draw_profiles
+from tumult.plot.style import Style, colour_scale, field_label, time_label, volume_fractions
 from tumult.resample import Array, refine
 from tumult.snapshot import AXES, Snapshot
 
@@ -19,13 +21,14 @@ _MOST_CELLS = 4096  # along a side of a map; finer levels are averaged
 class Plane:
     """The part of a snapshot that a map shows."""
 
-    def __init__(self, snapshot: Snapshot, normal: str) -> None:
+    def __init__(self, snapshot: Snapshot, style: Style) -> None:
         self.snapshot = snapshot
-        self.normal = normal if snapshot.dimensions == 3 else "z"
+        self.normal = style.normal if snapshot.dimensions == 3 else "z"
         self.position = float(snapshot.domain[AXES.index(self.normal)].mean())
         self.axes = [index for index, axis in enumerate(AXES) if axis != self.normal]
         (left, right), (bottom, top) = snapshot.domain[self.axes]
-        self.extent = (left, right, bottom, top)
+        self.mirrored = style.mirror and snapshot.coordinates == "cylindrical" and left == 0
+        self.extent = (-right if self.mirrored else left, right, bottom, top)
         affordable = math.floor(math.log2(_MOST_CELLS / snapshot.root_cells[self.axes].max()))
         self.level = max(0, min(snapshot.max_level, affordable))
         self.blocks = np.arange(len(snapshot.levels))
@@ -37,6 +40,13 @@ class Plane:
         if self.snapshot.dimensions == 2:
             return self.snapshot.uniform(name, level)
         return self.snapshot.section(name, self.normal, self.position, level)
+
+    def whole(self, image: Array) -> Array:
+        """With its other side, if it lies around an axis."""
+        return np.hstack([image[:, ::-1], image]) if self.mirrored else image
+
+    def image(self, name: str, style: Style) -> Array:
+        return self.whole(self.gradient(name) if style.schlieren else self.values(name))
 
     def centres(self, level: int) -> list[Array]:
         return [self.snapshot.uniform_centres(AXES[axis], level) for axis in self.axes]
@@ -61,7 +71,7 @@ class Plane:
 
 def draw_maps(snapshots: Sequence[Snapshot], fields: Sequence[str], style: Style) -> Figure:
     """For each field, a grid of maps in order of time that share one colour scale."""
-    planes = [Plane(snapshot, style.normal) for snapshot in snapshots]
+    planes = [Plane(snapshot, style) for snapshot in snapshots]
     left, right, bottom, top = planes[0].extent
     aspect = float(np.clip((right - left) / (top - bottom), 0.2, 8))
     # The number of columns that brings the whole grid nearest to a landscape page.
@@ -76,8 +86,8 @@ def draw_maps(snapshots: Sequence[Snapshot], fields: Sequence[str], style: Style
     grid = figure.subplots(len(fields) * rows, columns, sharex=True, sharey=True, squeeze=False)
 
     for name, panels in zip(fields, grid.reshape(len(fields), -1), strict=True):
-        images = [p.gradient(name) if style.schlieren else p.values(name) for p in planes]
-        norm = _scale(images, name, style)
+        images = [plane.image(name, style) for plane in planes]
+        norm = style.scales.get(name) or colour_scale(images, name, style)
         colours = "Greys" if style.schlieren else "RdYlBu_r"
         for panel, plane, image in zip(panels, planes, images, strict=False):
             shown = panel.imshow(image, colours, norm, origin="lower", extent=plane.extent)
@@ -90,15 +100,24 @@ def draw_maps(snapshots: Sequence[Snapshot], fields: Sequence[str], style: Style
     return figure
 
 
-def _scale(images: list[Array], name: str, style: Style) -> Normalize:
-    values = np.concatenate([image[np.isfinite(image)] for image in images])
-    if style.log:
-        require_positive(values, name)
-        return LogNorm(max(values[values > 0].min(), 1e-12 * values.max()), values.max())
-    if style.schlieren and values.any():
-        # Interfaces saturate and the scale is stretched near zero, so that weak waves show.
-        return PowerNorm(0.5, 0.0, 0.25 * values.max())
-    return Normalize(values.min(), values.max()) if values.size else Normalize(0.0, 1.0)
+def draw_materials(snapshot: Snapshot) -> Figure:
+    """What fills most of each cell, and the blocks; in 1D, the density and the volume fractions."""
+    style, materials = Style(blocks=True), volume_fractions(snapshot)
+    if snapshot.dimensions == 1:
+        return draw_profiles([snapshot], ["rho"], style)
+    if not materials:
+        return draw_maps([snapshot], ["rho"], style)
+    plane = Plane(snapshot, style)
+    main = np.argmax([np.nan_to_num(plane.image(field, style)) for field in materials], axis=0)
+    figure = Figure(figsize=(9, 6), layout="compressed")
+    panel, count = figure.subplots(), len(materials)
+    colours = ListedColormap(colormaps["Set3"](np.arange(count) % 12))
+    shown = panel.imshow(
+        main, colours, Normalize(-0.5, count - 0.5), origin="lower", extent=plane.extent
+    )
+    _annotate(panel, plane, style)
+    figure.colorbar(shown, ax=panel).set_ticks(range(count), labels=list(materials.values()))
+    return figure
 
 
 def _annotate(panel: Axes, plane: Plane, style: Style) -> None:
@@ -112,7 +131,8 @@ def _annotate(panel: Axes, plane: Plane, style: Style) -> None:
             fraction = np.nan_to_num(plane.values(field))
             if fraction.min() < 0.5 < fraction.max():
                 x, y = plane.centres(plane.level)
-                panel.contour(x, y, fraction, [0.5], colors=colour, linewidths=0.5)
+                x = np.append(-x[::-1], x) if plane.mirrored else x
+                panel.contour(x, y, plane.whole(fraction), [0.5], colors=colour, linewidths=0.5)
     place = f", {plane.normal} = {plane.position:.3g} cm" if snapshot.dimensions == 3 else ""
     panel.set_title(time_label(snapshot) + place, fontsize="medium", loc="left", pad=3)
     horizontal, vertical = (f"{snapshot.axis_labels[axis]} (cm)" for axis in plane.axes)

@@ -27,6 +27,8 @@ def draw_profiles(snapshots: Sequence[Snapshot], fields: Sequence[str], style: S
         for snapshot, colour in zip(snapshots, colours, strict=True):
             _line(panel, snapshot, name, color=colour, label=time_label(snapshot))
         panel.set_ylabel(field_label(last, name))
+        if scale := style.scales.get(name):
+            panel.update_datalim([(0, scale.vmin or 0), (0, scale.vmax or 0)], updatex=False)
         if style.log and not last.full_name(name).startswith("c.c.bulk.velocity"):
             require_positive(last[name], name)
             panel.set_yscale("log", nonpositive="mask")

@@ -1,10 +1,12 @@
 """Options and labels that all kinds of picture share."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
 from matplotlib.backend_bases import FigureCanvasBase
+from matplotlib.colors import LogNorm, Normalize, PowerNorm
 from matplotlib.figure import Figure
 
 from tumult._core import InputError
@@ -19,6 +21,8 @@ class Style:
     blocks: bool = False  # edges of the blocks
     outlines: bool = True  # where each material fills half of the volume
     normal: str = "z"  # axis normal to the plane that is drawn in 3D
+    mirror: bool = True  # a map in r and z shows both sides of the axis
+    scales: Mapping[str, Normalize] = field(default_factory=dict)  # by field, if not its own range
 
 
 def field_label(snapshot: Snapshot, name: str) -> str:
@@ -45,6 +49,17 @@ def volume_fractions(snapshot: Snapshot) -> dict[str, str]:
 def require_positive(values: Array, name: str) -> None:
     if not (values > 0).any():
         raise InputError(f"{name} is nowhere positive, so it has no logarithmic scale")
+
+
+def colour_scale(images: list[Array], name: str, style: Style) -> Normalize:
+    values = np.concatenate([image[np.isfinite(image)] for image in images])
+    if style.log:
+        require_positive(values, name)
+        return LogNorm(max(values[values > 0].min(), 1e-12 * values.max()), values.max())
+    if style.schlieren and values.any():
+        # Interfaces saturate and the scale is stretched near zero, so that weak waves show.
+        return PowerNorm(0.5, 0.0, 0.25 * values.max())
+    return Normalize(values.min(), values.max()) if values.size else Normalize(0.0, 1.0)
 
 
 def save(draw: Callable[[], Figure], target: Path) -> Path:

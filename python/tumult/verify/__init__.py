@@ -21,7 +21,7 @@ from tumult.verify import (
 )
 from tumult.verify.measure import Measure
 
-__all__ = ["CHECKS", "Measure", "verify"]
+__all__ = ["CHECKS", "QUICK", "Measure", "verify"]
 
 # A check makes its runs under the folder that it is given.
 CHECKS: dict[str, Callable[[Path], Iterator[Measure]]] = {
@@ -59,6 +59,7 @@ CHECKS: dict[str, Callable[[Path], Iterator[Measure]]] = {
     "su_olson_pickets": radiation.su_olson_pickets,
     "marshak_wave": radiation.marshak_wave,
     "radiative_shocks": radiation.radiative_shocks,
+    "radiating_box": radiation.closed_box,
     "streaming": transport.streaming,
     "su_olson_transport": transport.su_olson,
     "glowing_sphere": transport.glowing_sphere,
@@ -74,11 +75,23 @@ CHECKS: dict[str, Callable[[Path], Iterator[Measure]]] = {
 }
 
 
-def verify(names: Sequence[str] = (), directory: Path | None = None) -> None:
+QUICK = (
+    *(tube.example for tube in shock_tubes.TUBES),
+    *("water_air_pressure", "noh", "round_sedov", "flyer", "projectile", "kelvin_helmholtz"),
+    *("su_olson_wave", "marshak_wave", "radiating_box", "streaming", "glowing_sphere", "shadow"),
+    *("heat_waves", "electron_ion_shock", "plasma_box"),
+)
+
+
+def verify(
+    names: Sequence[str] = (), directory: Path | None = None, report: Path | None = None
+) -> None:
     """Prints a table of the named checks, or of all, and raises `RunError` if any fails.
 
-    The runs are kept if `directory` is given.
+    The runs are kept if `directory` is given. `report` is an HTML file.
     """
+    from tumult.verify.report import Section, write_report
+
     for name in names:
         if name not in CHECKS:
             raise _core.InputError(f"no check '{name}'; there are {', '.join(CHECKS)}")
@@ -86,27 +99,28 @@ def verify(names: Sequence[str] = (), directory: Path | None = None) -> None:
         raise _core.InputError("verify runs on one rank: start it without mpiexec")
 
     _print_row("Check", "Measure", "Value", "Bound", "Verdict")
-    failures = []
+    sections = []
     for name in names or CHECKS:
+        sections.append(section := Section(name, CHECKS[name]))
         with TemporaryDirectory() as scratch:
-            if not _report(name, directory or Path(scratch)):
-                failures.append(name)
-    if failures:
+            folder = Path(directory or scratch, name)
+            try:
+                for measure in CHECKS[name](folder):
+                    _print_row(
+                        name, measure.name, f"{measure.value:.3g}", measure.bound, measure.verdict
+                    )
+                    section.measures.append(measure)
+            except _core.RunError as error:  # the other checks still have something to say
+                _print_row(name, "the run reaches its end", "", "", f"FAIL: {error}")
+                section.failure = str(error)
+            if report:
+                section.illustrate(folder)
+                write_report(sections, report)
+    if report:
+        print(f"Wrote {report}")
+    if failures := [section.name for section in sections if section.verdict != "pass"]:
         raise _core.RunError(f"verification failed: {', '.join(failures)}")
     print("Every check passed.")
-
-
-def _report(name: str, directory: Path) -> bool:
-    passed = True
-    try:
-        for measure in CHECKS[name](directory):
-            verdict = "FAIL" if not measure.passed else "pass" if measure.bounded else "reported"
-            _print_row(name, measure.name, f"{measure.value:.3g}", measure.bound, verdict)
-            passed &= measure.passed
-    except _core.RunError as error:  # the other checks still have something to say
-        _print_row(name, "the run reaches its end", "", "", f"FAIL: {error}")
-        return False
-    return passed
 
 
 def _print_row(check: str, measure: str, value: str, bound: str, verdict: str) -> None:

@@ -7,7 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from tumult import exact
-from tumult.verify.measure import Measure, order_of_convergence, relative_error, run_example
+from tumult.resample import Array
+from tumult.snapshot import Snapshot
+from tumult.verify.measure import Curve, Measure, order_of_convergence, relative_error, run_example
 
 GEOMETRIES = ("cartesian", "cylindrical", "spherical")
 COARSE, FINE = 256, 1024
@@ -28,9 +30,16 @@ def _one_dimension(power: int, cells: int) -> dict[str, object]:
     return {f"parthenon/mesh/{k}": v for k, v in mesh.items()} | {"parthenon/meshblock/nx1": cells}
 
 
-def _converged(power: int, errors: list[float], bound: float) -> Iterator[Measure]:
+def _converged(
+    power: int, errors: list[float], bound: float, last: Snapshot, truth: Array
+) -> Iterator[Measure]:
     name = GEOMETRIES[power]
-    yield Measure(f"{name}: L1 density error, {FINE} cells", errors[1], at_most=bound)
+    yield Measure(
+        f"{name}: L1 density error, {FINE} cells",
+        errors[1],
+        at_most=bound,
+        curves=[Curve(f"density, {name}", last.centres[0], last["rho"], truth)],
+    )
     order = order_of_convergence(errors[0], errors[1], FINE / COARSE)
     yield Measure(f"{name}: order", order, at_least=LEAST_ORDER)
 
@@ -52,7 +61,7 @@ def sedov(directory: Path) -> Iterator[Measure]:
             ).results.final
             truth = exact.sedov(power, 1.4, energy, final.centres[0], final.time).rho
             errors.append(relative_error(final["rho"], truth, final.volumes))
-        yield from _converged(power, errors, 0.03)
+        yield from _converged(power, errors, 0.03, final, truth)
 
 
 def round_sedov(directory: Path) -> Iterator[Measure]:
@@ -88,7 +97,7 @@ def noh(directory: Path) -> Iterator[Measure]:
             r = final.centres[0]
             truth = exact.noh(power, 5 / 3, r, final.time).rho
             errors.append(relative_error(final["rho"], truth, final.volumes * (r < 0.35)))
-        yield from _converged(power, errors, 0.04)
+        yield from _converged(power, errors, 0.04, final, truth)
 
 
 def carbuncle(directory: Path) -> Iterator[Measure]:

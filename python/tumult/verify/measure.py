@@ -3,8 +3,8 @@
 import math
 import os
 import tempfile
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +16,16 @@ from tumult.results import Results
 from tumult.runner import example_path, run
 
 
+class Curve(NamedTuple):
+    """A result beside what it should be, for the report."""
+
+    label: str
+    x: Array
+    found: Array
+    exact: Array
+    source: str = "exact"
+
+
 @dataclass(frozen=True)
 class Measure:
     """A measured figure. With neither bound it is only reported, beside its `remark`."""
@@ -25,6 +35,7 @@ class Measure:
     at_least: float | None = None
     at_most: float | None = None
     remark: str = ""
+    curves: Sequence[Curve] = field(default=(), compare=False, repr=False)
 
     @property
     def bounded(self) -> bool:
@@ -36,6 +47,10 @@ class Measure:
         low = -math.inf if self.at_least is None else self.at_least
         high = math.inf if self.at_most is None else self.at_most
         return low <= self.value <= high
+
+    @property
+    def verdict(self) -> str:
+        return "FAIL" if not self.passed else "pass" if self.bounded else "reported"
 
     @property
     def bound(self) -> str:
@@ -58,6 +73,8 @@ def run_example(name: str, overrides: Mapping[str, object], parent: Path) -> Out
     summary = run(example_path(name), overrides, directory=directory, quiet=True)
     if not summary.stop_reason.startswith("reached"):  # a signal stopped it
         raise KeyboardInterrupt
+    if not all(map(math.isfinite, summary.final.values())):
+        raise _core.RunError(f"{name} ended with totals that are not finite")
     return Outcome(summary, Results(directory))
 
 

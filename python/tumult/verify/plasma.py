@@ -7,7 +7,7 @@ import numpy as np
 
 from tumult.exact_plasma import HeatWave, TwoTemperatureShock
 from tumult.verify.extremes import invalid_cells
-from tumult.verify.measure import Measure, Outcome, relative_error, run_example
+from tumult.verify.measure import Curve, Measure, Outcome, relative_error, run_example
 
 
 def heat_waves(directory: Path) -> Iterator[Measure]:
@@ -28,7 +28,12 @@ def heat_waves(directory: Path) -> Iterator[Measure]:
             exact = wave.temperature(r, wave.start + snapshot.time)
             found = snapshot.uniform("electron_temperature")
             errors.append(relative_error(found, exact, r ** (dimensions - 1)))
-        yield Measure(f"{coordinates}: largest L1 error", max(errors), at_most=0.01)
+        yield Measure(
+            f"{coordinates}: largest L1 error",
+            max(errors),
+            at_most=0.01,
+            curves=[Curve(f"temperature, {coordinates}", r, found, exact)],
+        )
 
 
 def electron_ion_shock(directory: Path) -> Iterator[Measure]:
@@ -47,8 +52,16 @@ def electron_ion_shock(directory: Path) -> Iterator[Measure]:
             ("temperature", truth.ions),
             ("electron_temperature", truth.electrons),
         ):
-            error = abs(final.uniform(field) / np.interp(x - shift, truth.x, values) - 1)[inside]
-            yield Measure(f"{carried}: error in {field}", float(error.mean()), at_most=bound)
+            curve = Curve(
+                f"{carried}: {field}",
+                x,
+                final.uniform(field),
+                np.interp(x - shift, truth.x, values),
+            )
+            error = abs(curve.found / curve.exact - 1)[inside]
+            yield Measure(
+                f"{carried}: error in {field}", float(error.mean()), at_most=bound, curves=[curve]
+            )
 
 
 def closed_box(directory: Path) -> Iterator[Measure]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from tumult import exact_radiation as exact
 from tumult.resample import Array
-from tumult.verify.measure import Measure, run_example
+from tumult.verify.measure import Curve, Measure, run_example
 
 RADIATION_CONSTANT, LIGHT_SPEED = 7.56573085e-15, 2.99792458e10
 
@@ -26,7 +26,13 @@ def _su_olson(
         found = np.array([*groups.reshape(len(groups), -1), snapshot["temperature"].ravel() ** 4])
         truth = solution(x.ravel(), snapshot.time)
         error = float((abs(found - truth).max(axis=1) / truth.max(axis=1)).max())
-        yield Measure(f"largest error at t = {snapshot.time:g}", error, at_most=0.01)
+        lit = truth[0] > 1e-3 * truth[0].max()
+        curve = Curve(
+            f"radiation at t = {snapshot.time:g}", x.ravel()[lit], found[0, lit], truth[0, lit]
+        )
+        yield Measure(
+            f"largest error at t = {snapshot.time:g}", error, at_most=0.01, curves=[curve]
+        )
 
 
 def su_olson_wave(directory: Path) -> Iterator[Measure]:
@@ -76,7 +82,18 @@ def marshak_wave(directory: Path) -> Iterator[Measure]:
             0.5e6, final.uniform("temperature")[::-1], final.uniform_centres("x")[::-1]
         )
         truth = np.interp(0.5, temperatures[::-1], similar[::-1]) * np.sqrt(spreading * final.time)
-        yield Measure(f"{model}: the front over the exact one", float(front / truth), 0.98, 1.02)
+        x = final.uniform_centres("x")
+        profile = 1e6 * np.interp(
+            x / np.sqrt(spreading * final.time), similar, temperatures, right=0
+        )
+        curves = [Curve(f"temperature (K), {model}", x, final.uniform("temperature"), profile)]
+        yield Measure(
+            f"{model}: the front over the exact one",
+            float(front / truth),
+            0.98,
+            1.02,
+            curves=curves,
+        )
 
 
 def radiative_shocks(directory: Path) -> Iterator[Measure]:
@@ -106,11 +123,22 @@ def radiative_shocks(directory: Path) -> Iterator[Measure]:
             ("matter", "temperature", truth.temperature),
             ("radiation", "rmg.temperature", truth.radiation_temperature),
         ):
-            error = abs(final.uniform(field) / np.interp(x - shift, truth.x, values) - 1)[
-                inside
-            ].mean()
-            yield Measure(f"Mach {mach}: mean error in T of {name}", float(error), at_most=5e-3)
+            wanted = np.interp(x - shift, truth.x, values)
+            curve = Curve(
+                f"Mach {mach}: T of {name}", x[inside], final.uniform(field)[inside], wanted[inside]
+            )
+            error = float(abs(curve.found / curve.exact - 1).mean())
+            yield Measure(
+                f"Mach {mach}: mean error in T of {name}", error, at_most=5e-3, curves=[curve]
+            )
     spike = (final["temperature"].max() - truth.temperature[-1]) / (
         truth.temperature.max() - truth.temperature[-1]
     )
     yield Measure("Mach 5: the spike's height over the exact one", float(spike), 0.9, 1.05)
+
+
+def closed_box(directory: Path) -> Iterator[Measure]:
+    summary, results = run_example("radiating_box", {}, directory)
+    change = summary.final["total_energy"] / summary.initial["total_energy"] - 1
+    yield Measure("change of the total energy", abs(change), at_most=1e-11)
+    yield Measure("least energy of a group", float(results.final["rmg.Egroup"].min()), at_least=0)

@@ -8,6 +8,7 @@ import numpy as np
 from tumult.exact import Solid, impact
 from tumult.verify.extremes import invalid_cells
 from tumult.verify.measure import (
+    Curve,
     Measure,
     Outcome,
     order_of_convergence,
@@ -36,7 +37,12 @@ def flyer(directory: Path) -> Iterator[Measure]:
         final = run_example("flyer", {"parthenon/mesh/nx1": cells}, directory).results.final
         density = impact(ALUMINIUM, COPPER, 2e5, final.centres[0], final.time).rho
         errors.append(relative_error(final["rho"], density, final.volumes))
-    yield Measure("L1 density error, 2000 cells", errors[1], at_most=2e-3)
+    yield Measure(
+        "L1 density error, 2000 cells",
+        errors[1],
+        at_most=2e-3,
+        curves=[Curve("density (g/cm**3)", final.centres[0], final["rho"], density)],
+    )
     yield Measure("its order", order_of_convergence(errors[0], errors[1], 4), at_least=LEAST_ORDER)
 
 

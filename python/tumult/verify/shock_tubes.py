@@ -4,9 +4,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import numpy as np
+
 from tumult.exact import Gas, riemann
 from tumult.snapshot import Snapshot
-from tumult.verify.measure import Measure, order_of_convergence, relative_error, run_example
+from tumult.verify.measure import Curve, Measure, order_of_convergence, relative_error, run_example
 
 # A second-order scheme spreads a contact over cells^(1/3) cells, so the L1 error of a tube falls
 # no faster than cells^(-2/3) in the end.
@@ -25,14 +27,20 @@ class Tube:
     density_error: float  # the bound at that many cells
     overrides: Mapping[str, object] = field(default_factory=dict)
 
-    def errors(self, snapshot: Snapshot) -> dict[str, float]:
-        """L1 errors over the L1 norms of the exact point values."""
-        x, volumes = snapshot.centres[0], snapshot.volumes
+    def curves(self, snapshot: Snapshot) -> list[Curve]:
+        x = snapshot.centres[0]
         exact = riemann(self.left, self.right, x - self.diaphragm, self.time)
         fields = {"density": "rho", "velocity": "velocity_0", "pressure": "pressure"}
-        return {
-            name: relative_error(snapshot[stored], q, volumes)
+        return [
+            Curve(f"{name} ({snapshot.units(stored)})", x, snapshot[stored], q)
             for (name, stored), q in zip(fields.items(), exact, strict=True)
+        ]
+
+    def errors(self, snapshot: Snapshot) -> dict[str, float]:
+        """L1 errors over the L1 norms of the exact point values."""
+        return {
+            curve.label.split()[0]: relative_error(curve.found, curve.exact, snapshot.volumes)
+            for curve in self.curves(snapshot)
         }
 
     def __call__(self, directory: Path) -> Iterator[Measure]:
@@ -40,11 +48,12 @@ class Tube:
             {**self.overrides, "parthenon/mesh/nx1": n}
             for n in (self.cells // REFINEMENT, self.cells)
         ]
-        coarse, fine = (
-            self.errors(run_example(self.example, mesh, directory).results.final) for mesh in meshes
-        )
+        finals = [run_example(self.example, mesh, directory).results.final for mesh in meshes]
+        coarse, fine = map(self.errors, finals)
         name = f"L1 density error, {self.cells} cells"
-        yield Measure(name, fine["density"], at_most=self.density_error)
+        yield Measure(
+            name, fine["density"], at_most=self.density_error, curves=self.curves(finals[1])
+        )
         for quantity in fine:
             order = order_of_convergence(coarse[quantity], fine[quantity], REFINEMENT)
             yield Measure(f"order of {quantity}", order, at_least=LEAST_ORDER)
@@ -77,8 +86,11 @@ def triple_point(directory: Path) -> Iterator[Measure]:
         ("upper", 3, Gas(0.125, 0, 0.1, 1.5)),
     ):
         exact = riemann(driver, ahead, x - 1, early.time).rho
-        error = relative_error(early.section("rho", "y", y), exact, (x < 3).astype(float))
-        yield Measure(f"L1 density error on the {wall} wall", error, at_most=0.03)
+        curve = Curve(
+            f"density, {wall} wall", x[x < 3], early.line("rho", "x", y)[x < 3], exact[x < 3]
+        )
+        error = relative_error(curve.found, curve.exact, np.ones(1))
+        yield Measure(f"L1 density error on the {wall} wall", error, at_most=0.03, curves=[curve])
     summary = run_example("triple_point", {}, directory).summary
     drift = max(
         abs(summary.final[q] / summary.initial[q] - 1) for q in ("mass", "total_material_energy")

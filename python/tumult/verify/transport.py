@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from tumult import exact_radiation as exact
-from tumult.verify.measure import Measure, relative_error, run_example
+from tumult.verify.measure import Curve, Measure, relative_error, run_example
 
 BLOCK = "radiation_transport"
 SOLVERS = {
@@ -25,7 +25,19 @@ def streaming(directory: Path) -> Iterator[Measure]:
             errors.append(float(abs(final.uniform("c.c.rad.energy") - truth).mean()))
         yield Measure(f"{name}: mean error, 12 directions", errors[0])
         yield Measure(f"{name}: 42 directions", errors[1], at_most=errors[0])
-        yield Measure(f"{name}: 92 directions", errors[2], at_most=min(errors[1], 7e-3))
+        yield Measure(
+            f"{name}: 92 directions",
+            errors[2],
+            at_most=min(errors[1], 7e-3),
+            curves=[
+                Curve(
+                    f"energy, {name}",
+                    final.uniform_centres("x"),
+                    final.uniform("c.c.rad.energy"),
+                    truth,
+                )
+            ],
+        )
 
 
 def su_olson(directory: Path) -> Iterator[Measure]:
@@ -43,15 +55,23 @@ def su_olson(directory: Path) -> Iterator[Measure]:
             "parthenon/output1/times": until,
             "parthenon/time/tlim": until[-1],
         }
-        errors = []
+        errors, curves = [], []
         for snapshot in run_example("su_olson_transport", keys, directory).results.snapshots[1:]:
             x = snapshot.centres[0].ravel()
             energies = snapshot["c.c.rad.energy"].ravel(), snapshot["temperature"].ravel() ** 4
             found = np.array([np.interp(places, x, energy) for energy in energies])
             truth = exact.su_olson_transport(places, snapshot.time, absorbed)
+            curves.append(
+                Curve(
+                    f"{name}: radiation at t = {snapshot.time:g}",
+                    np.array(places),
+                    found[0],
+                    truth[0],
+                )
+            )
             errors.append((abs(found - truth).max(axis=1) / truth.max(axis=1)).max())
         label = f"{name}, {1 - absorbed:.0%} scattering: largest error"
-        yield Measure(label, float(max(errors)), at_most=0.02)
+        yield Measure(label, float(max(errors)), at_most=0.02, curves=curves[-3:])
 
 
 def glowing_sphere(directory: Path) -> Iterator[Measure]:
@@ -91,7 +111,12 @@ def glowing_sphere(directory: Path) -> Iterator[Measure]:
             nodes = np.linspace(0, 3, 601)
             truth = np.interp(r, nodes, exact.glowing_sphere(nodes, 2))
             error = relative_error(final["c.c.rad.energy"], truth, np.ones(1))
-            yield Measure(f"{shape}, {name}: L1 error", error, at_most=0.05)
+            yield Measure(
+                f"{shape}, {name}: L1 error",
+                error,
+                at_most=0.05,
+                curves=[Curve(f"energy, {shape}, {name}", r, final["c.c.rad.energy"], truth)],
+            )
 
 
 def thick_marshak_wave(directory: Path) -> Iterator[Measure]:
@@ -112,7 +137,10 @@ def thick_marshak_wave(directory: Path) -> Iterator[Measure]:
         for keys in (thick, {**thick, **transport})
     )
     error = relative_error(carried, diffused, np.ones(1))
-    yield Measure("L1 difference in T from diffusion", error, at_most=0.03)
+    curve = Curve(
+        "temperature (K)", 5e-6 * (np.arange(len(carried)) + 0.5), carried, diffused, "diffusion"
+    )
+    yield Measure("L1 difference in T from diffusion", error, at_most=0.03, curves=[curve])
 
 
 def shadow(directory: Path) -> Iterator[Measure]:

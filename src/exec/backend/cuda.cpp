@@ -1,4 +1,5 @@
 #include <cuda_runtime.h>
+#include <nvtx3/nvToolsExt.h>
 
 #include <stdexcept>
 #include <utility>
@@ -71,5 +72,13 @@ void copy(void* to, Space /*to_space*/, const void* from, Space /*from_space*/, 
 }
 
 void fence() { check(cudaDeviceSynchronize(), "waiting for kernels"); }
+
+void begin_mark(const char* label) { nvtxRangePushA(label); }
+
+// Destructors call this. An error is left for the next call to report.
+void end_mark() {
+  cudaDeviceSynchronize();
+  nvtxRangePop();
+}
 
 }  // namespace tumult::backend

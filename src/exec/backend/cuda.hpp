@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "exec/memory.hpp"
+#include "exec/profile.hpp"
 #include "exec/reducers.hpp"
 
 namespace tumult::backend {
@@ -64,6 +65,7 @@ __global__ void __launch_bounds__(team_size)
 
 template <class Body>
 void launch(const char* label, std::int64_t count, const Body& body) {
+  const profile::Region timed(profile::Region::kernel, label);
   if (count == 0) return;
   flat_kernel<<<ceil_div<std::int64_t>(count, team_size), team_size>>>(count, body);
   check(cudaGetLastError(), label);
@@ -71,6 +73,7 @@ void launch(const char* label, std::int64_t count, const Body& body) {
 
 template <class Body>
 void launch_teams(const char* label, int count, std::size_t scratch_size, const Body& body) {
+  const profile::Region timed(profile::Region::kernel, label);
   if (count == 0) return;
   const std::size_t bytes = scratch_size * sizeof(Real);
   if (std::cmp_less_equal(bytes, device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin))) {
@@ -110,6 +113,7 @@ struct ReducedTerm {
 
 template <class Reducer, class Body>
 auto launch_reduce(const char* label, std::int64_t count, Reducer reducer, const Body& body) {
+  const profile::Region timed(profile::Region::kernel, label);
   using Value = typename Reducer::Value;
   const Value* reduced = run_cub<Value>(label, [&](void* work, std::size_t& bytes, Value* result) {
     return cub::DeviceReduce::TransformReduce(

@@ -66,4 +66,11 @@ void copy(void* to, Space to_space, const void* from, Space from_space, std::siz
 
 void fence() { Kokkos::fence(); }
 
+void begin_mark(const char* label) { Kokkos::Profiling::pushRegion(label); }
+
+void end_mark() {
+  Kokkos::fence();
+  Kokkos::Profiling::popRegion();
+}
+
 }  // namespace tumult::backend

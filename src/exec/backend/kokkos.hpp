@@ -5,6 +5,7 @@
 
 #include <utility>
 
+#include "exec/profile.hpp"
 #include "exec/reducers.hpp"
 
 namespace tumult::backend {
@@ -25,6 +26,7 @@ struct Team {
 
 template <class Body>
 void launch(const char* label, std::int64_t count, const Body& body) {
+  const profile::Region timed(profile::Region::kernel, label);
   using Bounded =
       Kokkos::RangePolicy<Kokkos::IndexType<std::int64_t>, Kokkos::LaunchBounds<128, 4>>;
   Kokkos::parallel_for(label, Bounded(0, count), body);
@@ -32,6 +34,7 @@ void launch(const char* label, std::int64_t count, const Body& body) {
 
 template <class Body>
 void launch_teams(const char* label, int count, std::size_t scratch_size, const Body& body) {
+  const profile::Region timed(profile::Region::kernel, label);
   if (count == 0) return;
   using Scratch = Kokkos::View<Real*, TeamPolicy::execution_space::scratch_memory_space,
                                Kokkos::MemoryUnmanaged>;
@@ -74,6 +77,7 @@ struct ReducedTerm {
 template <class Reducer, class Body>
 typename Reducer::Value launch_reduce(const char* label, std::int64_t count, Reducer reducer,
                                       const Body& body) {
+  const profile::Region timed(profile::Region::kernel, label);
   typename Reducer::Value result = Reducer::identity;
   if (count == 0) return result;
   Kokkos::parallel_reduce(label, FlatPolicy(0, count),

@@ -21,5 +21,7 @@ void copy(void* to, Space /*to_space*/, const void* from, Space /*from_space*/, 
 }
 
 void fence() {}
+void begin_mark(const char* /*label*/) {}
+void end_mark() {}
 
 }  // namespace tumult::backend

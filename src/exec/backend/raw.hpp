@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "exec/host.hpp"
+#include "exec/profile.hpp"
 #include "exec/reducers.hpp"
 
 namespace tumult::backend {
@@ -33,7 +34,8 @@ __attribute__((flatten, noinline)) void run_apart(const Body& body, Arguments...
 
 // Even a parallel region of one thread costs more than a small kernel.
 template <class Body>
-void launch(const char* /*label*/, std::int64_t count, const Body& body) {
+void launch(const char* label, std::int64_t count, const Body& body) {
+  const profile::Region timed(profile::Region::kernel, label);
   constexpr std::int64_t chunk = 64;
   const auto run_chunk = [body, count](std::int64_t first) {
     for (std::int64_t n = first; n < min(first + chunk, count); ++n) body(n);
@@ -47,7 +49,8 @@ void launch(const char* /*label*/, std::int64_t count, const Body& body) {
 }
 
 template <class Body>
-void launch_teams(const char* /*label*/, int count, std::size_t scratch_size, const Body& body) {
+void launch_teams(const char* label, int count, std::size_t scratch_size, const Body& body) {
+  const profile::Region timed(profile::Region::kernel, label);
   if (count <= 1 || host::threads() == 1) {
     const Team team{host::scratch(scratch_size)};
     for (int n = 0; n < count; ++n) run_apart(body, team, n);
@@ -63,7 +66,8 @@ void launch_teams(const char* /*label*/, int count, std::size_t scratch_size, co
 
 // The pieces do not depend on the number of threads, and are combined in order.
 template <class Reducer, class Body>
-auto launch_reduce(const char* /*label*/, std::int64_t count, Reducer reducer, const Body& body) {
+auto launch_reduce(const char* label, std::int64_t count, Reducer reducer, const Body& body) {
+  const profile::Region timed(profile::Region::kernel, label);
   using Value = typename Reducer::Value;
   const int pieces = static_cast<int>(min<std::int64_t>(count, 256));
   std::vector<Value> partial(pieces);

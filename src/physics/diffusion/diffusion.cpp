@@ -6,15 +6,16 @@
 #include <chrono>
 #include <numbers>
 
-#include "physics/diffusion/step.hpp"
-#include "physics/diffusion/totals.hpp"
+#include "physics/common/radiation/step.hpp"
+#include "physics/common/radiation/totals.hpp"
+#include "physics/diffusion/params.hpp"
 
 namespace tumult {
 namespace {
 
 class Diffusion : public Package {
  public:
-  Diffusion(DiffusionParams params, Registry& registry, Field energy, Field flux)
+  Diffusion(RadiationParams params, Registry& registry, Field energy, Field flux)
       : params_(std::move(params)),
         fluid_(registry.require<Fluid>()),
         ledger_(registry.ledger),
@@ -78,7 +79,7 @@ class Diffusion : public Package {
   }
 
  private:
-  DiffusionParams params_;
+  RadiationParams params_;
   const Fluid& fluid_;
   Ledger& ledger_;
   Field energy_;
@@ -94,7 +95,7 @@ class Diffusion : public Package {
 }  // namespace
 
 void register_diffusion(Reader& reader, Registry& registry) {
-  std::optional<DiffusionParams> params = read_diffusion(reader, registry);
+  std::optional<RadiationParams> params = read_diffusion(reader, registry);
   if (!params) return;
   Fluid& fluid = registry.require<Fluid>();
   Fields& fields = registry.fields;

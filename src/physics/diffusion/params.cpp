@@ -53,42 +53,42 @@ const Schema<MethodKeys> method_schema{
       &MethodKeys::c,
       {.range = positive, .unit = "cm/s", .help = "In place of the speed of light."}}}};
 
-const Schema<DiffusionParams> plain_schema{
+const Schema<RadiationParams> plain_schema{
     "diffusion",
     OnResume::may_change,
     {{"update_temperature",
-      &DiffusionParams::update_temperature,
+      &RadiationParams::update_temperature,
       {.preset = "true",
        .help = "Emit at the temperature of the step's end; otherwise at that of its start."}},
      {"radiation_force",
-      &DiffusionParams::force,
+      &RadiationParams::force,
       {.preset = "false", .help = "Add radiation's force, work and advection."}},
      {"nriter",
-      &DiffusionParams::passes,
+      &RadiationParams::passes,
       {.preset = "3",
        .range = at_least(1),
        .help = "Passes of Newton's method. A step that needs more is counted, and goes on to 50."}},
      {"nr_tolerance",
-      &DiffusionParams::tolerance,
+      &RadiationParams::tolerance,
       {.preset = "1e-5",
        .range = at_least(0),
        .help = "The relative change of any temperature in the last pass."}},
      {"planck_shares",
-      &DiffusionParams::shares,
+      &RadiationParams::shares,
       {.preset = "",
        .range = {0, 1},
        .help = "Each group's share of a T^4, in place of Planck's spectrum. They sum to 1."}},
      {"initial_temperature",
-      &DiffusionParams::initial_temperature,
+      &RadiationParams::initial_temperature,
       {.range = at_least(0),
        .unit = "K",
        .help = "Of the radiation; by default, the matter's.",
        .fixed = true}},
      {"print_per_nr_step",
-      &DiffusionParams::print_passes,
+      &RadiationParams::print_passes,
       {.preset = "false", .help = "Print a line for each of Newton's passes."}},
      {"report_timings",
-      &DiffusionParams::report_timings,
+      &RadiationParams::report_timings,
       {.preset = "false", .help = "At the end, print the time that radiation took."}}}};
 
 const Schema<OpacityLimits> limit_schema{
@@ -204,38 +204,9 @@ const Schema<ScriptKeys> script_schema{
       &ScriptKeys::file,
       {.help = "The script or module that defines it. A Python deck sets this itself."}}}};
 
-struct SourceKeys {
-  double x1min, x1max, x2min, x2max, x3min, x3max, power, start, end;
-  std::optional<double> temperature;
-};
-
-const KeyRules low_edge{.preset = "-1e300", .unit = "cm", .help = "Edge of the source's box."},
-    high_edge{.preset = "1e300", .unit = "cm", .help = "Edge of the source's box."};
-const Schema<SourceKeys> source_schema{
-    "radiation_sourceN",
-    OnResume::may_change,
-    {{"x1min", &SourceKeys::x1min, low_edge},
-     {"x1max", &SourceKeys::x1max, high_edge},
-     {"x2min", &SourceKeys::x2min, low_edge},
-     {"x2max", &SourceKeys::x2max, high_edge},
-     {"x3min", &SourceKeys::x3min, low_edge},
-     {"x3max", &SourceKeys::x3max, high_edge},
-     {"power",
-      &SourceKeys::power,
-      {.range = at_least(0), .unit = "erg/(cm^3 s)", .help = "Given to the radiation in the box."}},
-     {"start_time",
-      &SourceKeys::start,
-      {.preset = "-1e300", .unit = "s", .help = "When it comes on."}},
-     {"end_time", &SourceKeys::end, {.preset = "1e300", .unit = "s", .help = "When it goes off."}},
-     {"temperature",
-      &SourceKeys::temperature,
-      {.range = positive,
-       .unit = "K",
-       .help = "Of its spectrum; required for several groups without `planck_shares`."}}}};
-
 std::string side_name(int side) { return fmt::format("{}x{}", "io"[side % 2], side / 2 + 1); }
 
-void read_drives(const std::string& path, DiffusionParams& params) {
+void read_drives(const std::string& path, RadiationParams& params) {
   const Columns& table = params.drives = read_columns(path);
   int found = 0;
   for (int side = 0; side < 6; ++side) {
@@ -252,7 +223,7 @@ void read_drives(const std::string& path, DiffusionParams& params) {
         path + ": a line before the numbers must name the time, and then sides from ix1 to ox3");
 }
 
-void read_script(Reader& reader, const Registry& registry, DiffusionParams& params) try {
+void read_script(Reader& reader, const Registry& registry, RadiationParams& params) try {
   const ScriptKeys keys = reader.read(script_schema);
   if (reader.has_errors_in(script_schema.block)) return;
   const ClassRequest request = request_class(reader, keys.file, keys.name);
@@ -264,7 +235,7 @@ void read_script(Reader& reader, const Registry& registry, DiffusionParams& para
   reader.error(script_schema.block, "file", error.what());
 }
 
-void read_sides(Reader& reader, const Registry& registry, DiffusionParams& params) {
+void read_sides(Reader& reader, const Registry& registry, RadiationParams& params) {
   const SideKeys keys = reader.read(side_schema);
   const MeshSpec& mesh = registry.mesh_spec;
   for (const auto& [key, size] : {std::pair{"boundary_condition", keys.conditions.size()},
@@ -291,27 +262,9 @@ void read_sides(Reader& reader, const Registry& registry, DiffusionParams& param
 
 }  // namespace
 
-void read_sources(Reader& reader, bool needs_temperature, DiffusionParams& params) {
-  for (const auto& [number, name] : reader.numbered_blocks("radiation_source")) {
-    const SourceKeys keys = reader.read(source_schema, name);
-    if (needs_temperature && !keys.temperature)
-      reader.error(name, "temperature", "is required with several groups");
-    if (!needs_temperature) reader.ignore(name, {"temperature"}, "the groups' shares are fixed");
-    if (!(keys.x1min < keys.x1max && keys.x2min < keys.x2max && keys.x3min < keys.x3max &&
-          keys.start < keys.end))
-      reader.error(name, "", "its box or its time is empty");
-    params.sources.push_back({{keys.x1min, keys.x2min, keys.x3min},
-                              {keys.x1max, keys.x2max, keys.x3max},
-                              keys.power,
-                              keys.start,
-                              keys.end,
-                              keys.temperature});
-  }
-}
-
-std::optional<DiffusionParams> read_diffusion(Reader& reader, Registry& registry) {
+std::optional<RadiationParams> read_diffusion(Reader& reader, Registry& registry) {
   if (!reader.read(switch_schema).on) return std::nullopt;
-  DiffusionParams params = reader.read(plain_schema);
+  RadiationParams params = reader.read(plain_schema);
   const MethodKeys method = reader.read(method_schema);
   params.law = method.model == "p1"       ? FluxLaw::p1
                : method.limiter == "none" ? FluxLaw::classical

@@ -70,12 +70,34 @@ struct BothFaces {
   Bulk low, high;
 };
 
+struct FaceMasses {
+  Real low, high;
+};
+
+// A gas of a block that has two, or else of any block.
+template <int n>
+using Slot = std::integral_constant<int, n>;
+
+// body(id, its slot). With `pair` the block has exactly two gases, and the loop is unrolled.
+template <bool pair, class Body>
+TUMULT_INLINE void for_each_gas(IdSet ids, const Body& body) {
+  if constexpr (pair) {
+    body(ids.front(), Slot<0>());
+    body((ids - IdSet::only(ids.front())).front(), Slot<1>());
+  } else {
+    for (const int id : ids) body(id, Slot<0>());
+  }
+}
+
+template <bool pair>
 inline constexpr int mixed_face_scratch =
-    reals_in<GasMixture, Real3, SlopeRules, Portion, Real, BothFaces>;
+    reals_in<GasMixture, Real3, SlopeRules, Portion, Real, BothFaces> +
+    (pair ? reals_in<Portion, FaceMasses, FaceMasses> : 0);
 
 // Scratch cannot hold a number of materials that is known only at run time, so each pass over them
-// takes one material's portions afresh.
-template <int axis, int high_faces, class Line>
+// takes one material's portions afresh. Those of a pair are kept, and so are the masses on their
+// faces.
+template <int axis, int high_faces, class Line, bool pair = false>
 class MixedFaces {
   template <class T>
   using Scratch = decltype(scratch<T>(std::declval<Line>()));
@@ -88,7 +110,8 @@ class MixedFaces {
         velocity_(scratch<Real3>(line)),
         rules_(scratch<SlopeRules>(line)),
         portion_(scratch<Portion>(line)),
-        transport_(scratch<Real>(line)) {
+        transport_(scratch<Real>(line)),
+        kept_(line) {
     close_cells();
     set_slope_rules();
   }
@@ -98,14 +121,17 @@ class MixedFaces {
   TUMULT_INLINE void solve(Fluxes& fluxes) {
     auto sums = scratch<BothFaces>(line_);
     sweep(sloped(), [&](auto at) { sums.set(at, {}); });
-    for (const int id : block_.fluid.ids) {
-      const IdealGas gas = take_portions(id);
+    for_each_gas<pair>(block_.fluid.ids, [&](int id, auto slot) {
+      const IdealGas gas = block_.gases[id];
+      const auto& portion = pair ? portions(slot) : take_portions(id, slot);
       sweep(sloped(), [&](auto at) {
-        const Portion rise = rise_at(at);
-        sums.set(at, {with(sums(at).low, gas, at_face(portion_(at), rise, -1)),
-                      with(sums(at).high, gas, at_face(portion_(at), rise, 1))});
+        const Portion rise = rise_at(portion, at), low = at_face(portion(at), rise, -1),
+                      high = at_face(portion(at), rise, 1);
+        sums.set(at, {with(sums(at).low, gas, low), with(sums(at).high, gas, high)});
+        if constexpr (pair)
+          masses(slot).set(at, {low.fraction * low.density, high.fraction * high.density});
       });
-    }
+    });
     line_.barrier();
     const auto velocity_at_face = [&](auto at, Real side) {
       const Real3 rise =
@@ -122,12 +148,16 @@ class MixedFaces {
   }
 
   // After `solve`: one material rides on the mixture.
-  template <class Fluxes>
-  TUMULT_INLINE void carry(int id, Fluxes& mass_fluxes) {
-    take_portions(id);
+  template <class Fluxes, int n = 0>
+  TUMULT_INLINE void carry(int id, Fluxes& mass_fluxes, Slot<n> slot = {}) {
+    pair ? line_.barrier() : void(take_portions(id, slot));
     const auto mass_at_face = [&](auto at, Real side) {
-      const Portion face = at_face(portion_(at), rise_at(at), side);
-      return face.fraction * face.density;
+      if constexpr (pair) {
+        return side > 0 ? masses(slot)(at).high : masses(slot)(at).low;
+      } else {
+        const Portion face = at_face(portion_(at), rise_at(portion_, at), side);
+        return face.fraction * face.density;
+      }
     };
     sweep(faces(), [&](auto at) {
       const Real left = mass_at_face(shift<axis, -1>(at), 1), right = mass_at_face(at, -1);
@@ -140,6 +170,25 @@ class MixedFaces {
     Real rise, fall;
   };
 
+  struct OfPair {
+    TUMULT_INLINE explicit OfPair(const Line& line)
+        : second(scratch<Portion>(line)),
+          first_masses(scratch<FaceMasses>(line)),
+          second_masses(scratch<FaceMasses>(line)) {}
+
+    Scratch<Portion> second;
+    Scratch<FaceMasses> first_masses, second_masses;
+  };
+  struct Nothing {
+    TUMULT_INLINE explicit Nothing(const Line& /*line*/) {}
+  };
+
+  TUMULT_INLINE Scratch<Portion>& portions(Slot<0> /*slot*/) { return portion_; }
+  TUMULT_INLINE Scratch<Portion>& portions(Slot<1> /*slot*/) { return kept_.second; }
+  TUMULT_INLINE Scratch<FaceMasses>& masses(int slot) {
+    return slot == 0 ? kept_.first_masses : kept_.second_masses;
+  }
+
   TUMULT_INLINE auto sloped() const { return line_.template narrowed<axis, 1, high_faces>(); }
   TUMULT_INLINE auto faces() const { return line_.template narrowed<axis, 0, high_faces>(); }
 
@@ -150,15 +199,20 @@ class MixedFaces {
   }
 
   template <class Index>
-  TUMULT_INLINE Portion rise_at(const Index& at) const {
-    return rise_plm(portion_(shift<axis, -1>(at)), portion_(at), portion_(shift<axis, 1>(at)),
+  TUMULT_INLINE Portion rise_at(const Scratch<Portion>& portion, const Index& at) const {
+    return rise_plm(portion(shift<axis, -1>(at)), portion(at), portion(shift<axis, 1>(at)),
                     rules_(at));
   }
 
   TUMULT_INLINE void close_cells() {
     auto sums = scratch<GasSums>(line_);
     const FluidBlock& fluid = block_.fluid;
-    sum_gases(line_, fluid, block_.gases, sums);
+    sweep(line_, [&](auto at) { sums.set(at, {}); });
+    for_each_gas<pair>(fluid.ids, [&](int id, auto /*slot*/) {
+      const IdealGas gas = block_.gases[id];
+      const BlockView mass = fluid.mass(id);
+      inner(line_, [&](auto at) { sums.set(at, sums(at).with(gas, mass(at))); });
+    });
     inner(line_, [&](auto at) {
       const Motion motion =
           motion_of(sums(at).density, fluid.momentum.vector(at), fluid.energy(at));
@@ -167,13 +221,15 @@ class MixedFaces {
     });
   }
 
-  TUMULT_INLINE IdealGas take_portions(int id) {
+  template <int n>
+  TUMULT_INLINE Scratch<Portion>& take_portions(int id, Slot<n> slot) {
     const IdealGas gas = block_.gases[id];
     const BlockView mass = block_.fluid.mass(id);
+    Scratch<Portion>& portion = portions(slot);
     line_.barrier();
-    inner(line_, [&](auto at) { portion_.set(at, mixture_(at).portion(gas, mass(at))); });
+    inner(line_, [&](auto at) { portion.set(at, mixture_(at).portion(gas, mass(at))); });
     line_.barrier();
-    return gas;
+    return portion;
   }
 
   TUMULT_INLINE void set_slope_rules() {
@@ -191,15 +247,15 @@ class MixedFaces {
           rules_.set(at, {0, 1, 1, 0});
       });
     }
-    for (const int id : block_.fluid.ids) {
-      take_portions(id);
+    for_each_gas<pair>(block_.fluid.ids, [&](int id, auto slot) {
+      const auto& portion = take_portions(id, slot);
       sweep(sloped(), [&](auto at) {
         const Real rise =
-            rise_of_fraction(portion_(shift<axis, -1>(at)).fraction, portion_(at).fraction,
-                             portion_(shift<axis, 1>(at)).fraction, rules_(at).steepest);
+            rise_of_fraction(portion(shift<axis, -1>(at)).fraction, portion(at).fraction,
+                             portion(shift<axis, 1>(at)).fraction, rules_(at).steepest);
         totals.set(at, {totals(at).rise + max(rise, 0.0_r), totals(at).fall + max(-rise, 0.0_r)});
       });
-    }
+    });
     sweep(sloped(),
           [&](auto at) { rules_.set(at, balanced(rules_(at), totals(at).rise, totals(at).fall)); });
   }
@@ -211,6 +267,7 @@ class MixedFaces {
   Scratch<SlopeRules> rules_;
   Scratch<Portion> portion_;
   Scratch<Real> transport_;
+  std::conditional_t<pair, OfPair, Nothing> kept_;
 };
 
 }  // namespace tumult

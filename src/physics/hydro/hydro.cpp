@@ -110,7 +110,8 @@ class Hydro : public Package {
                                    : advance_general<3>)(given, mesh.space(blocks.awake));
     } else {
       advance_pure(given, mesh.space(blocks.pure));
-      advance_mixed(given, mesh.space(blocks.mixed), false);
+      advance_pair(given, mesh.space(blocks.paired));
+      advance_mixed(given, mesh.space(blocks.crowded), false);
       if (rounds_ > 0) advance_mixed(given, mesh.space(blocks.pure), true);
     }
   }

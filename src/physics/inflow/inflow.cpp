@@ -6,8 +6,8 @@
 
 #include "base/errors.hpp"
 #include "physics/common/columns.hpp"
+#include "physics/common/entering.hpp"
 #include "physics/common/state.hpp"
-#include "physics/inflow/fill.hpp"
 
 namespace tumult {
 namespace {

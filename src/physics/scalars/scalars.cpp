@@ -74,7 +74,7 @@ void register_scalars(Reader& reader, Registry& registry) {
     const Field field = fluid.add_rider(registry.fields, label, suffix,
                                         keys.matid ? fluid.materials[*keys.matid].ids() : IdSet{});
     if (keys.matid) add_mass_fraction(registry.fields, fluid, label + suffix, fluid.riders.back());
-    registry.columns.push_back({"scalar_" + label + suffix, "scalars", true,
+    registry.columns.push_back({"scalar_" + registry.fields[field].name, "scalars", true,
                                 [field](Mesh& mesh) { return integrate(mesh, {field}); },
                                 HistoryColumn::total});
   }

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/errors.hpp"
+#include "physics/common/entering.hpp"
 #include "physics/common/matter_view.hpp"
-#include "physics/inflow/fill.hpp"
 #include "physics/setup/regions.hpp"
 
 namespace tumult {

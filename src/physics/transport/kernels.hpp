@@ -10,7 +10,7 @@
 // A face's rate is |n| times its opening, which is theta times its area. Turning has rates too.
 #pragma once
 
-#include "physics/diffusion/kernels.hpp"
+#include "physics/common/radiation/kernels.hpp"
 #include "physics/transport/params.hpp"
 
 namespace tumult {

@@ -336,10 +336,10 @@ void read_solver(Reader& reader, TransportParams& params) {
       "a step that does not converge is halved");
 }
 
-DiffusionParams read_coupling(Reader& reader, const MethodKeys& method, const Optics& optics) {
+RadiationParams read_coupling(Reader& reader, const MethodKeys& method, const Optics& optics) {
   const UnitKeys units = reader.read(unit_schema);
   const bool heats = method.coupling && method.affect_fluid.value_or(true);
-  DiffusionParams params{
+  RadiationParams params{
       .planck_means = method.mean == "planck",
       .update_temperature = heats && !method.fixed_temperature,
       .heats = heats,

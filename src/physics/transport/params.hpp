@@ -1,7 +1,7 @@
 // What a deck says about radiation transport.
 #pragma once
 
-#include "physics/diffusion/params.hpp"
+#include "physics/common/radiation/params.hpp"
 #include "physics/transport/directions.hpp"
 
 namespace tumult {
@@ -14,7 +14,7 @@ enum class Incoming : int {
 };
 
 struct TransportParams {
-  DiffusionParams coupling;  // for the matter, drives, sources and the accelerator
+  RadiationParams coupling;  // for the matter, drives, sources and the accelerator
   DirectionSet set;
   std::array<Incoming, 6> walls;
   bool open_walls;   // a driven wall lets in all that arrives, however opaque the cell

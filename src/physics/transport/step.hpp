@@ -2,7 +2,7 @@
 // coupling to the matter, and accelerates its implicit solver.
 #pragma once
 
-#include "physics/diffusion/step.hpp"
+#include "physics/common/radiation/step.hpp"
 #include "physics/transport/kernels.hpp"
 
 namespace tumult {

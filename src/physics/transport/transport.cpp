@@ -1,6 +1,6 @@
 #include "physics/transport/transport.hpp"
 
-#include "physics/diffusion/totals.hpp"
+#include "physics/common/radiation/totals.hpp"
 #include "physics/transport/step.hpp"
 
 namespace tumult {

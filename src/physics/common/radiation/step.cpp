@@ -1,4 +1,4 @@
-#include "physics/diffusion/step.hpp"
+#include "physics/common/radiation/step.hpp"
 
 #include <fmt/format.h>
 
@@ -29,7 +29,7 @@ std::vector<double> scaled(std::vector<double> values, double factor) {
   return values;
 }
 
-FaceRules face_rules(const DiffusionParams& params, const MeshSpec& spec) {
+FaceRules face_rules(const RadiationParams& params, const MeshSpec& spec) {
   // Without a floor on the opacity, diffusion through a void would be infinitely fast.
   FaceRules rules{params.law, {}, 1e-4 / (spec.high.x - spec.low.x)};
   std::ranges::transform(params.sides, rules.walls.begin(), &RadiationSide::wall);
@@ -62,7 +62,7 @@ double StepOutcome::next_step(double dt) const {
              : infinity;
 }
 
-RadiationStep::RadiationStep(const DiffusionParams& params, const Fluid& fluid,
+RadiationStep::RadiationStep(const RadiationParams& params, const Fluid& fluid,
                              const Optics& optics, Field energy, Field flux)
     : params_(params),
       fluid_(fluid),

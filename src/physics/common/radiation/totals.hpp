@@ -1,7 +1,7 @@
 // What diffusion and transport both report.
 #pragma once
 
-#include "physics/diffusion/step.hpp"
+#include "physics/common/radiation/step.hpp"
 
 namespace tumult {
 

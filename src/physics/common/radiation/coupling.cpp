@@ -3,7 +3,7 @@
 //   E = start - outflow / volume - k (E - B)    for each group,
 //   the matter's gain = the sum over groups of k (E - B).
 #include "matter/root.hpp"
-#include "physics/diffusion/kernels.hpp"
+#include "physics/common/radiation/kernels.hpp"
 #include "solvers/grid_loops.hpp"
 
 namespace tumult {

@@ -1,10 +1,11 @@
-// What the kernels of radiation diffusion are given, and the calls that launch them.
+// What the kernels of diffusion and of the coupling to matter are given, and the calls that launch
+// them.
 #pragma once
 
 #include "exec/reducers.hpp"
 #include "physics/common/matter_view.hpp"
 #include "physics/common/planck.hpp"
-#include "physics/diffusion/params.hpp"
+#include "physics/common/radiation/params.hpp"
 #include "solvers/level.hpp"
 #include "solvers/links.hpp"
 

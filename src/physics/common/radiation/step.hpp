@@ -1,7 +1,7 @@
 // One implicit step of radiation, with the arrays that it works in.
 #pragma once
 
-#include "physics/diffusion/kernels.hpp"
+#include "physics/common/radiation/kernels.hpp"
 #include "solvers/solver.hpp"
 
 namespace tumult {
@@ -22,7 +22,7 @@ struct StepOutcome {
 
 class RadiationStep {
  public:
-  RadiationStep(const DiffusionParams& params, const Fluid& fluid, const Optics& optics,
+  RadiationStep(const RadiationParams& params, const Fluid& fluid, const Optics& optics,
                 Field energy, Field flux);
 
   // The values that it keeps for each cell.
@@ -58,7 +58,7 @@ class RadiationStep {
   void settle(const RadiationWork& work, StepOutcome& outcome);
   RadiationReport read_report();
 
-  const DiffusionParams& params_;
+  const RadiationParams& params_;
   const Fluid& fluid_;
   const Optics& optics_;
   Field energy_field_, flux_field_;

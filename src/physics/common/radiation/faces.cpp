@@ -1,5 +1,5 @@
 // Opacities, walls, and the law that gives each face its flux.
-#include "physics/diffusion/kernels.hpp"
+#include "physics/common/radiation/kernels.hpp"
 #include "solvers/grid_loops.hpp"
 
 namespace tumult {

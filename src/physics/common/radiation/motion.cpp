@@ -3,7 +3,7 @@
 //   d(rho v)/dt = f,    dE/dt + div(4/3 v E) = -v . f,
 //
 // and the matter gains the work. These are explicit, and come before the implicit step.
-#include "physics/diffusion/kernels.hpp"
+#include "physics/common/radiation/kernels.hpp"
 #include "solvers/grid_loops.hpp"
 
 namespace tumult {

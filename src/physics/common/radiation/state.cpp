@@ -1,5 +1,5 @@
 // Between the mesh's fields and the solver's arrays; and what is measured on the fields.
-#include "physics/diffusion/kernels.hpp"
+#include "physics/common/radiation/kernels.hpp"
 #include "solvers/grid_loops.hpp"
 
 namespace tumult {

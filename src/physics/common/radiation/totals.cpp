@@ -1,4 +1,4 @@
-#include "physics/diffusion/totals.hpp"
+#include "physics/common/radiation/totals.hpp"
 
 #include <algorithm>
 

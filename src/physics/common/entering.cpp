@@ -1,4 +1,4 @@
-#include "physics/inflow/fill.hpp"
+#include "physics/common/entering.hpp"
 
 #include "exec/loops.hpp"
 #include "matter/closure/mixture.hpp"

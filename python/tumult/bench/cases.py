@@ -1,0 +1,154 @@
+"""What `tumult bench` runs. Sleeping is off, so every cell counts only if it was advanced."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from tempfile import TemporaryDirectory
+
+from tumult import _core
+from tumult.deck import Deck
+from tumult.runner import example_path, run
+
+Keys = dict[str, object]
+WARM_UP_CYCLES = 2
+AIR = {"eos_type": "IdealGas", "Gamma": 1.4, "Cv": 2.5}
+
+
+def section(name: str, /, **keys: object) -> Keys:
+    return {f"{name}/{key}": value for key, value in keys.items()}
+
+
+def box(cells: tuple[int, ...], block: int, sizes: tuple[float, ...], boundary: str) -> Keys:
+    keys: Keys = {}
+    for axis, (count, size) in enumerate(zip(cells, sizes, strict=True), start=1):
+        keys |= section(
+            "parthenon/mesh", **{f"nx{axis}": count, f"x{axis}min": 0, f"x{axis}max": size}
+        )
+        keys |= section("parthenon/mesh", **{f"{end}x{axis}_bc": boundary for end in "io"})
+        keys[f"parthenon/meshblock/nx{axis}"] = min(block, count)
+    return keys
+
+
+def cube(cells: int, block: int) -> Keys:
+    return box((cells,) * 3, block, (1, 1, 1), "periodic")
+
+
+def deck_of(keys: Mapping[str, object]) -> Deck:
+    deck = Deck()
+    for path, value in keys.items():
+        name, key = path.rsplit("/", 1)
+        deck(name, **{key: value})
+    return deck
+
+
+@dataclass(frozen=True)
+class Case:
+    """`keys` takes the cells along a side of the usual cube."""
+
+    title: str
+    keys: Callable[[int], Keys]
+    example: str = ""  # that they override
+    values: int = 25  # the fewest that a zone-cycle must read or write
+    cycles: int = 1  # as a multiple of the usual number
+    block: int = 0  # for a case that peers can run
+
+    def run(self, cells: int, cycles: int, profile: bool = False) -> _core.Summary:
+        total = WARM_UP_CYCLES + self.cycles * cycles
+        keys = self.keys(cells) | {"physics/sparse_physics": False}
+        keys |= section("parthenon/time", nlim=total, perf_cycle_offset=WARM_UP_CYCLES)
+        deck, overrides = (
+            (example_path(self.example), keys) if self.example else (deck_of(keys), {})
+        )
+        with TemporaryDirectory() as directory:
+            summary = run(deck, overrides, directory=directory, quiet=True, profile=profile)
+        if summary.cycles != total:
+            raise _core.RunError(f"the benchmark stopped early: {summary.stop_reason}")
+        return summary
+
+
+def _wave(title: str, block: int, keys: Keys, values: int = 25, scale: int = 1) -> Case:
+    plain = not keys and scale == 1
+    return Case(
+        title, lambda n: cube(scale * n, block) | keys, "benchmark", values, block=block * plain
+    )
+
+
+def _gases(count: int) -> Keys:
+    keys: Keys = {}
+    for n in range(1, count):
+        keys |= section(f"material{n}", eos_type="IdealGas", Gamma=1 + 0.6 / n, Cv=n)
+    return keys
+
+
+def _parts(count: int) -> Case:
+    """Sixteen columns drift along their length, with `count` gases in turn."""
+
+    def keys(cells: int) -> Keys:
+        found = cube(cells, 16) | {"riot/problem": "region_pgen"} | section("material0", **AIR)
+        found |= section("regions", c_m_pressure=1, c_m_temperature=1, c_c_bulk_velocity=(0, 0, 1))
+        for n in range(16):
+            x, y = n % 4, n // 4
+            found |= section(f"region{n}", mask_type="inside_rectangle", x0=x / 4, y0=y / 4)
+            found |= section(f"region{n}", x1=(x + 1) / 4, y1=(y + 1) / 4, matid=n * count // 16)
+        return found | _gases(count)
+
+    return Case(f"{count} gases, each in a part of the box, 16^3 blocks", keys)
+
+
+def _bubble(cells: int) -> Keys:
+    """A Mach 1.5 shock starts just inside a ball of light gas."""
+    keys = box((cells, cells // 2, cells // 2), 16, (2, 1, 1), "outflow")
+    keys |= {"riot/problem": "region_pgen"} | section(
+        "parthenon/mesh", refinement="adaptive", numlevel=3
+    )
+    keys |= section("parthenon/refinement0", method="derivative_order_1", field="c.c.bulk.pressure")
+    keys |= section("parthenon/refinement0", refine_tol=0.1, derefine_tol=0.02)
+    keys |= section("material0", **AIR)
+    keys |= section("material1", eos_type="IdealGas", Gamma=5 / 3, Cv=10, max_bnd_level=-1)
+    keys |= section("region0", mask_type="background", matid=0, c_m_rho=1, c_m_pressure=1)
+    keys |= section("region1", mask_type="inside_sphere", x0=0.7, y0=0.5, z0=0.5, radius=0.25)
+    keys |= section("region1", matid=1, c_m_rho=0.15, c_m_pressure=1)
+    keys |= section("region2", mask_type="inside_rectangle", x1=0.46, matid=0, c_m_rho=1.862)
+    return keys | section("region2", c_m_pressure=2.458, c_c_bulk_velocity=(0.8217, 0, 0))
+
+
+def _metals(cells: int) -> Keys:
+    keys = box((cells,) * 3, 32, (1, 1, 1), "outflow") | {"riot/problem": "region_pgen"}
+    for n, name in enumerate(("air", "copper", "aluminium")):
+        keys |= {f"material{n}/material": name, f"region{n}/matid": n}
+    keys |= section("regions", c_m_pressure=1e6, c_m_temperature=298)
+    keys |= section("region0", mask_type="background")
+    keys |= section("region1", mask_type="inside_sphere", x0=0.5, y0=0.5, z0=0.36, radius=0.2)
+    keys |= section("region1", c_c_bulk_velocity=(0, 0, 3e5))
+    return keys | section("region2", mask_type="inside_rectangle", z0=0.55, z1=0.8)
+
+
+def _triple_point(cells: int) -> Keys:
+    unit = 16 * math.ceil(cells / 128)
+    keys = box((7 * unit, 3 * unit), 16, (7, 3), "reflecting")
+    return keys | {"parthenon/output1/dt": -1, "parthenon/mesh/numlevel": 4}
+
+
+MIXED = section("material1", **AIR) | {"problem/iprob": 3}
+WENO = {"hydro/recon": "weno5", "parthenon/mesh/nghost": 3, "parthenon/time/integrator": "rk3"}
+CASES = {
+    "one_gas": _wave("a 3D wave in one gas, 32^3 blocks", 32, {}),
+    "one_gas_16": _wave("16^3 blocks", 16, {}),
+    "one_gas_8": _wave("8^3 blocks", 8, {}),
+    "absent_gases": _wave("7 more gases declared", 32, _gases(8)),
+    "large": _wave("8 times the cells", 32, {}, scale=2),
+    "two_gases": _wave("two gases in every cell", 32, MIXED, 30),
+    "two_gases_weno": _wave("those with WENO5 and RK3", 32, MIXED | WENO, 48),
+    "two_parts": _parts(2),
+    "sixteen_parts": _parts(16),
+    "bubble": Case("a shock on a bubble, 3 levels of 16^3", _bubble, cycles=4),
+    "metals": Case("copper strikes aluminium in air", _metals, cycles=2),
+    "triple_point": Case("2D, 4 levels of 16^2", _triple_point, "triple_point", cycles=50),
+    "diffusion": Case("grey radiation and flow", lambda n: cube(n, 32), "radiation_benchmark", 27),
+    "transport": Case(
+        "92 directions, 10 substeps a cycle",
+        lambda n: cube(n // 2, 32),
+        "transport_benchmark",
+        4600,
+    ),
+}

@@ -1,0 +1,101 @@
+"""The report of `tumult verify`: one HTML file that needs no other."""
+
+import base64
+import inspect
+import io
+from dataclasses import dataclass, field
+from html import escape
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from tumult import _core
+from tumult.plot import draw
+from tumult.results import Results
+from tumult.verify.measure import Curve, Measure
+
+_STYLE = """
+body { font: 15px/1.45 system-ui, sans-serif; max-width: 60em; margin: 2em auto; padding: 0 1em }
+table { border-collapse: collapse } td, th { padding: 0.15em 1.2em 0.15em 0; text-align: left }
+th { border-bottom: 1px solid #999 } img { max-width: 100%; margin-top: 0.8em }
+nav a { margin-right: 0.7em; display: inline-block } h2 { margin: 1.8em 0 0.3em }
+.pass { color: #15692b } .FAIL { color: #b3261e; font-weight: bold } .reported { color: #666 }
+"""
+
+
+@dataclass
+class Section:
+    name: str
+    check: object  # whose docstring tells the method
+    measures: list[Measure] = field(default_factory=list)
+    failure: str = ""  # why a run did not reach its end
+    picture: str = ""
+
+    @property
+    def verdict(self) -> str:
+        return "pass" if not self.failure and all(m.passed for m in self.measures) else "FAIL"
+
+    def illustrate(self, directory: Path) -> None:
+        """Each result over its exact solution; or without any, the end of the last run."""
+        curves = [curve for measure in self.measures for curve in measure.curves]
+        files = sorted(directory.glob("*/*.final.phdf"), key=lambda path: path.stat().st_mtime)
+        if not curves and not files:
+            return
+        image = io.BytesIO()
+        figure = _overlay(curves) if curves else draw(Results(files[-1].parent), frames=2)
+        figure.savefig(image, format="png", dpi=80, bbox_inches="tight")
+        self.picture = base64.b64encode(image.getvalue()).decode()
+
+    def html(self) -> str:
+        rows = "".join(
+            f"<tr><td>{escape(m.name)}<td>{m.value:.3g}<td>{escape(m.bound)}"
+            f'<td class="{m.verdict}">{m.verdict}\n'
+            for m in self.measures
+        )
+        method = inspect.getdoc(self.check) if inspect.isfunction(self.check) else ""
+        name = escape(self.name)
+        return (
+            f'<h2 id="{name}">{name} <span class="{self.verdict}">{self.verdict}</span></h2>\n'
+            f"<p>{escape(self.failure or method or '')}</p>\n"
+            f"<table><tr><th>Measure<th>Value<th>Bound<th>Verdict\n{rows}</table>\n"
+        ) + (
+            f'<img alt="{name}" src="data:image/png;base64,{self.picture}">\n'
+            if self.picture
+            else ""
+        )
+
+
+def _overlay(curves: list[Curve]) -> Figure:
+    columns = min(len(curves), 3)
+    rows = -(-len(curves) // columns)
+    figure = Figure(figsize=(1 + 3.5 * columns, 2.9 * rows), layout="constrained")
+    for n, curve in enumerate(curves, start=1):
+        panel, x = figure.add_subplot(rows, columns, n), np.ravel(curve.x)
+        order = np.argsort(x)
+        shown = order[:: max(len(x) // 1500, 1)]
+        panel.plot(x[shown], np.ravel(curve.found)[shown], ".", markersize=4, label="Tumult")
+        panel.plot(x[order], np.ravel(curve.exact)[order], "k", linewidth=0.8, label=curve.source)
+        panel.set(xlabel="position (cm)", ylabel=curve.label)
+        if n == 1:
+            panel.legend(frameon=False)
+    return figure
+
+
+def write_report(sections: list[Section], path: Path) -> None:
+    info = _core.build_info()
+    passed = sum(section.verdict == "pass" for section in sections)
+    links = " ".join(
+        f'<a class="{s.verdict}" href="#{escape(s.name)}">{escape(s.name)}</a>' for s in sections
+    )
+    build = f"Tumult {info['version']}, {info['backend']} back end, {info['precision']} precision"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(
+        '<!DOCTYPE html>\n<html lang="en"><meta charset="utf-8">\n'
+        '<meta name="viewport" content="width=device-width">\n'
+        f"<title>Verification of Tumult</title><style>{_STYLE}</style>\n"
+        f"<h1>{passed} of {len(sections)} checks passed</h1>\n"
+        f"<p>{escape(build)}, on {escape(info['device'])}.</p><nav>{links}</nav>\n"
+        + "".join(section.html() for section in sections),
+        encoding="utf-8",
+    )
