@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "exec/host.hpp"
+#include "exec/profile.hpp"
 
 namespace tumult {
 namespace {
@@ -12,6 +13,7 @@ std::size_t held = 0, peak = 0;
 void* allocate_bytes(Space space, std::size_t bytes) {
   if (bytes == 0) return nullptr;
   if (space == Space::host) return host::allocate(bytes);
+  const profile::Region timed(profile::Region::kernel, "(allocating)");
   void* data = backend::allocate(bytes);
   held += bytes;
   peak = std::max(peak, held);

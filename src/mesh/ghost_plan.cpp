@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "exec/profile.hpp"
+
 namespace tumult {
 namespace {
 
@@ -284,6 +286,7 @@ class Planner {
 
 GhostPlan plan_ghosts(const MeshSpec& spec, const Tree& tree, const Distribution& distribution,
                       int rank, const Fields& fields) {
+  const profile::Region timed(profile::Region::kernel, "(planning ghosts)");
   return Planner(spec, tree, distribution.first(rank), distribution.count(rank), fields).run();
 }
 

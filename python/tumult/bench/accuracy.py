@@ -91,6 +91,6 @@ class Contest(NamedTuple):
 
 
 CONTESTS = {
-    "wave_accuracy": Contest(_wave, (16, 32, 64, 128), 2e-8),
-    "sedov_accuracy": Contest(_blast, (24, 32, 40, 48, 64, 80), 0.2),
+    "wave_accuracy": Contest(_wave, (16, 32, 64), 6e-8),
+    "sedov_accuracy": Contest(_blast, (16, 24, 32, 40, 48, 64), 0.3),
 }

@@ -9,6 +9,7 @@
 
 #include <utility>
 
+#include "exec/backend/occupancy.hpp"
 #include "exec/memory.hpp"
 #include "exec/profile.hpp"
 #include "exec/reducers.hpp"
@@ -17,7 +18,6 @@ namespace tumult::backend {
 
 inline constexpr bool simd_teams = false;
 inline constexpr int team_size = 128;
-inline constexpr int teams_per_processor = 4;  // leaves a thread 128 registers
 
 void check(cudaError_t status, const char* label);
 int device_attribute(cudaDeviceAttr attribute);
@@ -39,8 +39,8 @@ struct Team {
   TUMULT_INLINE static void barrier() { TUMULT_ON_DEVICE(__syncthreads(), void()); }
 };
 
-template <class Body>
-__global__ void __launch_bounds__(team_size, teams_per_processor)
+template <int teams, class Body>
+__global__ void __launch_bounds__(team_size, teams)
     flat_kernel(std::int64_t count, const __grid_constant__ Body body) {
   const std::int64_t n = std::int64_t{blockIdx.x} * team_size + threadIdx.x;
   if (n < count) body(n);
@@ -67,7 +67,8 @@ template <class Body>
 void launch(const char* label, std::int64_t count, const Body& body) {
   const profile::Region timed(profile::Region::kernel, label);
   if (count == 0) return;
-  flat_kernel<<<ceil_div<std::int64_t>(count, team_size), team_size>>>(count, body);
+  flat_kernel<teams_per_processor<Body>()>
+      <<<ceil_div<std::int64_t>(count, team_size), team_size>>>(count, body);
   check(cudaGetLastError(), label);
 }
 

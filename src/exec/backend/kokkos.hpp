@@ -5,6 +5,7 @@
 
 #include <utility>
 
+#include "exec/backend/occupancy.hpp"
 #include "exec/profile.hpp"
 #include "exec/reducers.hpp"
 
@@ -27,8 +28,8 @@ struct Team {
 template <class Body>
 void launch(const char* label, std::int64_t count, const Body& body) {
   const profile::Region timed(profile::Region::kernel, label);
-  using Bounded =
-      Kokkos::RangePolicy<Kokkos::IndexType<std::int64_t>, Kokkos::LaunchBounds<128, 4>>;
+  using Bounded = Kokkos::RangePolicy<Kokkos::IndexType<std::int64_t>,
+                                      Kokkos::LaunchBounds<128, teams_per_processor<Body>()>>;
   Kokkos::parallel_for(label, Bounded(0, count), body);
 }
 

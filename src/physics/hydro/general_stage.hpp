@@ -8,6 +8,7 @@ namespace tumult {
 template <int reach>
 struct GeneralStage : GeneralArguments {
   using Range = Loop<>::Range;
+  static constexpr int teams_per_processor = reach == 2 ? 3 : 2;
 
   // Of a cell's low and high face: area times the stage's step, over volume.
   struct Openings {

@@ -46,6 +46,7 @@ template <bool pair>
 struct MixedStage : StageArguments {
   using Range = Loop<>::Range;
   using Masses = NewMasses<pair, Range>;
+  static constexpr int teams_per_processor = 3;
   static constexpr int scratch_values =
       2 * reals_in<Conserved> + mixed_face_scratch<pair> + (pair ? 2 : 0);
 
