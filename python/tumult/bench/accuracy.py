@@ -92,5 +92,5 @@ class Contest(NamedTuple):
 
 CONTESTS = {
     "wave_accuracy": Contest(_wave, (16, 32, 64), 6e-8),
-    "sedov_accuracy": Contest(_blast, (16, 24, 32, 40, 48, 64), 0.3),
+    "sedov_accuracy": Contest(_blast, (16, 24, 32, 40, 48, 64), 0.12),
 }

@@ -21,7 +21,7 @@ from tumult.snapshot import Snapshot
 
 __all__ = ["Style", "draw", "plot"]
 
-_USUAL_FIELDS = ("rho", "velocity_0", "pressure", "temperature")
+_USUAL_FIELDS = ("rho", "velocity_0", "pressure", "temperature", "c.c.rad.energy")
 _DEFAULT_STYLE = Style()
 
 

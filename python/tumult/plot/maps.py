@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.colors import ListedColormap, Normalize
+from matplotlib.colors import ListedColormap, LogNorm, Normalize
 from matplotlib.figure import Figure
 
 from tumult.plot.profiles import draw_profiles
@@ -88,7 +88,9 @@ def draw_maps(snapshots: Sequence[Snapshot], fields: Sequence[str], style: Style
     for name, panels in zip(fields, grid.reshape(len(fields), -1), strict=True):
         images = [plane.image(name, style) for plane in planes]
         norm = style.scales.get(name) or colour_scale(images, name, style)
-        colours = "Greys" if style.schlieren else "RdYlBu_r"
+        colours = colormaps["Greys" if style.schlieren else "RdYlBu_r"]
+        if isinstance(norm, LogNorm):  # zero lies below any such scale
+            colours = colours.with_extremes(bad=colours(0.0))
         for panel, plane, image in zip(panels, planes, images, strict=False):
             shown = panel.imshow(image, colours, norm, origin="lower", extent=plane.extent)
             _annotate(panel, plane, style)
