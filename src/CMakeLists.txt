@@ -48,8 +48,7 @@ tumult_kernels(tumult
   mesh/block_data.cpp mesh/indicators.cpp mesh/move_list.cpp mesh/prolongation.cpp mesh/sparse.cpp
   mesh/storage.cpp mesh/update.cpp
   solvers/block_level.cpp solvers/graph_level.cpp solvers/grid.cpp solvers/sides.cpp
-  physics/hydro/fine_sides.cpp physics/hydro/stage_mixed.cpp physics/hydro/stage_pair.cpp
-  physics/hydro/stage_pure.cpp
+  physics/hydro/fine_sides.cpp physics/hydro/stage_mixed.cpp physics/hydro/stage_pure.cpp
   physics/hydro/survey.cpp physics/materials/derived.cpp physics/materials/prolongation.cpp
   physics/hydro/close.cpp physics/hydro/general_sides.cpp physics/hydro/general_stage_2.cpp
   physics/hydro/general_stage_3.cpp physics/materials/opacities.cpp

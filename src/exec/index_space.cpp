@@ -28,16 +28,23 @@ Tiling tile_box(const Box& box, const ScratchNeed& need, int most_points) {
   return {size, count, scratch_points(size, used, need)};
 }
 
-void BoxList::assign(const std::vector<Int3>& extents) {
-  extents_.assign(extents);
-#ifndef TUMULT_BACKEND_RAW
-  std::vector<Piece> pieces;
+// Across x, at least four lines lie side by side, so that they fill a sector of memory.
+Pencils cut_into_pencils(const Int3& extent, int axis, int halo) {
+  const int all_lines = Box{{}, extent}.size() / extent[axis];
+  const int longest = Pencils::points / (axis == 0 ? 1 : 4) - 2 * halo;
+  const int pieces = ceil_div(extent[axis], longest), length = ceil_div(extent[axis], pieces);
+  const int lines = min(all_lines, Pencils::points / (length + 2 * halo));
+  return {halo, length, lines, pieces, ceil_div(all_lines, lines)};
+}
+
+std::vector<BoxPiece> cut_into_pieces(const std::vector<Int3>& extents, int piece_size) {
+  std::vector<BoxPiece> pieces;
+  pieces.reserve(2 * extents.size());
   for (int box = 0; box < static_cast<int>(extents.size()); ++box) {
     const int size = Box{{}, extents[box]}.size();
     for (int first = 0; first < size; first += piece_size) pieces.push_back({box, first});
   }
-  pieces_.assign(pieces);
-#endif
+  return pieces;
 }
 
 }  // namespace tumult

@@ -50,23 +50,44 @@ inline constexpr int simd_lanes = 64 / sizeof(Real);
 // Tiles with rows as long as possible whose scratch has at most `most_points` points.
 Tiling tile_box(const Box& box, const ScratchNeed& need, int most_points);
 
-// Boxes of different sizes, each starting at (0, 0, 0), covered by one launch.
+// How a box is cut into pencils: bundles of lines along one axis, which with their halos have at
+// most `points` points.
+struct Pencils {
+  static constexpr int points = 160;
+
+  int halo, length, lines;  // of one pencil
+  int pieces, bundles;      // along the axis, and across it
+};
+
+Pencils cut_into_pencils(const Int3& extent, int axis, int halo);
+
+// On a GPU, consecutive points of one box, which `threads` threads take in turn.
+struct BoxPiece {
+  static constexpr int threads = 32;
+
+  int box, first;
+};
+
+std::vector<BoxPiece> cut_into_pieces(const std::vector<Int3>& extents, int piece_size);
+
+// Boxes of different sizes, each starting at (0, 0, 0), covered by one launch. A GPU thread takes
+// up to `run` points: several, if the work on one is too light to hide the wait for memory.
+template <int run = 1>
 class BoxList {
  public:
-  // On a GPU, a run of `piece_size` consecutive points of one box.
-  struct Piece {
-    int box, first;
-  };
-  static constexpr int piece_size = 32;
-
-  void assign(const std::vector<Int3>& extents);
+  void assign(const std::vector<Int3>& extents) {
+    extents_.assign(extents);
+#ifndef TUMULT_BACKEND_RAW
+    pieces_.assign(cut_into_pieces(extents, run * BoxPiece::threads));
+#endif
+  }
 
   const Array<Int3>& extents() const { return extents_; }
-  const Array<Piece>& pieces() const { return pieces_; }
+  const Array<BoxPiece>& pieces() const { return pieces_; }
 
  private:
   Array<Int3> extents_;
-  Array<Piece> pieces_;
+  Array<BoxPiece> pieces_;
 };
 
 }  // namespace tumult

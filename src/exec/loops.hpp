@@ -32,6 +32,7 @@ enum Constraint : unsigned {
   no_ghost = 1,        // no range is widened, so scratch is dense and sweeps have no idle lanes
   mixed_centring = 2,  // arrays differ in shape: each is indexed by coordinates
   single_block = 4,    // one block must fill the machine: its cells are spread over the threads
+  much_scratch = 8,    // tiles on a CPU are smaller, so that the scratch still stays in cache
 };
 
 template <unsigned constraints = unconstrained, Order requested = default_order>
@@ -40,9 +41,10 @@ struct Loop {
   static constexpr bool ghosts = (constraints & no_ghost) == 0;
   static constexpr bool flat = (constraints & mixed_centring) == 0;
 
-  // A 32 x 8 x 8 tile with a halo of two, and a line more so that components fall in different
-  // cache sets. On a GPU, what shared memory holds.
-  static constexpr int most_points = backend::simd_teams ? 3072 + simd_lanes : 520;
+  // A 32 x 8 x 8 tile with a halo of two, or half of that, and a line more so that components fall
+  // in different cache sets. On a GPU, what shared memory holds.
+  static constexpr int most_points =
+      backend::simd_teams ? ((constraints & much_scratch) != 0 ? 1536 : 3072) + simd_lanes : 520;
   static constexpr int fixed_points = backend::simd_teams && order == Order::bovi ? most_points : 0;
 
   using Range = std::conditional_t<order == Order::boiv, PointRange<Loop>, TileRange<Loop>>;
@@ -79,23 +81,6 @@ struct Loop {
     }
   }
 
-  // body(range, n) for the n-th box of the list. There is no scratch.
-  template <class Body>
-  static void outer(const char* label, const BoxList& boxes, const Body& body) {
-    static_assert(!flat && order == default_order, "use BoxLoop");
-    const DeviceSpan<Int3> extents = boxes.extents().span();
-    if constexpr (order == Order::boiv) {
-      const auto count = static_cast<std::int64_t>(boxes.pieces().size()) * BoxList::piece_size;
-      backend::launch(label, count, PerPiece<Body>{extents, boxes.pieces().span(), body});
-    } else {
-      backend::launch_teams(label, static_cast<int>(boxes.extents().size()), 0,
-                            [=](const Team& team, int n) {
-                              Arena arena{team, 0, 0, 0};
-                              body(Range{{{}, extents[n]}, {}, &arena}, n);
-                            });
-    }
-  }
-
   template <class Body>
   struct PerPoint {
     IndexSpace space;
@@ -123,20 +108,6 @@ struct Loop {
     }
   };
 
-  template <class Body>
-  struct PerPiece {
-    DeviceSpan<Int3> extents;
-    DeviceSpan<BoxList::Piece> pieces;
-    Body body;
-
-    TUMULT_INLINE void operator()(std::int64_t n) const {
-      const BoxList::Piece piece = pieces[n / BoxList::piece_size];
-      const Box box{{}, extents[piece.box]};
-      const int point = piece.first + static_cast<int>(n % BoxList::piece_size);
-      if (point < box.size()) body(Range{box.point(point), {}}, piece.box);
-    }
-  };
-
  private:
   static std::int64_t point_count(const IndexSpace& space) {
     const std::int64_t count = std::int64_t{space.count} * space.box.size();
@@ -158,8 +129,6 @@ struct Loop {
   }
 };
 
-using BoxLoop = Loop<mixed_centring>;
-
 // body(at), or body(k, j, i), for exactly the points of the range.
 template <class Range, class Body>
 TUMULT_INLINE void inner(const Range& range, const Body& body) {
@@ -170,11 +139,11 @@ TUMULT_INLINE void inner(const Range& range, const Body& body) {
   }
 }
 
-// Like inner, for a light body on boxes that are often two points wide, as ghosts are: starting a
-// SIMD loop for each such row would cost more than the row.
-template <class Range, class Body>
-TUMULT_INLINE void inner_short(const Range& range, const Body& body) {
-  range.for_each_in_short_rows(body);
+// Whether test(at) holds at any point of a tile's or pencil's range. The whole team gets the
+// answer.
+template <class Range, class Test>
+TUMULT_INLINE bool any_of(const Range& range, const Test& test) {
+  return range.any(test);
 }
 
 // Like inner, for a body that touches only scratch of the range's frame. It may also be called

@@ -61,11 +61,6 @@ struct PointRange {
   }
 
   template <class Body>
-  TUMULT_INLINE void for_each_in_short_rows(const Body& body) const {
-    for_each(body);
-  }
-
-  template <class Body>
   TUMULT_INLINE void sweep(const Body& body) const {
     for_each(body);
   }

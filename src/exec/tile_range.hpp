@@ -1,105 +1,34 @@
 // The range of the bvoi and bovi orders: a box of cells that one team works through.
 #pragma once
 
-#include <utility>
-
 #include "exec/index_space.hpp"
 #include "exec/indices.hpp"
-#include "exec/par_for.hpp"
+#include "exec/team_scratch.hpp"
 
 namespace tumult {
 
-// A team's scratch memory, handed out and taken back like a stack, in components of `points`.
-struct Arena {
-  Team team;
-  int points, capacity, used;
-};
-
 // Where the points of a frame lie in a scratch component.
+template <class Frame>
 struct FrameLayout {
   Int3 origin, strides;
+  int planes;
 
   TUMULT_INLINE explicit FrameLayout(const Box& frame)
       : origin(frame.lo),
         strides{1, frame.extent().x,
-                ceil_div(frame.extent().x * frame.extent().y, simd_lanes) * simd_lanes} {}
+                ceil_div(frame.extent().x * frame.extent().y, simd_lanes) * simd_lanes},
+        planes(frame.extent().z) {}
+
+  TUMULT_INLINE bool fit(std::ptrdiff_t points) const { return strides.z * planes < points; }
 
   TUMULT_INLINE int offset(const Int3& ijk) const {
     return (ijk.x - origin.x) + (ijk.y - origin.y) * strides.y + (ijk.z - origin.z) * strides.z;
   }
-};
-
-// T is a Real or a struct of Reals. Each member has an array of its own, so that lanes read
-// neighbouring words. A `fixed_points` above zero makes the distance between them a constant.
-template <class T, class Frame, int fixed_points>
-class TileScratch {
-  static constexpr int members = sizeof(T) / sizeof(Real);  // NOLINT(*-sizeof-expression)
-  static_assert(sizeof(T) == members * sizeof(Real) && alignof(T) == alignof(Real));
-  using Members = std::make_integer_sequence<int, members>;
-
- public:
-  TUMULT_INLINE TileScratch(Arena* arena, const Box& frame)
-      : arena_(arena),
-        points_(arena->points),
-        data_(arena->team.scratch + std::ptrdiff_t{arena->used} * points()),
-        layout_(frame) {
-    arena->used += members;
-    require(arena->used <= arena->capacity && layout_.strides.z * frame.extent().z < points(),
-            "a kernel takes more scratch than it declared");
-  }
-  TileScratch(const TileScratch&) = delete;
-  TileScratch& operator=(const TileScratch&) = delete;
-  TUMULT_INLINE ~TileScratch() {
-    arena_->team.barrier();
-    arena_->used -= members;
-  }
-
-  // Const, so that assigning to the copy does not compile.
-  template <class Index>
-  TUMULT_INLINE const T operator()(const Index& at) const {  // NOLINT(*-const-return-type)
-    return gather(address(at), Members());
-  }
-
-  template <class Index>
-  TUMULT_INLINE void set(const Index& at, const T& value) {
-    scatter(address(at), value, Members());
-  }
-
- private:
-  TUMULT_INLINE std::ptrdiff_t points() const { return fixed_points > 0 ? fixed_points : points_; }
-  TUMULT_INLINE Real* address(const ScratchAt<Frame>& at) const { return data_ + at.offset; }
   template <bool flat, int dx, int dy, int dz>
-  TUMULT_INLINE Real* address(const At<flat, dx, dy, dz>& at) const {
-    return data_ + layout_.offset(at.ijk);
+  TUMULT_INLINE int offset(const At<flat, dx, dy, dz>& at) const {
+    return offset(at.ijk);
   }
-
-  template <int... n>
-  TUMULT_INLINE T gather(const Real* first, std::integer_sequence<int, n...> /*all*/) const {
-    T value;
-    (write_member<n>(value, first[n * points()]), ...);
-    return value;
-  }
-
-  template <int... n>
-  TUMULT_INLINE void scatter(Real* first, const T& value,
-                             std::integer_sequence<int, n...> /*all*/) const {
-    ((first[n * points()] = read_member<n>(value)), ...);
-  }
-
-  template <int n>
-  TUMULT_INLINE static void write_member(T& value, Real member) {
-    *reinterpret_cast<Real*>(reinterpret_cast<char*>(&value) + n * sizeof(Real)) = member;
-  }
-
-  template <int n>
-  TUMULT_INLINE static Real read_member(const T& value) {
-    return *reinterpret_cast<const Real*>(reinterpret_cast<const char*>(&value) + n * sizeof(Real));
-  }
-
-  Arena* arena_;
-  int points_;
-  Real* data_;
-  FrameLayout layout_;
+  TUMULT_INLINE int offset(const ScratchAt<Frame>& at) const { return at.offset; }
 };
 
 template <class Rules, class Frame = NoHalo, class Reach = Frame>
@@ -124,8 +53,8 @@ struct TileRange {
   TUMULT_INLINE void barrier() const { arena->team.barrier(); }
 
   template <class T>
-  TUMULT_INLINE TileScratch<T, Frame, Rules::fixed_points> scratch() const {
-    return {arena, Frame::around(cells)};
+  TUMULT_INLINE TeamScratch<T, FrameLayout<Frame>, Rules::fixed_points> scratch() const {
+    return {arena, FrameLayout<Frame>(Frame::around(cells))};
   }
 
   template <class Body>
@@ -133,20 +62,28 @@ struct TileRange {
     visit(Reach::around(cells), body);
   }
 
-  template <class Body>
-  TUMULT_INLINE void for_each_in_short_rows(const Body& body) const {
-    const Box box = Reach::around(cells);
-    if constexpr (backend::simd_teams) {
-      if (box.extent().x != 2) return visit(box, body);
-      for (int k = box.lo.z; k < box.hi.z; ++k) {
-        for (int j = box.lo.y; j < box.hi.y; ++j) {
-          body(At<Rules::flat>{{box.lo.x, j, k}, strides});
-          body(At<Rules::flat>{{box.lo.x + 1, j, k}, strides});
-        }
+  // Ghosts are often two points wide, and starting a SIMD loop would cost more than such a row.
+  template <class Place, class Value>
+  TUMULT_INLINE void store(const Place& place, const Value& value) const {
+    const auto body = [&](const auto& at) { place(at) = value(at); };
+    if (cells.extent().x != 2) return visit(cells, body);
+    for (int k = cells.lo.z; k < cells.hi.z; ++k) {
+      for (int j = cells.lo.y; j < cells.hi.y; ++j) {
+        body(At<Rules::flat>{{cells.lo.x, j, k}, strides});
+        body(At<Rules::flat>{{cells.lo.x + 1, j, k}, strides});
       }
-    } else {
-      visit(box, body);
     }
+  }
+
+  template <class Test>
+  TUMULT_INLINE bool any(const Test& test) const {
+    const Box box = Reach::around(cells);
+    std::int64_t found = 0;
+    for (int k = box.lo.z; k < box.hi.z && found == 0; ++k) {
+      visit({{box.lo.x, box.lo.y, k}, {box.hi.x, box.hi.y, k + 1}},
+            [&](const auto& at) { found |= test(at) ? 1 : 0; });
+    }
+    return arena->team.any(found != 0);
   }
 
   // One SIMD loop a plane, through the gaps between rows and on to a whole vector: those idle
@@ -155,11 +92,11 @@ struct TileRange {
   TUMULT_INLINE void sweep(const Body& body) const {
     if constexpr (backend::simd_teams) {
       const Box box = Reach::around(cells);
-      const FrameLayout layout(Frame::around(cells));
+      const FrameLayout<Frame> layout(Frame::around(cells));
       const int span = (box.extent().y - 1) * layout.strides.y + box.extent().x;
       const int count = (span + simd_lanes - 1) & -simd_lanes;
       for (int k = box.lo.z; k < box.hi.z; ++k) {
-        const int first = layout.offset({box.lo.x, box.lo.y, k});
+        const int first = layout.offset(Int3{box.lo.x, box.lo.y, k});
         TUMULT_SIMD
         for (int n = 0; n < count; ++n) body(ScratchAt<Frame>{first + n, layout.strides});
       }

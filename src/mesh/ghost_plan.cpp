@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "exec/host.hpp"
 #include "exec/profile.hpp"
 
 namespace tumult {
@@ -47,23 +48,21 @@ class Planner {
         }))),
         stored_fluxes_(!fields.with(flag::flux).empty()) {}
 
-  GhostPlan run() {
-    plan_.near.reserve(std::size_t{1} * count_ * (shape_.dimensions == 3 ? 27 : 9));
-    for (const int id : targets()) plan_block(id);
+  GhostPlan run(std::span<const int> ids) {
+    plan_.near.reserve(ids.size() * (shape_.dimensions == 3 ? 40 : 14));
+    for (const int id : ids) plan_block(id);
     return std::move(plan_);
   }
 
- private:
-  bool local(int id) const { return id >= first_ && id < first_ + count_; }
-
   // This rank's blocks, and those of others that may draw on them.
-  std::vector<int> targets() {
+  std::vector<int> targets() const {
     std::vector<int> ids;
+    std::vector<Neighbour> near;
     for (int id = first_; id < first_ + count_; ++id) {
       ids.push_back(id);
       if (count_ == tree_.size()) continue;
-      tree_.find_near(tree_.leaves()[id], 2 * shape_.ghosts, near_);
-      for (const Neighbour& other : near_) {
+      tree_.find_near(tree_.leaves()[id], 2 * shape_.ghosts, near);
+      for (const Neighbour& other : near) {
         if (!local(other.id)) ids.push_back(other.id);
       }
     }
@@ -71,6 +70,9 @@ class Planner {
     ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
     return ids;
   }
+
+ private:
+  bool local(int id) const { return id >= first_ && id < first_ + count_; }
 
   void plan_block(int id) {
     const Location& location = tree_.leaves()[id];
@@ -282,12 +284,37 @@ class Planner {
   Surroundings surroundings_;    // likewise
 };
 
+template <class T>
+void append(std::vector<T>& list, const std::vector<T>& more) {
+  list.insert(list.end(), more.begin(), more.end());
+}
+
+GhostPlan joined(std::vector<GhostPlan> parts) {
+  std::size_t near = 0;
+  for (const GhostPlan& part : parts) near += part.near.size();
+  GhostPlan plan = std::move(parts.front());
+  plan.near.reserve(near);
+  for (const GhostPlan& part : std::span(parts).subspan(1)) {
+    for (const auto list : {&GhostPlan::near, &GhostPlan::coarse_walls, &GhostPlan::walls,
+                            &GhostPlan::stored_fluxes, &GhostPlan::side_fluxes})
+      append(plan.*list, part.*list);
+    append(plan.prolongs, part.prolongs);
+    append(plan.surroundings, part.surroundings);
+    for (const auto& [level, moves] : part.deep) append(plan.deep[level], moves);
+  }
+  return plan;
+}
+
 }  // namespace
 
 GhostPlan plan_ghosts(const MeshSpec& spec, const Tree& tree, const Distribution& distribution,
                       int rank, const Fields& fields) {
   const profile::Region timed(profile::Region::kernel, "(planning ghosts)");
-  return Planner(spec, tree, distribution.first(rank), distribution.count(rank), fields).run();
+  const Planner planner(spec, tree, distribution.first(rank), distribution.count(rank), fields);
+  const std::vector<int> ids = planner.targets();
+  return joined(host::in_stretches(static_cast<int>(ids.size()), [&](int first, int end) {
+    return Planner(planner).run(std::span(ids).subspan(first, end - first));
+  }));
 }
 
 }  // namespace tumult

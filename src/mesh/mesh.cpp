@@ -135,7 +135,7 @@ void Mesh::make_partitions() {
   std::size_t count = 0;
   for (std::int64_t first = 0; first < blocks(); first += size) {
     for (const bool early : {true, false}) {
-      std::vector<int> all, several, awake, asleep, pure, mixed, paired, crowded;
+      std::vector<int> all, several, awake, asleep, pure, mixed;
       for (int b = static_cast<int>(first); b < min<std::int64_t>(first + size, blocks()); ++b) {
         if (early != (ranks::count() > 1 && info_.host()[b].surroundings.plain)) continue;
         all.push_back(b);
@@ -143,7 +143,6 @@ void Mesh::make_partitions() {
         (asleep_[b] != 0 ? asleep : awake).push_back(b);
         if (asleep_[b] == 0) (ids(b).size() > 1 ? mixed : pure).push_back(b);
       }
-      for (const int b : mixed) (ids(b).size() == 2 ? paired : crowded).push_back(b);
       if (all.empty()) continue;
       if (count == partitions_.size()) partitions_.emplace_back();
       Partition& partition = partitions_[count++];
@@ -153,8 +152,6 @@ void Mesh::make_partitions() {
       partition.asleep.assign(std::move(asleep));
       partition.pure.assign(std::move(pure));
       partition.mixed.assign(std::move(mixed));
-      partition.paired.assign(std::move(paired));
-      partition.crowded.assign(std::move(crowded));
       partition.early = early;
     }
   }

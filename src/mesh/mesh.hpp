@@ -15,8 +15,7 @@ struct Partition {
   BlockList all;
   BlockList several;  // with more than one sparse id
   BlockList awake, asleep;
-  BlockList pure, mixed;      // awake, with one id and with more
-  BlockList paired, crowded;  // of `mixed`, those with two and with more
+  BlockList pure, mixed;  // awake, with one id and with more
   bool early;  // needs nothing from another rank or level, so it runs while messages travel
 };
 

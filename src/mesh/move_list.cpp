@@ -1,9 +1,11 @@
 #include "mesh/move_list.hpp"
 
-#include "exec/loops.hpp"
+#include "exec/box_loop.hpp"
 
 namespace tumult {
 namespace {
+
+using Moves = BoxLoop<MoveList::run>;
 
 enum class Leg { whole, pack, unpack };
 
@@ -31,20 +33,22 @@ TUMULT_INLINE Real sum_of_four(const Real* q, const Int3& pairs) {
 template <class Range>
 TUMULT_INLINE void fill(const Range& range, const Points& to, const Points& from, const Int3& pairs,
                         Real sign) {
+  const auto place = [&](auto at) -> Real& { return to[at.ijk]; };
   if (pairs.z != 0) {
-    inner(range, [&](auto at) {
+    inner_store(range, place, [&](auto at) {
       const Real* q = &from[at.ijk];
-      to[at.ijk] = 0.125_r * (sum_of_four(q, pairs) + sum_of_four(q + pairs.z, pairs));
+      return 0.125_r * (sum_of_four(q, pairs) + sum_of_four(q + pairs.z, pairs));
     });
   } else if (pairs.x + pairs.y != 0) {
-    inner_short(range, [&](auto at) { to[at.ijk] = 0.25_r * sum_of_four(&from[at.ijk], pairs); });
+    inner_store(range, place, [&](auto at) { return 0.25_r * sum_of_four(&from[at.ijk], pairs); });
   } else if (backend::simd_teams && from.strides.x == 1 && to.strides.x == 1) {
-    const Points out{to.first, {1, to.strides.y, to.strides.z}},
+    const Points out{to.first, {1, to.strides.y, to.strides.z}},  // now known to be contiguous
         in{from.first, {1, from.strides.y, from.strides.z}};
-    inner_short(range,
-                [&](auto at) { out[at.ijk] = sign * in[at.ijk]; });  // known to be contiguous
+    inner_store(
+        range, [&](auto at) -> Real& { return out[at.ijk]; },
+        [&](auto at) { return sign * in[at.ijk]; });
   } else {
-    inner(range, [&](auto at) { to[at.ijk] = sign * from[at.ijk]; });
+    inner_store(range, place, [&](auto at) { return sign * from[at.ijk]; });
   }
 }
 
@@ -69,7 +73,7 @@ struct MoveKernel {
   DeviceSpan<Parcel> parcels;
   Real* message;
 
-  TUMULT_INLINE void operator()(const BoxLoop::Range& range, int n) const {
+  TUMULT_INLINE void operator()(const Moves::Range& range, int n) const {
     const Move move = moves[n];
     const Pack& pack = leg == Leg::pack ? from : to;
     const IdSet sent = leg == Leg::whole ? from.ids[move.from.block] : parcels[n].ids;
@@ -87,7 +91,9 @@ struct MoveKernel {
           if (wants.has(id)) {
             const Points target = leg == Leg::pack ? parcel : points_of(to, field, move.to, id, c);
             if (!has.has(id)) {
-              inner_short(range, [&](auto at) { target[at.ijk] = 0; });
+              inner_store(
+                  range, [&](auto at) -> Real& { return target[at.ijk]; },
+                  [](auto) { return 0.0_r; });
             } else if (leg == Leg::unpack) {
               fill(range, target, parcel, {}, 1);
             } else if (move.radial.power > 0) {
@@ -107,6 +113,7 @@ struct MoveKernel {
 }  // namespace
 
 void MoveList::assign(const std::vector<Move>& moves) {
+  const profile::Region timed(profile::Region::kernel, "(listing moves)");
   moves_.assign(moves);
   std::vector<Int3> extents;
   extents.reserve(moves.size());
@@ -116,7 +123,7 @@ void MoveList::assign(const std::vector<Move>& moves) {
 
 void MoveList::apply(const FieldList& fields, const Pack& from, const Pack& to) const {
   if (empty()) return;
-  BoxLoop::outer(
+  Moves::outer(
       "move", boxes_,
       MoveKernel<Leg::whole>{moves_.span(), fields.device(), fields.size(), from, to, {}, nullptr});
 }
@@ -124,7 +131,7 @@ void MoveList::apply(const FieldList& fields, const Pack& from, const Pack& to) 
 void MoveList::pack(const FieldList& fields, const Pack& from, const Array<Parcel>& parcels,
                     Real* message) const {
   if (empty()) return;
-  BoxLoop::outer(
+  Moves::outer(
       "pack", boxes_,
       MoveKernel<Leg::pack>{
           moves_.span(), fields.device(), fields.size(), from, {}, parcels.span(), message});
@@ -133,10 +140,9 @@ void MoveList::pack(const FieldList& fields, const Pack& from, const Array<Parce
 void MoveList::unpack(const FieldList& fields, Real* message, const Array<Parcel>& parcels,
                       const Pack& to) const {
   if (empty()) return;
-  BoxLoop::outer(
-      "unpack", boxes_,
-      MoveKernel<Leg::unpack>{
-          moves_.span(), fields.device(), fields.size(), {}, to, parcels.span(), message});
+  Moves::outer("unpack", boxes_,
+               MoveKernel<Leg::unpack>{
+                   moves_.span(), fields.device(), fields.size(), {}, to, parcels.span(), message});
 }
 
 }  // namespace tumult

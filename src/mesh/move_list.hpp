@@ -14,6 +14,8 @@ struct Parcel {
 
 class MoveList {
  public:
+  static constexpr int run = 4;  // points for a GPU thread
+
   void assign(const std::vector<Move>& moves);
   bool empty() const { return moves_.size() == 0; }
 
@@ -28,7 +30,7 @@ class MoveList {
 
  private:
   Array<Move> moves_;
-  BoxList boxes_;
+  BoxList<run> boxes_;
 };
 
 }  // namespace tumult

@@ -1,6 +1,6 @@
 #include "mesh/prolongation.hpp"
 
-#include "exec/loops.hpp"
+#include "exec/box_loop.hpp"
 
 namespace tumult {
 namespace {
@@ -38,7 +38,7 @@ struct ProlongKernel {
   int field_count;
   Pack pack;
 
-  TUMULT_INLINE void operator()(const BoxLoop::Range& range, int n) const {
+  TUMULT_INLINE void operator()(const BoxLoop<>::Range& range, int n) const {
     const Prolong job = prolongs[n];
     const Int3 stagger = shape.stagger(job.centring, job.element), first = job.parents().lo;
     for (int f = 0; f < field_count; ++f) {
@@ -76,8 +76,8 @@ void ProlongList::assign(const std::vector<Prolong>& prolongs) {
 }
 
 void ProlongList::apply(const Shape& shape, const FieldList& fields, const Pack& pack) const {
-  BoxLoop::outer("prolong", parents_,
-                 ProlongKernel{shape, prolongs(), fields.device(), fields.size(), pack});
+  BoxLoop<>::outer("prolong", parents_,
+                   ProlongKernel{shape, prolongs(), fields.device(), fields.size(), pack});
 }
 
 }  // namespace tumult

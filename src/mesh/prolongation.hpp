@@ -14,14 +14,14 @@ class ProlongList {
 
   bool empty() const { return prolongs_.size() == 0; }
   DeviceSpan<Prolong> prolongs() const { return prolongs_.span(); }
-  const BoxList& parents() const { return parents_; }
+  const BoxList<>& parents() const { return parents_; }
 
   // Prolongs those of the fields that have no operator of their own.
   void apply(const Shape& shape, const FieldList& fields, const Pack& pack) const;
 
  private:
   Array<Prolong> prolongs_;
-  BoxList parents_;
+  BoxList<> parents_;
 };
 
 // A package's own operator. It is called whenever `field` is prolonged, and may fill others too.

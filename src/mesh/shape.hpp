@@ -24,10 +24,10 @@ struct Layout {
   int size;    // of one element of one component
 
   Layout() = default;
-  TUMULT_INLINE explicit Layout(const Box& box)
+  TUMULT_INLINE explicit Layout(const Box& box, int lead = 0)
       : strides{1, box.extent().x, box.extent().x * box.extent().y},
-        origin(-dot(strides, box.lo)),
-        size(ceil_div(box.size(), 8) * 8) {}
+        origin(lead - dot(strides, box.lo)),
+        size(ceil_div(lead + box.size(), 8) * 8) {}
 
   TUMULT_INLINE int offset(const Int3& point, int element = 0) const {
     return origin + dot(strides, point) + element * size;
@@ -56,9 +56,13 @@ struct Shape {
     return interior(centring, element).grown(ghosts * used());
   }
 
-  // Elements between cells all have the extents of nodes.
+  // Elements between cells all have the extents of nodes. Where the length of a row allows it, the
+  // interior of each starts on a sector of memory, which a GPU then writes without reading it
+  // first.
   TUMULT_INLINE Layout layout(Centring centring = Centring::cell) const {
-    return Layout(entire(centring == Centring::cell ? Centring::cell : Centring::node));
+    constexpr int sector = 32 / sizeof(Real);
+    const Box box = entire(centring == Centring::cell ? Centring::cell : Centring::node);
+    return Layout(box, box.extent().x % sector == 0 ? -ghosts & (sector - 1) : 0);
   }
 
   // The block at half its resolution, with the ghosts that prolongation reads.

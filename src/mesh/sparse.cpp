@@ -49,6 +49,19 @@ void find_zones(const Mesh& mesh, DeviceSpan<const int> reaches, const Array<Tal
   }
 }
 
+// The zone of a block that faces another, and the gap between them in the first one's cells.
+std::pair<int, double> bearing(const Shape& shape, const Location& own, const Location& other) {
+  const double size = std::ldexp(1, own.level - other.level);
+  int zone = anywhere;
+  double gap = 0;
+  for (int axis = 0, step = 1; axis < shape.dimensions; ++axis, step *= 3) {
+    const double low = size * other.index[axis] - own.index[axis], high = low + size;
+    zone += low >= 1 ? step : high <= 0 ? -step : 0;
+    gap = max(gap, max(low - 1, -high) * shape.cells[axis]);
+  }
+  return {zone, gap};
+}
+
 }  // namespace
 
 void Mesh::find_dependents(int stages) {
@@ -57,28 +70,25 @@ void Mesh::find_dependents(int stages) {
   for (int axis = 0; axis < shape().dimensions; ++axis) {
     small_blocks = small_blocks || shape().cells[axis] < travel << multilevel;
   }
-  dependents_.clear();
+  const profile::Region timed(profile::Region::kernel, "(finding dependents)");
   std::vector<int> reach(blocks(), travel);
-  std::vector<Neighbour> near;
-  for (int b = 0; b < blocks(); ++b) {
-    const Location& own = location(b);
-    tree_.find_near(own, small_blocks ? travel << widest_step * multilevel : 0, near);
-    for (const Neighbour& other : near) {
-      const int coarser = own.level - other.location.level;
-      if (coarser != 0) reach[b] = 2 * travel;
-      int zone = anywhere;
-      double gap = 0;  // in this block's cells
-      for (int axis = 0, step = 1; axis < shape().dimensions; ++axis, step *= 3) {
-        const double low = std::ldexp(other.location.index[axis], coarser) - own.index[axis];
-        const double high = low + std::ldexp(1, coarser);
-        zone += low >= 1 ? step : high <= 0 ? -step : 0;
-        gap = max(gap, max(low - 1, -high) * shape().cells[axis]);
-      }
-      if (gap < travel << std::clamp(coarser, multilevel, widest_step)) {
-        dependents_.push_back({b, other.id, gap > 0 ? anywhere : zone});
+  const auto parts = host::in_stretches(blocks(), [&](int first, int end) {
+    std::vector<Dependent> found;
+    std::vector<Neighbour> near;
+    for (int b = first; b < end; ++b) {
+      tree_.find_near(location(b), small_blocks ? travel << widest_step * multilevel : 0, near);
+      for (const Neighbour& other : near) {
+        const int coarser = location(b).level - other.location.level;
+        if (coarser != 0) reach[b] = 2 * travel;
+        const auto [zone, gap] = bearing(shape(), location(b), other.location);
+        if (gap < travel << std::clamp(coarser, multilevel, widest_step))
+          found.push_back({b, other.id, gap > 0 ? anywhere : zone});
       }
     }
-  }
+    return found;
+  });
+  dependents_.clear();
+  for (const auto& part : parts) dependents_.insert(dependents_.end(), part.begin(), part.end());
   reach_.assign(std::move(reach));
 }
 

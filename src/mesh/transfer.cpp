@@ -5,6 +5,7 @@
 namespace tumult {
 
 void Transfer::plan(std::vector<Move> moves, const Distribution& from, const Distribution& to) {
+  if (ranks::count() == 1) return local_.assign(moves);
   const int rank = ranks::rank();
   std::vector<std::pair<Link, Move>> outgoing, incoming;
   std::size_t local = 0;

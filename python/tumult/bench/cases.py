@@ -126,7 +126,7 @@ def _metals(cells: int) -> Keys:
 def _triple_point(cells: int) -> Keys:
     unit = 16 * math.ceil(cells / 128)
     keys = box((7 * unit, 3 * unit), 16, (7, 3), "reflecting")
-    return keys | {"parthenon/output1/dt": -1, "parthenon/mesh/numlevel": 4}
+    return keys | {"parthenon/output1/dt": -1, "parthenon/mesh/numlevel": 3}
 
 
 MIXED = section("material1", **AIR) | {"problem/iprob": 3}
@@ -143,7 +143,7 @@ CASES = {
     "sixteen_parts": _parts(16),
     "bubble": Case("a shock on a bubble, 3 levels of 16^3", _bubble, cycles=4),
     "metals": Case("copper strikes aluminium in air", _metals, cycles=2),
-    "triple_point": Case("2D, 4 levels of 16^2", _triple_point, "triple_point", cycles=50),
+    "triple_point": Case("2D, 3 levels of 16^2", _triple_point, "triple_point", cycles=50),
     "diffusion": Case("grey radiation and flow", lambda n: cube(n, 32), "radiation_benchmark", 27),
     "transport": Case(
         "92 directions, 10 substeps a cycle",

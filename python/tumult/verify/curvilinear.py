@@ -15,6 +15,7 @@ GEOMETRIES = ("cartesian", "cylindrical", "spherical")
 COARSE, FINE = 256, 1024
 # A shock's L1 error falls as 1 / cells at best.
 LEAST_ORDER = 0.75
+ENERGIES = (0.0673185, 0.311357, 0.851072)  # of Sedov's blast in each geometry
 
 
 def _one_dimension(power: int, cells: int) -> dict[str, object]:
@@ -46,7 +47,7 @@ def _converged(
 
 def sedov(directory: Path) -> Iterator[Measure]:
     """The energy starts in the first three cells, and takes the shock to r = 0.5, 0.75 and 1."""
-    for power, energy in enumerate((0.0673185, 0.311357, 0.851072)):
+    for power, energy in enumerate(ENERGIES):
         errors = []
         for cells in (COARSE, FINE):
             radius = 3 * 1.2 / cells
@@ -81,7 +82,10 @@ def round_sedov(directory: Path) -> Iterator[Measure]:
         ray = (1 - t) * low + t * high
         fronts.append(radii[ray > (1 + ray.max()) / 2][-1])
     yield Measure("spread of the shock's radius, in fine cells", np.ptp(fronts) / width, at_most=1)
-    yield Measure("its mean; exactly 1", float(np.mean(fronts)), at_least=0.99, at_most=1.01)
+    r = np.hypot(*final.centres[:2])
+    truth = exact.sedov(2, 1.4, ENERGIES[2], r, final.time).rho
+    curve = Curve("density", r, final["rho"], truth, abscissa="radius (cm)")
+    yield Measure("its mean; exactly 1", float(np.mean(fronts)), 0.99, 1.01, curves=[curve])
     for total in ("rho", "total_material_energy"):
         drift = abs(final.integral(total) / first.integral(total) - 1)
         yield Measure(f"change of {total}", drift, at_most=1e-12)
@@ -107,7 +111,13 @@ def carbuncle(directory: Path) -> Iterator[Measure]:
         r = np.hypot(*final.centres[:2])
         ring = final["rho"][(r > 0.12) & (r < 0.18)]
         spread = float(abs(ring / np.median(ring) - 1).max())
-        yield Measure(f"{solver}: largest departure behind the shock", spread, at_most=bound)
+        near = r < 0.35
+        truth = exact.noh(1, 5 / 3, r[near], final.time).rho
+        curve = Curve(
+            f"density, {solver}", r[near], final["rho"][near], truth, "exact", "radius (cm)"
+        )
+        name = f"{solver}: largest departure behind the shock"
+        yield Measure(name, spread, at_most=bound, curves=[curve])
 
 
 def bubble_collapse(directory: Path) -> Iterator[Measure]:
@@ -118,5 +128,17 @@ def bubble_collapse(directory: Path) -> Iterator[Measure]:
     water = snapshots[0].uniform("rho")[-1]
     rayleigh = 0.914681 * 0.1 * math.sqrt(water / (2e7 - 1e5))
     least = int(np.argmin(volumes))
-    yield Measure("time of collapse over Rayleigh's", snapshots[least].time / rayleigh, 0.98, 1.05)
+    times = np.array([snapshot.time for snapshot in snapshots])
+    radii = np.linspace(1, 0, 2001)  # over the first; the wall's speed is as the root of R^-3 - 1
+    spent = np.append(0, np.cumsum((((radii[1:] + radii[:-1]) / 2) ** -3 - 1) ** -0.5))
+    curve = Curve(
+        "radius over the first",
+        times,
+        np.cbrt(np.array(volumes) / volumes[0]),
+        np.interp(times / rayleigh, spent / spent[-1], radii),
+        "Rayleigh",
+        "time (s)",
+    )
+    name = "time of collapse over Rayleigh's"
+    yield Measure(name, times[least] / rayleigh, 0.98, 1.05, curves=[curve])
     yield Measure("least volume over the first", volumes[least] / volumes[0], at_most=0.01)

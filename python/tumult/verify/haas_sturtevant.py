@@ -13,13 +13,14 @@ import numpy as np
 
 from tumult.resample import Array
 from tumult.snapshot import Snapshot
-from tumult.verify.measure import Measure, run_example
+from tumult.verify.measure import Curve, Measure, run_example
 
 AMBIENT_PRESSURE = 1.01325e6
 FRONT_PRESSURE = 1.15 * AMBIENT_PRESSURE  # about halfway up the weakest of the three shocks
 HELIUM = "c.c.mat.volume_fraction_1"
 UPSTREAM_EDGE, DOWNSTREAM_EDGE, WALL = 3.5, 8.5, 4.45  # cm
 MICROSECOND = 1e-6
+METRE_A_SECOND = 100 * MICROSECOND  # in cm a microsecond
 UNCERTAINTY = 0.1
 
 # The upper half of the tube gives the same flow in half the time.
@@ -74,24 +75,23 @@ def speeds(directory: Path) -> Iterator[Measure]:
     times -= _arrival(times, wall, UPSTREAM_EDGE)
     leaves = _arrival(times, axis, DOWNSTREAM_EDGE)
 
-    def speed(positions: Array, start: float, end: float) -> float:
-        """The slope in m/s of the least-squares line."""
+    for name, positions, start, end, measured in (
+        ("incident shock", wall, 0, 50, 410),
+        ("refracted shock", axis, 5, leaves, 900),
+        ("transmitted shock", axis, leaves + 10, 250, 393),
+        ("upstream surface, early", upstream, 0, 100, 170),
+        ("upstream surface, late", rearmost, 600, 1000, 113),
+        ("downstream surface", downstream, leaves + 10, 250, 145),
+        ("head of the air jet", upstream, 100, 250, 230),
+    ):
         window = (start <= times) & (times <= end)
-        if window.sum() < 3 or np.isnan(positions[window]).any():
-            return math.nan
-        return float(np.polyfit(times[window], positions[window], 1)[0] * 0.01 / MICROSECOND)
-
-    for name, value, measured in (
-        ("incident shock", speed(wall, 0, 50), 410),
-        ("refracted shock", speed(axis, 5, leaves), 900),
-        ("transmitted shock", speed(axis, leaves + 10, 250), 393),
-    ):
+        t, x = times[window], positions[window]
+        if len(t) < 3 or np.isnan(x).any():
+            yield Measure(f"{name}, m/s", math.nan)
+            continue
+        speed = float(np.polyfit(t, x, 1)[0]) / METRE_A_SECOND
+        line = x.mean() + measured * METRE_A_SECOND * (t - t.mean())
+        curves = [Curve(f"{name} (cm)", t, x, line, "measured speed", "time (µs)")]
         low, high = measured * (1 - UNCERTAINTY), measured * (1 + UNCERTAINTY)
-        yield Measure(f"{name}, m/s", value, at_least=low, at_most=high)
-    for name, value, measured in (
-        ("upstream surface, early", speed(upstream, 0, 100), 170),
-        ("upstream surface, late", speed(rearmost, 600, 1000), 113),
-        ("downstream surface", speed(downstream, leaves + 10, 250), 145),
-        ("head of the air jet", speed(upstream, 100, 250), 230),
-    ):
-        yield Measure(f"{name}, m/s", value, remark=f"measured {measured}")
+        bounds = (low, high) if name.endswith("shock") else (None, None)
+        yield Measure(f"{name}, m/s", speed, *bounds, f"measured {measured}", curves)

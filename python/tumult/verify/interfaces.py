@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from tumult.snapshot import Snapshot
-from tumult.verify.measure import Measure, run_example
+from tumult.verify.measure import Curve, Measure, run_example
 
 UNIFORM_STATE = {
     "pressure": {"pressure": 1.0},
@@ -87,4 +87,8 @@ def sharpness(directory: Path) -> Iterator[Measure]:
         error = float(abs(last - first).sum() / first.sum())
         label = "" if thinc else " without THINC"
         yield Measure(f"width in cells{label}", width, at_most=3 if thinc else None)
-        yield Measure(f"L1 error of the shape{label}", error, at_most=0.25 if thinc else None)
+        x = snapshots[0].uniform_centres("x")
+        row = int(np.average(np.arange(len(first)), weights=first.sum(axis=1)))
+        curves = [Curve(f"volume fraction{label}", x, last[row], first[row])]
+        name = f"L1 error of the shape{label}"
+        yield Measure(name, error, at_most=0.25 if thinc else None, curves=curves)

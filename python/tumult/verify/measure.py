@@ -24,6 +24,8 @@ class Curve(NamedTuple):
     found: Array
     exact: Array
     source: str = "exact"
+    abscissa: str = "position (cm)"
+    scale: str = "linear"  # or "log", of the values
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 
 from tumult.exact import Gas, sound_wave
 from tumult.snapshot import Snapshot
-from tumult.verify.measure import Measure, order_of_convergence, run_example
+from tumult.verify.measure import Curve, Measure, order_of_convergence, relative_error, run_example
 
 GAS = Gas(rho=1.0, velocity=0.0, pressure=1 / 1.4, gamma=1.4)
 AMPLITUDE = 1e-6
@@ -19,14 +19,17 @@ PERIODS = 0.75
 CELLS = (48, 96)
 
 
+def _density(snapshot: Snapshot, periods: float) -> Curve:
+    x, y, z = snapshot.centres
+    time, place = periods * WAVELENGTH / GAS.sound_speed, (x + y + z) / math.sqrt(3)
+    exact = sound_wave(GAS, AMPLITUDE, WAVELENGTH, place, time).rho
+    return Curve("density less its mean", place, snapshot["rho"] - GAS.rho, exact - GAS.rho)
+
+
 def density_error(snapshot: Snapshot, periods: float) -> float:
     """The L1 error over the L1 norm of the wave."""
-    x, y, z = snapshot.centres
-    time = periods * WAVELENGTH / GAS.sound_speed
-    exact = sound_wave(GAS, AMPLITUDE, WAVELENGTH, (x + y + z) / math.sqrt(3), time).rho
-    volumes = snapshot.volumes
-    error = np.sum(abs(snapshot["rho"] - exact) * volumes)
-    return float(error / np.sum(abs(exact - GAS.rho) * volumes))
+    wave = _density(snapshot, periods)
+    return relative_error(wave.found, wave.exact, snapshot.volumes)
 
 
 def _converge(example: str, blocks_per_side: int, directory: Path) -> Iterator[Measure]:
@@ -39,7 +42,8 @@ def _converge(example: str, blocks_per_side: int, directory: Path) -> Iterator[M
         final = run_example(example, overrides, directory).results.final
         errors.append(density_error(final, PERIODS))
     coarse, fine = errors
-    yield Measure(f"L1 error over the wave, {CELLS[1]}^3 cells", fine, at_most=0.02)
+    name = f"L1 error over the wave, {CELLS[1]}^3 cells"
+    yield Measure(name, fine, at_most=0.02, curves=[_density(final, PERIODS)])
     order = order_of_convergence(coarse, fine, CELLS[1] / CELLS[0])
     yield Measure(f"order from {CELLS[0]}^3 cells", order, at_least=1.8)
 
@@ -75,14 +79,19 @@ def linear_modes(directory: Path) -> Iterator[Measure]:
         "parthenon/time/integrator": "rk4",
         "hydro/cfl": 1.5,
     }
-    for method, keys, bound, sizes, least_order in (
-        ("PLM", {}, 1.5e-7, (32, 64, 128), 1.7),
-        ("WENO5", weno, 1.6e-9, (32, 64), 4.0),
+    for method, keys, bound, sizes, design, least_order in (
+        ("PLM", {}, 1.5e-7, (32, 64, 128), 2.0, 1.7),
+        ("WENO5", weno, 1.6e-9, (32, 64), 5.0, 4.0),
     ):
         for count, materials in ((1, {}), (2, twin | {"problem/iprob": 3})):
             errors = [_wave_error(n, {**gases, **keys, **materials}, directory) for n in sizes]
             name = f"{method}, {count} material{'s' * (count - 1)}"
-            yield Measure(f"{name}: error", errors[0], at_most=bound)
+            cells = np.array(sizes)
+            law = errors[-1] * (cells / cells[-1]) ** -design
+            curve = Curve(
+                f"error: {name}", cells, np.array(errors), law, f"order {design:g}", "cells", "log"
+            )
+            yield Measure(f"{name}: error", errors[0], at_most=bound, curves=[curve])
             for n, coarse, fine in zip(sizes[1:], errors, errors[1:], strict=False):
                 order = order_of_convergence(coarse, fine, 2)
                 least = least_order if n == sizes[-1] else None

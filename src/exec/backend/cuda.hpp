@@ -17,7 +17,6 @@
 namespace tumult::backend {
 
 inline constexpr bool simd_teams = false;
-inline constexpr int team_size = 128;
 
 void check(cudaError_t status, const char* label);
 int device_attribute(cudaDeviceAttr attribute);
@@ -35,26 +34,29 @@ struct Team {
   Real* scratch;
 
   TUMULT_INLINE static int rank() { return TUMULT_ON_DEVICE(threadIdx.x, 0); }
-  TUMULT_INLINE static int size() { return team_size; }
+  TUMULT_INLINE static int size() { return TUMULT_ON_DEVICE(blockDim.x, 1); }
   TUMULT_INLINE static void barrier() { TUMULT_ON_DEVICE(__syncthreads(), void()); }
+  TUMULT_INLINE static bool any(bool own) {
+    return TUMULT_ON_DEVICE(__syncthreads_or(own) != 0, own);
+  }
 };
 
-template <int teams, class Body>
-__global__ void __launch_bounds__(team_size, teams)
+template <int threads, int teams, class Body>
+__global__ void __launch_bounds__(threads, teams)
     flat_kernel(std::int64_t count, const __grid_constant__ Body body) {
-  const std::int64_t n = std::int64_t{blockIdx.x} * team_size + threadIdx.x;
+  const std::int64_t n = std::int64_t{blockIdx.x} * threads + threadIdx.x;
   if (n < count) body(n);
 }
 
-template <class Body>
-__global__ void __launch_bounds__(team_size) team_kernel(const __grid_constant__ Body body) {
+template <int threads, int teams, class Body>
+__global__ void __launch_bounds__(threads, teams) team_kernel(const __grid_constant__ Body body) {
   extern __shared__ Real shared[];
   body(Team{shared}, static_cast<int>(blockIdx.x));
 }
 
 // For scratch that outgrows shared memory: a few teams, each with a part of `scratch`, take turns.
-template <class Body>
-__global__ void __launch_bounds__(team_size)
+template <int threads, class Body>
+__global__ void __launch_bounds__(threads)
     large_team_kernel(int count, Real* scratch, std::size_t scratch_size,
                       const __grid_constant__ Body body) {
   for (int n = blockIdx.x; n < count; n += gridDim.x) {
@@ -67,8 +69,9 @@ template <class Body>
 void launch(const char* label, std::int64_t count, const Body& body) {
   const profile::Region timed(profile::Region::kernel, label);
   if (count == 0) return;
-  flat_kernel<teams_per_processor<Body>()>
-      <<<ceil_div<std::int64_t>(count, team_size), team_size>>>(count, body);
+  constexpr int threads = team_size<Body>();
+  flat_kernel<threads, teams_per_processor<Body>()>
+      <<<ceil_div<std::int64_t>(count, threads), threads>>>(count, body);
   check(cudaGetLastError(), label);
 }
 
@@ -77,15 +80,19 @@ void launch_teams(const char* label, int count, std::size_t scratch_size, const 
   const profile::Region timed(profile::Region::kernel, label);
   if (count == 0) return;
   const std::size_t bytes = scratch_size * sizeof(Real);
-  if (std::cmp_less_equal(bytes, device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin))) {
-    check(cudaFuncSetAttribute(team_kernel<Body>, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               static_cast<int>(bytes)),
-          label);
-    team_kernel<<<count, team_size, bytes>>>(body);
-  } else {
+  constexpr int threads = team_size<Body>();
+  constexpr bool fits = has_own_team<Body>;
+  static const int most_bytes = device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
+  if (fits || std::cmp_less_equal(bytes, most_bytes)) {
+    const auto kernel = team_kernel<threads, teams_per_processor<Body>(), Body>;
+    static const cudaError_t allowed =
+        cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most_bytes);
+    check(allowed, label);
+    kernel<<<count, threads, bytes>>>(body);
+  } else if constexpr (!fits) {
     const int teams = min(count, device_attribute(cudaDevAttrMultiProcessorCount));
     auto* scratch = static_cast<Real*>(work_space(teams * bytes));
-    large_team_kernel<<<teams, team_size>>>(count, scratch, scratch_size, body);
+    large_team_kernel<threads><<<teams, threads>>>(count, scratch, scratch_size, body);
   }
   check(cudaGetLastError(), label);
 }

@@ -23,13 +23,39 @@ struct Team {
   TUMULT_INLINE int rank() const { return member->team_rank(); }
   TUMULT_INLINE int size() const { return member->team_size(); }
   TUMULT_INLINE void barrier() const { member->team_barrier(); }
+  TUMULT_INLINE bool any(bool own) const {
+#ifdef __CUDA_ARCH__
+    return __syncthreads_or(own) != 0;
+#else
+    int found = own ? 1 : 0;
+    member->team_reduce(Kokkos::Max<int>(found));
+    return found != 0;
+#endif
+  }
+};
+
+template <class Body>
+using Bounds = Kokkos::LaunchBounds<team_size<Body>(), teams_per_processor<Body>()>;
+
+template <class Body>
+struct WithScratch {
+  Body body;
+  std::size_t bytes;
+  int level;
+
+  TUMULT_INLINE void operator()(const TeamPolicy::member_type& member) const {
+    void* scratch = member.team_scratch(level).get_shmem(bytes);
+#ifdef __CUDA_ARCH__
+    if constexpr (has_own_team<Body>) __builtin_assume(__isShared(scratch));
+#endif
+    body(Team{static_cast<Real*>(scratch), &member}, member.league_rank());
+  }
 };
 
 template <class Body>
 void launch(const char* label, std::int64_t count, const Body& body) {
   const profile::Region timed(profile::Region::kernel, label);
-  using Bounded = Kokkos::RangePolicy<Kokkos::IndexType<std::int64_t>,
-                                      Kokkos::LaunchBounds<128, teams_per_processor<Body>()>>;
+  using Bounded = Kokkos::RangePolicy<Kokkos::IndexType<std::int64_t>, Bounds<Body>>;
   Kokkos::parallel_for(label, Bounded(0, count), body);
 }
 
@@ -37,17 +63,14 @@ template <class Body>
 void launch_teams(const char* label, int count, std::size_t scratch_size, const Body& body) {
   const profile::Region timed(profile::Region::kernel, label);
   if (count == 0) return;
-  using Scratch = Kokkos::View<Real*, TeamPolicy::execution_space::scratch_memory_space,
-                               Kokkos::MemoryUnmanaged>;
-  const std::size_t bytes = Scratch::shmem_size(scratch_size);
-  const int level = std::cmp_less_equal(bytes, TeamPolicy::scratch_size_max(0)) ? 0 : 1;
-  TeamPolicy policy(count, Kokkos::AUTO);
-  Kokkos::parallel_for(
-      label, policy.set_scratch_size(level, Kokkos::PerTeam(bytes)),
-      TUMULT_LAMBDA(const TeamPolicy::member_type& member) {
-        const Scratch scratch(member.team_scratch(level), scratch_size);
-        body(Team{scratch.data(), &member}, member.league_rank());
-      });
+  using Bounded = Kokkos::TeamPolicy<Bounds<Body>>;
+  const std::size_t bytes = scratch_size * sizeof(Real);
+  const int level =
+      has_own_team<Body> || std::cmp_less_equal(bytes, Bounded::scratch_size_max(0)) ? 0 : 1;
+  Bounded policy =
+      shares_host_memory() ? Bounded(count, Kokkos::AUTO) : Bounded(count, team_size<Body>());
+  Kokkos::parallel_for(label, policy.set_scratch_size(level, Kokkos::PerTeam(bytes)),
+                       WithScratch<Body>{body, bytes, level});
 }
 
 template <class T>

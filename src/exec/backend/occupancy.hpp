@@ -1,9 +1,26 @@
-// How many teams of 128 threads a GPU's processor must hold at once. Four leave a thread 128
-// registers. A kernel that would spill from those asks for fewer teams, in a static member.
+// How a kernel fills a GPU's processor. A kernel that is not content with the usual says so in a
+// static member.
 #pragma once
 
 namespace tumult::backend {
 
+// Such a kernel gets exactly that many threads on a GPU, and its scratch must fit in shared memory.
+template <class Body>
+inline constexpr bool has_own_team = requires {
+  Body::team_size;
+};
+
+template <class Body>
+constexpr int team_size() {
+  if constexpr (has_own_team<Body>) {
+    return Body::team_size;
+  } else {
+    return 128;
+  }
+}
+
+// The teams that a processor must hold at once. Four of the usual size leave a thread 128
+// registers.
 template <class Body>
 constexpr int teams_per_processor() {
   if constexpr (requires { Body::teams_per_processor; }) {

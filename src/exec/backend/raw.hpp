@@ -18,6 +18,7 @@ struct Team {
   static int rank() { return 0; }
   static int size() { return 1; }
   static void barrier() {}
+  static bool any(bool own) { return own; }
 };
 
 // The body is copied and wholly inlined, so that what it captured can live in registers.

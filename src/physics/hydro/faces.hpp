@@ -74,11 +74,11 @@ struct FaceMasses {
   Real low, high;
 };
 
-// A gas of a block that has two, or else of any block.
+// One of a pair of gases. Among any other number, each is the first.
 template <int n>
 using Slot = std::integral_constant<int, n>;
 
-// body(id, its slot). With `pair` the block has exactly two gases, and the loop is unrolled.
+// body(id, its slot). With `pair` there are exactly two gases, and the loop is unrolled.
 template <bool pair, class Body>
 TUMULT_INLINE void for_each_gas(IdSet ids, const Body& body) {
   if constexpr (pair) {
@@ -89,10 +89,8 @@ TUMULT_INLINE void for_each_gas(IdSet ids, const Body& body) {
   }
 }
 
-template <bool pair>
-inline constexpr int mixed_face_scratch =
-    reals_in<GasMixture, Real3, SlopeRules, Portion, Real, BothFaces> +
-    (pair ? reals_in<Portion, FaceMasses, FaceMasses> : 0);
+inline constexpr int mixed_face_scratch = reals_in<GasMixture, Real3, SlopeRules, Portion, Real,
+                                                   BothFaces, Portion, FaceMasses, FaceMasses>;
 
 // Scratch cannot hold a number of materials that is known only at run time, so each pass over them
 // takes one material's portions afresh. Those of a pair are kept, and so are the masses on their

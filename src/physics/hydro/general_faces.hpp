@@ -32,8 +32,11 @@ struct FaceStates {
   FaceState low, high;
 };
 
-inline constexpr int general_face_scratch =
-    reals_in<Real, CellRules, Real, Real, Edges, Edges, Real, FaceStates, Real3, Real3>;
+TUMULT_INLINE constexpr int general_face_scratch(bool low_mach) {
+  return reals_in<Real, CellRules, Real, Real, Edges, Edges, Real, Edges, Edges, FaceStates,
+                  Real3> +
+         (low_mach ? reals_in<Real3> : 1);
+}
 
 template <int axis, int reach, int high_faces, class Line>
 class GeneralFaces {
@@ -41,7 +44,8 @@ class GeneralFaces {
   using Scratch = decltype(scratch<T>(std::declval<Line>()));
 
  public:
-  TUMULT_INLINE GeneralFaces(const Line& line, const GeneralArguments& arguments, int b)
+  // `ids` may leave out those of the block that the line lacks.
+  TUMULT_INLINE GeneralFaces(const Line& line, const GeneralArguments& arguments, int b, IdSet ids)
       : line_(line),
         given_(arguments),
         b_(b),
@@ -52,7 +56,10 @@ class GeneralFaces {
         fraction_(scratch<Real>(line)),
         edges_(scratch<Edges>(line)),
         fraction_edges_(scratch<Edges>(line)),
-        transport_(scratch<Real>(line)) {
+        transport_(scratch<Real>(line)),
+        first_(scratch<Edges>(line)),
+        second_(scratch<Edges>(line)) {
+    fluid_.ids = ids;
     sum_masses(line_, fluid_, density_);
     set_rules();
   }
@@ -76,8 +83,9 @@ class GeneralFaces {
       });
     };
     for (const int id : fluid_.ids) {
-      take_fraction(id);
+      take_fraction(id, is_kept(id));
       take_own(fluid_.mass(id), true);
+      remember(id, [&](auto at) { return amounts(at); });
       keep([](FaceState& face, Real q, Real fraction) { face.bulk.density += fraction * q; });
       take_own(given_.view(given_.closed.energy, given_.stage.in, b_, id), false);
       keep([](FaceState& face, Real q, Real fraction) { face.bulk.energy += fraction * q; });
@@ -101,6 +109,7 @@ class GeneralFaces {
   // After `solve`, these give the fluxes of what rides on the mixture. First a material's mass.
   template <class Fluxes>
   TUMULT_INLINE void carry(int id, Fluxes& fluxes) {
+    if (is_kept(id)) return recall(id, [&](const auto& masses) { upwind(fluxes, masses); });
     carry_own(id, fluid_.mass(id), true, fluxes);
   }
 
@@ -110,10 +119,14 @@ class GeneralFaces {
     return transport_(at);
   }
 
-  // The volume of the material that was carried last.
+  // The volume of the material whose mass was carried last.
   template <class Fluxes>
-  TUMULT_INLINE void carry_its_volume(Fluxes& fluxes) {
-    upwind(fluxes, [&](auto at, auto side) { return fraction_(at) + side(fraction_edges_(at)); });
+  TUMULT_INLINE void carry_its_volume(int id, Fluxes& fluxes) {
+    if (is_kept(id)) take_fraction(id, false);
+    upwind(fluxes, [&](auto at) {
+      return Edges{fraction_(at) + fraction_edges_(at).low,
+                   fraction_(at) + fraction_edges_(at).high};
+    });
   }
 
   template <class Fluxes>
@@ -144,22 +157,48 @@ class GeneralFaces {
   TUMULT_INLINE auto sloped() const { return line_.template narrowed<axis, 1, high_faces>(); }
   TUMULT_INLINE auto faces() const { return line_.template narrowed<axis, 0, high_faces>(); }
 
-  template <class Fluxes, class AtFace>
-  TUMULT_INLINE void upwind(Fluxes& fluxes, const AtFace& at_face) {
+  // Scratch cannot hold a number of materials that is known only at run time. For the first two it
+  // keeps what would be reconstructed again: the fraction's edges, and after that the masses on the
+  // faces.
+  TUMULT_INLINE bool is_kept(int id) const {
+    return (fluid_.ids - (fluid_.ids - IdSet::first(id))).size() < 2;
+  }
+
+  template <class Use>
+  TUMULT_INLINE void recall(int id, const Use& use) {
+    id == fluid_.ids.front() ? use(first_) : use(second_);
+  }
+
+  template <class Source>
+  TUMULT_INLINE void remember(int id, const Source& source) {
+    if (id == fluid_.ids.front()) {
+      sweep(sloped(), [&](auto at) { first_.set(at, source(at)); });
+    } else if (is_kept(id)) {
+      sweep(sloped(), [&](auto at) { second_.set(at, source(at)); });
+    }
+  }
+
+  // On a cell's two faces, the amount in hand for each volume of the mixture.
+  template <class Index>
+  TUMULT_INLINE Edges amounts(const Index& at) const {
+    return {(fraction_(at) + fraction_edges_(at).low) * (value_(at) + edges_(at).low),
+            (fraction_(at) + fraction_edges_(at).high) * (value_(at) + edges_(at).high)};
+  }
+
+  template <class Fluxes, class OnFaces>
+  TUMULT_INLINE void upwind(Fluxes& fluxes, const OnFaces& on_faces) {
+    line_.barrier();
     sweep(faces(), [&](auto at) {
-      const Real left = at_face(shift<axis, -1>(at), [](const Edges& edges) { return edges.high; });
-      const Real right = at_face(at, [](const Edges& edges) { return edges.low; });
+      const Real left = on_faces(shift<axis, -1>(at)).high, right = on_faces(at).low;
       fluxes.set(at, transport_(at) * (transport_(at) > 0 ? left : right));
     });
   }
 
   template <class Fluxes>
   TUMULT_INLINE void carry_own(int id, const BlockView& amount, bool positive, Fluxes& fluxes) {
-    take_fraction(id);
+    take_fraction(id, false);
     take_own(amount, positive);
-    upwind(fluxes, [&](auto at, auto side) {
-      return (fraction_(at) + side(fraction_edges_(at))) * (value_(at) + side(edges_(at)));
-    });
+    upwind(fluxes, [&](auto at) { return amounts(at); });
   }
 
   template <class Fluxes>
@@ -287,10 +326,15 @@ class GeneralFaces {
     });
   }
 
-  TUMULT_INLINE void take_unbalanced_fraction(int id) {
+  TUMULT_INLINE void take_unbalanced_fraction(int id, bool remembered) {
     const BlockView fraction = given_.view(given_.closed.fraction, given_.stage.in, b_, id);
     line_.barrier();
     inner(line_, [&](auto at) { fraction_.set(at, fraction(at)); });
+    if (remembered) {
+      return recall(id, [&](const auto& edges) {
+        sweep(sloped(), [&](auto at) { fraction_edges_.set(at, edges(at)); });
+      });
+    }
     reconstruct(given_.method.fraction_recon, sharp, fraction_edges_,
                 [&](auto at) { return fraction_(at) - fraction_(shift<axis, -1>(at)); });
     if (given_.method.thinc_steepness > 0) sharpen(fraction);
@@ -302,13 +346,14 @@ class GeneralFaces {
     });
   }
 
-  TUMULT_INLINE void take_fraction(int id) {
+  TUMULT_INLINE void take_fraction(int id, bool remembered) {
     if (fluid_.ids.size() == 1) {
+      line_.barrier();
       sweep(line_, [&](auto at) { fraction_.set(at, 1); });
       sweep(sloped(), [&](auto at) { fraction_edges_.set(at, {}); });
       return;
     }
-    take_unbalanced_fraction(id);
+    take_unbalanced_fraction(id, remembered);
     sweep(sloped(), [&](auto at) {
       const Edges edges = fraction_edges_(at);
       fraction_edges_.set(at,
@@ -340,7 +385,8 @@ class GeneralFaces {
       });
     };
     for (const int id : fluid_.ids) {
-      take_unbalanced_fraction(id);
+      take_unbalanced_fraction(id, false);
+      remember(id, fraction_edges_);
       change_balance([](const Balance& balance, Real edge) { return balance.with(edge); });
     }
     change_balance([](const Balance& balance, Real) { return balance.factors(); });
@@ -352,7 +398,7 @@ class GeneralFaces {
     for (int side = 0; side < 2 * given_.shape.dimensions; ++side) {
       const int across = side / 2, sign = 2 * (side % 2) - 1;
       if (across == axis) continue;
-      sum_masses(sloped(), fluid_, fraction_, sign * unit(across));
+      sum_masses(sloped(), given_.in(b_), fraction_, sign * unit(across));
       const BlockView momentum = fluid_.momentum.moved(sign * unit(across));
       inner(sloped(), [&](auto at) {
         const Real step = (1 / fraction_(at)) * momentum(at, across) - velocity(at)[across];
@@ -427,6 +473,7 @@ class GeneralFaces {
   Scratch<Real> value_, fraction_;         // of the quantity and the material in hand
   Scratch<Edges> edges_, fraction_edges_;  // likewise
   Scratch<Real> transport_;
+  Scratch<Edges> first_, second_;
 };
 
 }  // namespace tumult

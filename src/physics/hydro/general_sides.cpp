@@ -14,7 +14,7 @@ struct GeneralSide : GeneralArguments {
     const TargetFace<axis> face(*this, target, listed, cell.cell);
     const int b = face.block;
     auto line = cell.widened<axis, reach, reach - 1>();
-    GeneralFaces<axis, reach, 0, decltype(line)> solver(line, *this, b);
+    GeneralFaces<axis, reach, 0, decltype(line)> solver(line, *this, b, in.ids[b]);
     auto fluxes = scratch<Conserved>(line);
     auto carried = scratch<Real>(line);
     const auto store = [&](const BlockView& side) {
@@ -26,7 +26,7 @@ struct GeneralSide : GeneralArguments {
       solver.carry(id, carried);
       inner(cell, [&](auto at) { face.set_mass(id, carried(at)); });
       if (closure != Closure::pressure || !face.on_side()) continue;
-      solver.carry_its_volume(carried);
+      solver.carry_its_volume(id, carried);
       store(view(closed.fraction, Part::sides, b, id));
     }
     for (int n = 0; n < rider_count && face.on_side(); ++n) {

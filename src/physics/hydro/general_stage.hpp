@@ -1,15 +1,13 @@
-// The fused stage of the general scheme, and its fluxes on the fine side of faces between levels.
+// The fused stage of the general scheme.
 #pragma once
 
 #include "physics/hydro/general_faces.hpp"
+#include "physics/hydro/launch_stage.hpp"
 
 namespace tumult {
 
 template <int reach>
 struct GeneralStage : GeneralArguments {
-  using Range = Loop<>::Range;
-  static constexpr int teams_per_processor = reach == 2 ? 3 : 2;
-
   // Of a cell's low and high face: area times the stage's step, over volume.
   struct Openings {
     Real low, high;
@@ -17,7 +15,7 @@ struct GeneralStage : GeneralArguments {
 
   // Pressure also pushes on a ring's or shell's sides. Its swirl keeps its angular momentum, and
   // pulls outwards.
-  template <class Fluxes, class Gains, class Weights>
+  template <class Range, class Fluxes, class Gains, class Weights>
   TUMULT_INLINE void add_radial_inflow(const Range& cells, int b, const Fluxes& fluxes,
                                        const Weights& openings, Gains& gains) const {
     const Radial radial = info[b].geometry.radial;
@@ -46,9 +44,9 @@ struct GeneralStage : GeneralArguments {
   }
 
   // The gains of masses, volumes and riders are summed in their output arrays.
-  template <int axis, class Gains>
+  template <int axis, class Range, class Gains>
   TUMULT_INLINE void add_axis(const Range& cells, int b, Gains& gains) const {
-    auto line = cells.widened<axis, reach, reach>();
+    auto line = cells.template widened<axis, reach, reach>();
     const auto faces = line.template narrowed<axis, 0, 1>();
     const unsigned finer_sides = info[b].surroundings.finer_sides;
     const Real dt_over_width = stage.dt * info[b].inverse_width[axis];
@@ -62,7 +60,12 @@ struct GeneralStage : GeneralArguments {
                           static_cast<Real>(scale * radial.area(at.ijk.x + 1))});
       });
     }
-    GeneralFaces<axis, reach, 1, decltype(line)> solver(line, *this, b);
+    const IdSet present = ids_on(line, in.ids[b], [&](int id) {
+      return [mass = in.mass(b, id), fraction = view(closed.fraction, stage.in, b, id)](auto at) {
+        return !both(mass(at) == 0, fraction(at) == 0);
+      };
+    });
+    GeneralFaces<axis, reach, 1, decltype(line)> solver(line, *this, b, present);
     {
       auto fluxes = scratch<Conserved>(line);
       solver.solve(fluxes);
@@ -84,16 +87,21 @@ struct GeneralStage : GeneralArguments {
         });
       } else {
         inner(cells, [&](auto at) {
-          gain(at) =
-              with_inflow<axis>(gain(at), dt_over_width, fluxes(at), fluxes(shift<axis, 1>(at)));
+          gain(at) = with_inflow<axis>(axis == 0 ? 0 : gain(at), dt_over_width, fluxes(at),
+                                       fluxes(shift<axis, 1>(at)));
         });
       }
     };
-    for (const int id : in.ids[b]) {
-      solver.carry(id, fluxes);
+    const auto nothing_flows = [&] {
+      line.barrier();
+      sweep(faces, [&](auto at) { fluxes.set(at, 0); });
+    };
+    const bool all_gain = axis == 0 || (finer_sides >> 2 * axis & 3) != 0;
+    for (const int id : all_gain ? in.ids[b] : present) {
+      present.has(id) ? solver.carry(id, fluxes) : nothing_flows();
       add_gain(sides.mass, out.mass(b, id), id);
       if (closure != Closure::pressure) continue;
-      solver.carry_its_volume(fluxes);
+      present.has(id) ? solver.carry_its_volume(id, fluxes) : nothing_flows();
       add_gain(pack.view(closed.fraction, Part::sides), view(closed.fraction, stage.out, b, id),
                id);
     }
@@ -112,7 +120,7 @@ struct GeneralStage : GeneralArguments {
   }
 
   // Turns the gain in the output array into the new value, less `share` times the input.
-  template <class Shares>
+  template <class Range, class Shares>
   TUMULT_INLINE void advance(const Range& cells, const BlockView& first, const BlockView& now,
                              const BlockView& next, const Shares& share) const {
     const Real weight = stage.in_weight;
@@ -122,6 +130,7 @@ struct GeneralStage : GeneralArguments {
   }
 
   // Volume fractions are advected: their gain, less their part of the gain of all volume.
+  template <class Range>
   TUMULT_INLINE void advance_carried(const Range& cells, int b) const {
     const auto nothing = [](auto /*at*/) { return 0.0_r; };
     const auto advance_field = [&](Field field, int id, const auto& share) {
@@ -142,7 +151,7 @@ struct GeneralStage : GeneralArguments {
   }
 
   // The velocity stays as it is, and the gain of energy is one of internal energy.
-  template <class Gains>
+  template <class Range, class Gains>
   TUMULT_INLINE void drift(const Range& cells, int b, const Gains& gains) const {
     const FluidBlock first = start(b), now = in(b), next = out(b);
     auto densities = scratch<Real3>(cells);
@@ -161,11 +170,10 @@ struct GeneralStage : GeneralArguments {
     });
   }
 
-  TUMULT_INLINE void operator()(const Range& cells, int b) const {
-    auto gains = scratch<Conserved>(cells);
-    add_axis<0>(cells, b, gains);
-    if (shape.dimensions > 1) add_axis<1>(cells, b, gains);
-    if (shape.dimensions > 2) add_axis<2>(cells, b, gains);
+  TUMULT_INLINE static bool skips(int /*b*/) { return false; }
+
+  template <class Range, class Gains>
+  TUMULT_INLINE void finish(const Range& cells, int b, const Gains& gains) const {
     advance_carried(cells, b);
     if (method.riemann == Riemann::kinematic) return drift(cells, b, gains);
     advance_motion(cells, *this, b, gains);
@@ -174,9 +182,10 @@ struct GeneralStage : GeneralArguments {
 
 template <int reach>
 void advance_general(const GeneralArguments& arguments, const IndexSpace& blocks) {
-  constexpr int scratch_values = 2 * reals_in<Conserved> + 2 + general_face_scratch;
-  Loop<>::outer("hydro stage, general", blocks.with_scratch({scratch_values, reach}),
-                GeneralStage<reach>{arguments});
+  const int scratch_values =
+      reals_in<Conserved> + 2 + general_face_scratch(arguments.method.low_mach);
+  launch_stage("hydro stage, general", blocks.with_scratch({scratch_values, reach}),
+               GeneralStage<reach>{arguments});
 }
 
 }  // namespace tumult

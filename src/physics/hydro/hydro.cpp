@@ -110,8 +110,7 @@ class Hydro : public Package {
                                    : advance_general<3>)(given, mesh.space(blocks.awake));
     } else {
       advance_pure(given, mesh.space(blocks.pure));
-      advance_pair(given, mesh.space(blocks.paired));
-      advance_mixed(given, mesh.space(blocks.crowded), false);
+      advance_mixed(given, mesh.space(blocks.mixed), false);
       if (rounds_ > 0) advance_mixed(given, mesh.space(blocks.pure), true);
     }
   }

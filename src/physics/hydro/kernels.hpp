@@ -44,7 +44,6 @@ void clear_report(StageReport* report);
 // The fused stage: reconstructs, solves the faces, updates and checks, storing no flux.
 // The first leaves troubled blocks to the last.
 void advance_pure(const StageArguments& arguments, const IndexSpace& blocks);
-void advance_pair(const StageArguments& arguments, const IndexSpace& blocks);
 void advance_mixed(const StageArguments& arguments, const IndexSpace& blocks, bool only_troubled);
 
 // Where fluxes go when faces are solved one by one: those of the fine sides of faces between levels

@@ -1,6 +1,6 @@
 #include "physics/materials/prolongation.hpp"
 
-#include "exec/loops.hpp"
+#include "exec/box_loop.hpp"
 
 namespace tumult {
 namespace {
@@ -95,7 +95,7 @@ struct ProlongFluid {
     return coldest < least_energy * u ? ((1 - least_energy) * u / (u - coldest)) * factor : factor;
   }
 
-  TUMULT_INLINE void operator()(const BoxLoop::Range& range, int n) const {
+  TUMULT_INLINE void operator()(const BoxLoop<>::Range& range, int n) const {
     const Prolong job = prolongs[n];
     if (job.centring != Centring::cell) return;
     const int b = job.block;
@@ -130,7 +130,7 @@ struct ProlongFluid {
 
 ProlongationHook fluid_prolongation(const Fluid& fluid) {
   return {fluid.mass, [&fluid](const Shape& shape, const ProlongList& list, const Pack& pack) {
-            BoxLoop::outer(
+            BoxLoop<>::outer(
                 "prolong fluid", list.parents(),
                 ProlongFluid{shape, list.prolongs(), fluid.mass, fluid.momentum, fluid.energy, pack,
                              fluid.least_energy, fluid.general, fluid.closed, fluid.device_riders,

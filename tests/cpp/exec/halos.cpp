@@ -1,4 +1,5 @@
 // Stencils: widened and narrowed ranges, scratch, sweeps and planes.
+#include "exec/pencil_loop.hpp"
 #include "grid.hpp"
 
 namespace tumult {
@@ -76,6 +77,53 @@ TYPED_TEST(Halos, FluxKernelMatchesAPlainLoop) {
       return sum;
     }));
   }
+}
+
+template <int axis>
+void add_in_pencils(const Grid& grid) {
+  const GridView in = grid.in(), out = grid.out();
+  PencilLoop<axis>::outer(
+      "pencils", grid.space({reals_in<Real, Cell, Real>, 2}),
+      TUMULT_LAMBDA(const PencilRange<axis>& cells, int b) {
+        auto gains = scratch<Real>(cells);
+        inner(cells, [&](auto at) { gains.set(at, out(b, at)); });
+        add_differences<axis>(cells, b, in, gains);
+        inner(cells, [&](auto at) { out(b, at) = gains(at); });
+      });
+}
+
+TEST(Pencils, FluxKernelMatchesAPlainLoop) {
+  for (const Box& box : test_boxes) {
+    const Grid grid(box);
+    add_in_pencils<0>(grid);
+    add_in_pencils<1>(grid);
+    add_in_pencils<2>(grid);
+    EXPECT_TRUE(grid.holds([&](int b, Int3 p) {
+      Real sum = 0;
+      for (int axis = 0; axis < 3; ++axis)
+        sum += plain_flux(b, p, axis) - 2 * plain_flux(b, p + unit(axis), axis);
+      return sum;
+    }));
+  }
+}
+
+// Every range here has the cell with x = -1 in its halo, and only block 2 looks for it.
+template <class L>
+void mark_if_found(const Grid& grid) {
+  const GridView out = grid.out();
+  L::outer(
+      "any", grid.space({.halo = 2}), TUMULT_LAMBDA(const typename L::Range& cells, int b) {
+        const bool found = any_of(cells.template widened<0, 2, 2>(),
+                                  [&](auto at) { return both(b == 2, at.ijk.x == -1); });
+        inner(cells, [&](auto at) { out(b, at) += found ? 1 : 0; });
+      });
+}
+
+TEST(AnyOf, TellsTheWholeRangeOfOnePointInItsHalo) {
+  const Grid grid(Box{{}, {2, 9, 7}});
+  mark_if_found<Loop<unconstrained, Order::bovi>>(grid);
+  mark_if_found<PencilLoop<0>>(grid);
+  EXPECT_TRUE(grid.holds([](int b, Int3) { return b == 2 ? 2.0_r : 0.0_r; }));
 }
 
 template <class L>

@@ -1,4 +1,5 @@
 // Loops without a halo: which points they visit, and what they reduce to.
+#include "exec/box_loop.hpp"
 #include "grid.hpp"
 
 namespace tumult {
@@ -123,32 +124,43 @@ TEST(Reductions, MatchAPlainLoop) {
   check_reductions<Loop<no_ghost, backend::simd_teams ? Order::bvoi : Order::boiv>>();
 }
 
-void number_points(const BoxList& boxes, DeviceSpan<int> starts, DeviceSpan<int> values) {
+template <int run>
+void number_points(const BoxList<run>& boxes, DeviceSpan<Real> values, DeviceSpan<int> starts) {
   const DeviceSpan<Int3> extents = boxes.extents().span();
-  BoxLoop::outer(
-      "boxes", boxes, TUMULT_LAMBDA(const BoxLoop::Range& points, int n) {
+  BoxLoop<run>::outer(
+      "boxes", boxes, TUMULT_LAMBDA(const typename BoxLoop<run>::Range& points, int n) {
         const Int3 strides{1, extents[n].x, extents[n].x * extents[n].y};
-        inner(points, [&](auto at) { values[starts[n] + at.offset(strides)] += 2 * (n + 1); });
-        inner_short(points, [&](auto at) { values[starts[n] + at.offset(strides)] -= n + 1; });
+        const auto place = [&](auto at) -> Real& { return values[starts[n] + at.offset(strides)]; };
+        inner_store(points, place, [&](auto at) { return Real(at.offset(strides)); });
+        inner(points, [&](auto at) { place(at) += Real(starts[n] + 1); });
       });
 }
 
-TEST(BoxLoop, VisitsEachPointOfUnequalBoxesOnce) {
-  BoxList boxes;
+template <int run>
+void check_boxes() {
+  BoxList<run> boxes;
   for (const auto& extents :
        {std::vector<Int3>{{3, 5, 7}, {1, 1, 1}, {4, 0, 2}, {32, 1, 1}, {1, 33, 1}, {2, 2, 65}},
         std::vector<Int3>{{2, 1, 1}}, std::vector<Int3>{}}) {
-    std::vector<int> starts, expected;
+    std::vector<int> starts;
+    std::vector<Real> expected;
     for (const Int3& extent : extents) {
       starts.push_back(static_cast<int>(expected.size()));
-      expected.insert(expected.end(), Box{{}, extent}.size(), static_cast<int>(starts.size()));
+      for (int n = 0; n < Box{{}, extent}.size(); ++n)
+        expected.push_back(Real(expected.size() + 1));
     }
-    expected.resize(expected.size() + BoxList::piece_size);
-    const Array<int> device_starts(starts), values(std::vector<int>(expected.size(), 0));
+    expected.resize(expected.size() + std::size_t{run} * BoxPiece::threads);
+    const Array<Real> values(std::vector<Real>(expected.size(), 0));
     boxes.assign(extents);
-    number_points(boxes, device_starts.span(), values.span());
+    const Array<int> device_starts(starts);
+    number_points(boxes, values.span(), device_starts.span());
     EXPECT_EQ(values.to_vector(), expected);
   }
+}
+
+TEST(BoxLoop, VisitsEachPointOfUnequalBoxesOnce) {
+  check_boxes<1>();
+  check_boxes<4>();
 }
 
 }  // namespace

@@ -1,0 +1,88 @@
+// A loop over a list of unequal boxes, such as those of ghosts. There is no scratch.
+#pragma once
+
+#include "exec/loops.hpp"
+
+namespace tumult {
+
+// A GPU thread's points of one box.
+template <int run>
+struct RunRange {
+  Int3 points[run];
+  int count;
+
+  template <class Body>
+  TUMULT_INLINE void for_each(const Body& body) const {
+    for_each_numbered([&](int /*n*/, const auto& at) { body(at); });
+  }
+
+  // All loads are in flight before the first store waits for one.
+  template <class Place, class Value>
+  TUMULT_INLINE void store(const Place& place, const Value& value) const {
+    Real values[run] = {};
+    for_each_numbered([&](int n, const auto& at) { values[n] = value(at); });
+    for_each_numbered([&](int n, const auto& at) { place(at) = values[n]; });
+  }
+
+ private:
+  template <int n = 0, class Body>
+  TUMULT_INLINE void for_each_numbered(const Body& body) const {
+    if (n < count) body(n, At<false>{points[n], {}});
+    if constexpr (n + 1 < run) for_each_numbered<n + 1>(body);
+  }
+};
+
+template <int run = 1>
+struct BoxLoop {
+  using Range =
+      std::conditional_t<backend::simd_teams, TileRange<Loop<mixed_centring>>, RunRange<run>>;
+
+  // body(range, n) for the n-th box of the list.
+  template <class Body>
+  static void outer(const char* label, const BoxList<run>& boxes, const Body& body) {
+    const DeviceSpan<Int3> extents = boxes.extents().span();
+    if constexpr (backend::simd_teams) {
+      backend::launch_teams(label, static_cast<int>(boxes.extents().size()), 0,
+                            PerBox<Body>{extents, body});
+    } else {
+      backend::launch(label, static_cast<std::int64_t>(boxes.pieces().size()) * BoxPiece::threads,
+                      PerRun<Body>{extents, boxes.pieces().span(), body});
+    }
+  }
+
+  template <class Body>
+  struct PerBox {
+    DeviceSpan<Int3> extents;
+    Body body;
+
+    TUMULT_INLINE void operator()(const Team& team, int n) const {
+      Arena arena{team, 0, 0, 0};
+      body(Range{{{}, extents[n]}, {}, &arena}, n);
+    }
+  };
+
+  template <class Body>
+  struct PerRun {
+    DeviceSpan<Int3> extents;
+    DeviceSpan<BoxPiece> pieces;
+    Body body;
+
+    TUMULT_INLINE void operator()(std::int64_t thread) const {
+      const BoxPiece piece = pieces[thread / BoxPiece::threads];
+      const Box box{{}, extents[piece.box]};
+      const int first = piece.first + static_cast<int>(thread % BoxPiece::threads);
+      if (first >= box.size()) return;
+      Range range{{}, ceil_div(box.size() - first, BoxPiece::threads)};
+      for (int n = 0; n < run; ++n) range.points[n] = box.point(first + n * BoxPiece::threads);
+      body(range, piece.box);
+    }
+  };
+};
+
+// place(at) = value(at) for the points of a BoxLoop's range. No value may depend on a place.
+template <class Range, class Place, class Value>
+TUMULT_INLINE void inner_store(const Range& range, const Place& place, const Value& value) {
+  range.store(place, value);
+}
+
+}  // namespace tumult
