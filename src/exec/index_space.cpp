@@ -28,13 +28,19 @@ Tiling tile_box(const Box& box, const ScratchNeed& need, int most_points) {
   return {size, count, scratch_points(size, used, need)};
 }
 
-// Across x, at least four lines lie side by side, so that they fill a sector of memory.
+// Across x, at least four lines lie side by side, so that they fill a sector of memory; eight, if
+// that takes no more teams.
 Pencils cut_into_pencils(const Int3& extent, int axis, int halo) {
   const int all_lines = Box{{}, extent}.size() / extent[axis];
-  const int longest = Pencils::points / (axis == 0 ? 1 : 4) - 2 * halo;
-  const int pieces = ceil_div(extent[axis], longest), length = ceil_div(extent[axis], pieces);
-  const int lines = min(all_lines, Pencils::points / (length + 2 * halo));
-  return {halo, length, lines, pieces, ceil_div(all_lines, lines)};
+  const auto cut = [&](int least_lines) {
+    const int pieces = ceil_div(extent[axis], Pencils::points / least_lines - 2 * halo),
+              length = ceil_div(extent[axis], pieces),
+              lines = min(all_lines, Pencils::points / (length + 2 * halo));
+    return Pencils{halo, length, lines, pieces, ceil_div(all_lines, lines)};
+  };
+  if (axis == 0) return cut(1);
+  const Pencils narrow = cut(4), wide = cut(8);
+  return wide.pieces * wide.bundles <= narrow.pieces * narrow.bundles ? wide : narrow;
 }
 
 std::vector<BoxPiece> cut_into_pieces(const std::vector<Int3>& extents, int piece_size) {

@@ -14,6 +14,7 @@ struct ScratchNeed {
   int values = 0;
   int halo = 0;
   bool corners = false;  // whether one range is widened along several axes
+  int own = 0;           // of the values, those that a pencil on a GPU keeps in registers
 };
 
 struct IndexSpace {

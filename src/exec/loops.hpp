@@ -192,6 +192,21 @@ TUMULT_INLINE auto scratch(const Range& range) {
   return range.template scratch<T>();
 }
 
+// Scratch that no point reads at another. In a pencil on a GPU it stays in registers, as does all
+// scratch without a halo.
+template <class T, class Range>
+TUMULT_INLINE auto own_scratch(const Range& range) {
+  return range.template scratch<T, true>();
+}
+
+// Starts to fetch a value from a GPU's memory. Barriers and branches keep loads from overlapping,
+// so without this a thread waits for each in turn.
+TUMULT_INLINE void prefetch([[maybe_unused]] const Real& value) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.L2 [%0];" ::"l"(&value));
+#endif
+}
+
 // The Reals that one T takes, for declaring a ScratchNeed.
 template <class... T>
 inline constexpr int reals_in = ((sizeof(T) / sizeof(Real)) + ...);

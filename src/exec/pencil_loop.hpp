@@ -14,9 +14,10 @@ struct PencilLoop {
 
   // body(range, b) for every block b of the space.
   template <class Body>
-  static void outer(const char* label, const IndexSpace& space, const Body& body) {
+  static void outer(const char* label, IndexSpace space, const Body& body) {
     if (space.count == 0 || space.box.empty()) return;
     const Pencils cut = cut_into_pencils(space.box.extent(), axis, space.scratch.halo);
+    if (thread_for_each_point) space.scratch.values -= space.scratch.own;
     backend::launch_teams(label, space.count * cut.pieces * cut.bundles,
                           std::size_t{1} * space.scratch.values * Pencils::points,
                           PerPencil<Body>{space, cut, body});

@@ -3,10 +3,17 @@
 #pragma once
 
 #include "exec/index_space.hpp"
-#include "exec/indices.hpp"
+#include "exec/point_range.hpp"
 #include "exec/team_scratch.hpp"
 
 namespace tumult {
+
+// On a CPU, the threads of a team take the points in turn.
+#ifdef TUMULT_SEPARATE_DEVICE
+inline constexpr bool thread_for_each_point = true;
+#else
+inline constexpr bool thread_for_each_point = false;
+#endif
 
 // A team's pencil, and the point of it that the thread has in hand.
 template <int axis>
@@ -73,23 +80,26 @@ struct PencilRange {
 
   TUMULT_INLINE void barrier() const { pencil->arena.team.barrier(); }
 
-  template <class T>
-  TUMULT_INLINE TeamScratch<T, Places, Pencils::points> scratch() const {
-    return {&pencil->arena, {pencil}};
+  template <class T, bool own = std::is_same_v<Frame, NoHalo>>
+  TUMULT_INLINE auto scratch() const {
+    if constexpr (own && thread_for_each_point) {
+      return PointScratch<T, NoHalo>{};
+    } else {
+      return TeamScratch<T, Places, Pencils::points>{&pencil->arena, {pencil}};
+    }
   }
 
-  // On a CPU the threads of a team take the points in turn.
   template <class Body>
   TUMULT_INLINE void for_each(const Body& body) const {
-#ifdef TUMULT_SEPARATE_DEVICE
-    visit(body);
-#else
-    const Team& team = pencil->arena.team;
-    for (int point = team.rank(); point < Pencils::points; point += team.size()) {
-      pencil->turn_to(point);
+    if constexpr (thread_for_each_point) {
       visit(body);
+    } else {
+      const Team& team = pencil->arena.team;
+      for (int point = team.rank(); point < Pencils::points; point += team.size()) {
+        pencil->turn_to(point);
+        visit(body);
+      }
     }
-#endif
   }
 
   template <class Body>

@@ -50,7 +50,7 @@ struct PointRange {
 
   TUMULT_INLINE void barrier() const {}
 
-  template <class T>
+  template <class T, bool own = false>
   TUMULT_INLINE PointScratch<T, Frame> scratch() const {
     return {};
   }

@@ -20,6 +20,7 @@ struct Spent {
 
 std::map<Place, Spent> spent;
 Place place;
+std::vector<std::string> interrupted;  // by the open regions
 Clock::time_point since;
 
 void charge() {
@@ -49,7 +50,7 @@ std::vector<Entry> Recording::entries() {
 
 void Region::open(const char* label) const {
   charge();
-  place[kind_] = label;
+  interrupted.push_back(std::exchange(place[kind_], label));
   ++spent[place].calls;
   backend::begin_mark(label);
 }
@@ -57,7 +58,8 @@ void Region::open(const char* label) const {
 void Region::close() const {
   backend::end_mark();
   charge();
-  place[kind_].clear();
+  place[kind_] = std::move(interrupted.back());
+  interrupted.pop_back();
 }
 
 }  // namespace tumult::profile

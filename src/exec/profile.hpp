@@ -28,7 +28,7 @@ class Recording {
 
 inline bool recording = false;
 
-// Phases do not nest, nor do kernels. Only the main thread opens them.
+// Time goes to the innermost phase and kernel. Only the main thread opens them.
 class Region {
  public:
   enum Kind { phase, kernel };

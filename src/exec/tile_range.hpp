@@ -52,7 +52,7 @@ struct TileRange {
 
   TUMULT_INLINE void barrier() const { arena->team.barrier(); }
 
-  template <class T>
+  template <class T, bool own = false>
   TUMULT_INLINE TeamScratch<T, FrameLayout<Frame>, Rules::fixed_points> scratch() const {
     return {arena, FrameLayout<Frame>(Frame::around(cells))};
   }

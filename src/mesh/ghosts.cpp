@@ -69,7 +69,10 @@ void Ghosts::correct_fluxes(const Pack& pack, const std::vector<IdSet>& ids) {
 
 void Ghosts::prolong(const ProlongList& list, const FieldList& fields, const Pack& pack) const {
   if (list.empty()) return;
-  list.apply(spec_.shape, fields, pack);
+  const auto has_no_hook = [&](Field field) {
+    return fields_[field].prolongation != Prolongation::own;
+  };
+  if (std::ranges::any_of(fields.host(), has_no_hook)) list.apply(spec_.shape, fields, pack);
   for (const ProlongationHook& hook : hooks_.prolongations) {
     if (std::ranges::count(fields.host(), hook.field) > 0) hook.apply(spec_.shape, list, pack);
   }

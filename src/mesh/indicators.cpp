@@ -20,26 +20,28 @@ TUMULT_INLINE Real measure(Real below, Real q, Real above) {
 template <Indicator indicator>
 struct IndicatorKernel {
   FieldView view;
-  int id, component, dimensions;
+  int id, component;
+  Int3 used;
   DeviceSpan<Tally> results;
 
   TUMULT_INLINE void operator()(const Loop<>::Range& range, int b) const {
     if (view.slot(b, id) == nullptr) return tally(Max<Tally>(), &results[b], ordered_key(0.0));
     const BlockView q = view(b, id);
-    for (int axis = 0; axis < (indicator < Indicator::difference ? 1 : dimensions); ++axis) {
-      const int step = q.strides[axis];
-      inner_tally(range, Max<Tally>(), &results[b], [&](auto at) {
-        const Real* centre = &q(at, component);
+    const Int3 steps = used * q.strides;
+    inner_tally(range, Max<Tally>(), &results[b], [&](auto at) {
+      const Real* centre = &q(at, component);
+      const auto along = [&](int step) {
         return ordered_key(measure<indicator>(centre[-step], *centre, centre[step]));
-      });
-    }
+      };
+      return max(along(1), max(along(steps.y), along(steps.z)));
+    });
   }
 };
 
 template <Indicator indicator>
-void run(const Mesh& mesh, const Variable& variable, int component, const Array<Tally>& results) {
-  const IndicatorKernel<indicator> kernel{mesh.view(variable.field), variable.id, component,
-                                          mesh.shape().dimensions, results.span()};
+void run(const Mesh& mesh, const Gauge& gauge, DeviceSpan<Tally> results) {
+  const IndicatorKernel<indicator> kernel{mesh.view(gauge.variable.field), gauge.variable.id,
+                                          gauge.component, mesh.shape().used(), results};
   for (const Partition& partition : mesh.partitions()) {
     Loop<>::outer("indicate", mesh.space(partition.all, Domain::interior, 1), kernel);
   }
@@ -47,16 +49,19 @@ void run(const Mesh& mesh, const Variable& variable, int component, const Array<
 
 }  // namespace
 
-std::vector<double> indicate(const Mesh& mesh, Indicator indicator, const Variable& variable,
-                             int component) {
+std::vector<std::vector<double>> indicate(const Mesh& mesh, const std::vector<Gauge>& gauges) {
   constexpr std::array kernels{run<Indicator::largest>, run<Indicator::negated_smallest>,
                                run<Indicator::difference>, run<Indicator::first_derivative>,
                                run<Indicator::second_derivative>};
   Array<Tally>& results = mesh.tallies();
-  results.assign(std::vector<Tally>(mesh.blocks(), Max<Tally>::identity));
-  kernels[static_cast<int>(indicator)](mesh, variable, component, results);
-  std::vector<double> values;
-  for (const Tally key : results.to_vector()) values.push_back(from_ordered_key(key));
+  const std::size_t blocks = mesh.blocks();
+  results.assign(std::vector<Tally>(gauges.size() * blocks, Max<Tally>::identity));
+  for (std::size_t n = 0; n < gauges.size(); ++n)
+    kernels[static_cast<int>(gauges[n].indicator)](mesh, gauges[n], {results.data() + n * blocks});
+  const std::vector<Tally> keys = results.to_vector();
+  std::vector<std::vector<double>> values(gauges.size());
+  for (std::size_t n = 0; n < keys.size(); ++n)
+    values[n / blocks].push_back(from_ordered_key(keys[n]));
   return values;
 }
 

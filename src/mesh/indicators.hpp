@@ -16,9 +16,15 @@ enum class Indicator {
   second_derivative,  // |a - q| / (|a| + |q|)
 };
 
-// For each block of this rank, the greatest value over the axes, the interior and one layer of
-// ghosts, which must be filled. A variable counts as zero on blocks that do not hold it.
-std::vector<double> indicate(const Mesh& mesh, Indicator indicator, const Variable& variable,
-                             int component = 0);
+struct Gauge {
+  Indicator indicator;
+  Variable variable;
+  int component = 0;
+};
+
+// For each gauge and each block of this rank, the greatest value over the axes, the interior and
+// one layer of ghosts, which must be filled. A variable counts as zero on blocks that do not hold
+// it. The host waits once for all of them.
+std::vector<std::vector<double>> indicate(const Mesh& mesh, const std::vector<Gauge>& gauges);
 
 }  // namespace tumult

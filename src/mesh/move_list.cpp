@@ -73,8 +73,24 @@ struct MoveKernel {
   DeviceSpan<Parcel> parcels;
   Real* message;
 
+  TUMULT_INLINE void prefetch_source(const Moves::Range& range, const Move& move) const {
+    for (int f = 0; f < field_count; ++f) {
+      const FieldView& view = from.view(fields[f]);
+      if (view.centring != move.centring) continue;
+      for (const int id : from.ids_of(view, move.from.block)) {
+        const Points source = points_of(from, fields[f], move.from, id, 0);
+        const std::ptrdiff_t stride =
+            points_of(from, fields[f], move.from, id, 1).first - source.first;
+        inner(range, [&](auto at) {
+          for (int c = 0; c < view.components; ++c) prefetch((&source[at.ijk])[c * stride]);
+        });
+      }
+    }
+  }
+
   TUMULT_INLINE void operator()(const Moves::Range& range, int n) const {
     const Move move = moves[n];
+    if (!backend::simd_teams && leg == Leg::whole) prefetch_source(range, move);
     const Pack& pack = leg == Leg::pack ? from : to;
     const IdSet sent = leg == Leg::whole ? from.ids[move.from.block] : parcels[n].ids;
     const IdSet taken = leg == Leg::pack ? sent : to.ids[move.to.block];

@@ -46,9 +46,8 @@ const Schema<CriterionKeys> schema{
        .help = "The finest level that this criterion asks for; the root is 0."}}}};
 
 struct Criterion {
-  Indicator indicator;
-  Variable variable;
-  int component, max_level;
+  Gauge gauge;
+  int max_level;
   double refine_above, coarsen_below;
 };
 
@@ -59,9 +58,8 @@ class Criteria : public Package {
   void vote(Mesh& mesh, std::vector<Vote>& votes) override {
     mesh.fill_ghosts();
     for (const Criterion& criterion : criteria_) {
-      mesh.activate(criterion.variable.field);
-      const std::vector<double> measures =
-          indicate(mesh, criterion.indicator, criterion.variable, criterion.component);
+      mesh.activate(criterion.gauge.variable.field);
+      const std::vector<double> measures = indicate(mesh, {criterion.gauge}).front();
       for (int b = 0; b < mesh.blocks(); ++b) {
         const bool finer = measures[b] > criterion.refine_above;
         if (!finer && measures[b] < criterion.coarsen_below) continue;
@@ -107,9 +105,7 @@ Criterion read_criterion(Reader& reader, const std::string& block, const Fields&
   const double sign = small ? -1 : 1;
   const Variable variable = find_variable(reader, block, keys, fields);
   const int phase = variable.phases > 1 ? keys.vector_i : 0;
-  return {indicator,
-          {variable.field, variable.id + phase},
-          keys.vector_i - phase,
+  return {{indicator, {variable.field, variable.id + phase}, keys.vector_i - phase},
           keys.max_level.value_or(INT32_MAX),
           sign * keys.refine_tol,
           sign * keys.derefine_tol};

@@ -1,6 +1,7 @@
 #include <cuda_runtime.h>
 #include <nvtx3/nvToolsExt.h>
 
+#include <cstring>
 #include <stdexcept>
 #include <utility>
 
@@ -9,15 +10,42 @@
 #include "exec/memory.hpp"
 
 namespace tumult::backend {
-namespace {
-int devices = 0, device = 0;
-}
 
 void check(cudaError_t status, const char* label) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // or a failed allocation would be blamed on the next launch too
   throw std::runtime_error(std::string("CUDA, ") + label + ": " + cudaGetErrorString(status));
 }
+
+namespace {
+
+int devices = 0, device = 0;
+
+// A plain copy to the GPU waits for its kernels. One from pinned memory only joins their queue, so
+// what is sent waits its turn in a ring of that. Small results come back faster through it too.
+constexpr std::size_t ring_bytes = 8 << 20, longest_piece = 1 << 20;
+
+char* take_from_ring(std::size_t bytes) {
+  static void* ring = nullptr;
+  static std::size_t used = 0;
+  if (ring == nullptr) check(cudaMallocHost(&ring, ring_bytes), "allocating");
+  if (used + bytes > ring_bytes) {
+    fence();
+    used = 0;
+  }
+  return static_cast<char*>(ring) +
+         std::exchange(used, used + ceil_div<std::size_t>(bytes, 64) * 64);
+}
+
+void upload(char* to, const char* from, std::size_t bytes) {
+  for (std::size_t sent = 0; sent < bytes; sent += longest_piece) {
+    const std::size_t piece = min(bytes - sent, longest_piece);
+    const void* pinned = std::memcpy(take_from_ring(piece), from + sent, piece);
+    check(cudaMemcpyAsync(to + sent, pinned, piece, cudaMemcpyHostToDevice), "copying");
+  }
+}
+
+}  // namespace
 
 void initialise(int rank_on_node, int ranks_on_node) {
   host::share_cores(ranks_on_node);
@@ -37,10 +65,16 @@ std::string device_name() {
 int threads() { return 1; }
 bool shares_host_memory() { return false; }
 
+// Asking is slow, so an answer serves until this rank has taken an eighth of it.
 std::size_t free_bytes(int ranks_on_node) {
-  std::size_t free = 0, total = 0;
-  check(cudaMemGetInfo(&free, &total), "reading the free memory");
-  return free / ceil_div(ranks_on_node, devices);
+  static std::size_t share = 0, held = 0;
+  if (device_bytes() < held / 2 || device_bytes() >= held + share / 8) {
+    std::size_t free = 0, total = 0;
+    check(cudaMemGetInfo(&free, &total), "reading the free memory");
+    share = free / ceil_div(ranks_on_node, devices);
+    held = device_bytes();
+  }
+  return share + held - device_bytes();
 }
 
 void* allocate(std::size_t bytes) {
@@ -67,8 +101,12 @@ int device_attribute(cudaDeviceAttr attribute) {
   return value;
 }
 
-void copy(void* to, Space /*to_space*/, const void* from, Space /*from_space*/, std::size_t bytes) {
-  check(cudaMemcpy(to, from, bytes, cudaMemcpyDefault), "copying");
+void copy(void* to, Space to_space, const void* from, Space from_space, std::size_t bytes) {
+  if (to_space == Space::device && from_space == Space::host)
+    return upload(static_cast<char*>(to), static_cast<const char*>(from), bytes);
+  void* first = to_space == Space::host && bytes <= longest_piece ? take_from_ring(bytes) : to;
+  check(cudaMemcpy(first, from, bytes, cudaMemcpyDefault), "copying");
+  if (first != to) std::memcpy(to, first, bytes);
 }
 
 void fence() { check(cudaDeviceSynchronize(), "waiting for kernels"); }

@@ -28,6 +28,15 @@ TUMULT_INLINE void on_coarse_sides(const Faces& faces, const Shape& shape, unsig
   faces.barrier();
 }
 
+template <class Range>
+TUMULT_INLINE void prefetch_fluid(const Range& range, const FluidBlock& fluid) {
+  inner(range, [&](auto at) {
+    for (int c = 0; c < 3; ++c) prefetch(fluid.momentum(at, c));
+    prefetch(fluid.energy(at));
+    for (const int id : fluid.ids) prefetch(fluid.mass(id)(at));
+  });
+}
+
 // Axes are summed as (x + y) + z; `before` is not read for x.
 template <int axis>
 TUMULT_INLINE Real with_inflow(Real before, Real dt_over_width, Real low_flux, Real high_flux) {

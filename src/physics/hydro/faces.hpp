@@ -66,14 +66,6 @@ struct MixedBlock {
   BlockView troubled;     // null, or positive in cells whose faces must be of first order
 };
 
-struct BothFaces {
-  Bulk low, high;
-};
-
-struct FaceMasses {
-  Real low, high;
-};
-
 // One of a pair of gases. Among any other number, each is the first.
 template <int n>
 using Slot = std::integral_constant<int, n>;
@@ -89,8 +81,9 @@ TUMULT_INLINE void for_each_gas(IdSet ids, const Body& body) {
   }
 }
 
-inline constexpr int mixed_face_scratch = reals_in<GasMixture, Real3, SlopeRules, Portion, Real,
-                                                   BothFaces, Portion, FaceMasses, FaceMasses>;
+inline constexpr int mixed_own_scratch = reals_in<GasMixture, SlopeRules, Real, Bulk, Real, Real>;
+inline constexpr int mixed_face_scratch =
+    mixed_own_scratch + reals_in<Real3, Real3, Portion, Portion, Bulk, Real, Real>;
 
 // Scratch cannot hold a number of materials that is known only at run time, so each pass over them
 // takes one material's portions afresh. Those of a pair are kept, and so are the masses on their
@@ -99,17 +92,20 @@ template <int axis, int high_faces, class Line, bool pair = false>
 class MixedFaces {
   template <class T>
   using Scratch = decltype(scratch<T>(std::declval<Line>()));
+  template <class T>
+  using OwnScratch = decltype(own_scratch<T>(std::declval<Line>()));
 
  public:
   TUMULT_INLINE MixedFaces(const Line& line, const MixedBlock& block)
       : line_(line),
         block_(block),
-        mixture_(scratch<GasMixture>(line)),
+        mixture_(own_scratch<GasMixture>(line)),
         velocity_(scratch<Real3>(line)),
-        rules_(scratch<SlopeRules>(line)),
+        rules_(own_scratch<SlopeRules>(line)),
         portion_(scratch<Portion>(line)),
-        transport_(scratch<Real>(line)),
-        kept_(line) {
+        masses_(line),
+        transport_(own_scratch<Real>(line)),
+        second_(line) {
     close_cells();
     set_slope_rules();
   }
@@ -117,29 +113,28 @@ class MixedFaces {
   // Fills all of `fluxes` but their masses.
   template <class Fluxes>
   TUMULT_INLINE void solve(Fluxes& fluxes) {
-    auto sums = scratch<BothFaces>(line_);
-    sweep(sloped(), [&](auto at) { sums.set(at, {}); });
+    OnFaces<Bulk> sums(line_);
+    auto velocity_rise = scratch<Real3>(line_);
+    sweep(sloped(), [&](auto at) {
+      sums.set(at, {}, {});
+      velocity_rise.set(at,
+                        rules_(at).order * rise_plm(velocity_(shift<axis, -1>(at)), velocity_(at),
+                                                    velocity_(shift<axis, 1>(at))));
+    });
     for_each_gas<pair>(block_.fluid.ids, [&](int id, auto slot) {
       const IdealGas gas = block_.gases[id];
       const auto& portion = pair ? portions(slot) : take_portions(id, slot);
-      sweep(sloped(), [&](auto at) {
-        const Portion rise = rise_at(portion, at), low = at_face(portion(at), rise, -1),
-                      high = at_face(portion(at), rise, 1);
-        sums.set(at, {with(sums(at).low, gas, low), with(sums(at).high, gas, high)});
-        if constexpr (pair)
-          masses(slot).set(at, {low.fraction * low.density, high.fraction * high.density});
+      reconstruct(portion, [&](auto at, const Portion& low, const Portion& high) {
+        sums.set(at, with(sums.low(at), gas, low), with(sums.high(at), gas, high));
+        if constexpr (pair) masses(slot).set(at, mass_of(low), mass_of(high));
       });
     });
     line_.barrier();
-    const auto velocity_at_face = [&](auto at, Real side) {
-      const Real3 rise =
-          rise_plm(velocity_(shift<axis, -1>(at)), velocity_(at), velocity_(shift<axis, 1>(at)));
-      return velocity_(at) + (side * rules_(at).order) * rise;
-    };
     sweep(faces(), [&](auto at) {
       const auto below = shift<axis, -1>(at);
-      const FaceFlux flux = flux_hllc<axis>({sums(below).high, velocity_at_face(below, 1)},
-                                            {sums(at).low, velocity_at_face(at, -1)});
+      const FaceFlux flux =
+          flux_hllc<axis>({sums.high(below), velocity_(below) + velocity_rise(below)},
+                          {sums.low(at), velocity_(at) - velocity_rise(at)});
       transport_.set(at, flux.transport);
       fluxes.set(at, {0, flux.momentum, flux.energy});
     });
@@ -148,17 +143,15 @@ class MixedFaces {
   // After `solve`: one material rides on the mixture.
   template <class Fluxes, int n = 0>
   TUMULT_INLINE void carry(int id, Fluxes& mass_fluxes, Slot<n> slot = {}) {
-    pair ? line_.barrier() : void(take_portions(id, slot));
-    const auto mass_at_face = [&](auto at, Real side) {
-      if constexpr (pair) {
-        return side > 0 ? masses(slot)(at).high : masses(slot)(at).low;
-      } else {
-        const Portion face = at_face(portion_(at), rise_at(portion_, at), side);
-        return face.fraction * face.density;
-      }
-    };
+    OnFaces<Real>& mass = masses(slot);
+    if constexpr (!pair) {
+      reconstruct(take_portions(id, slot), [&](auto at, const Portion& low, const Portion& high) {
+        mass.set(at, mass_of(low), mass_of(high));
+      });
+    }
+    line_.barrier();
     sweep(faces(), [&](auto at) {
-      const Real left = mass_at_face(shift<axis, -1>(at), 1), right = mass_at_face(at, -1);
+      const Real left = mass.high(shift<axis, -1>(at)), right = mass.low(at);
       mass_fluxes.set(at, transport_(at) * (transport_(at) > 0 ? left : right));
     });
   }
@@ -168,24 +161,37 @@ class MixedFaces {
     Real rise, fall;
   };
 
-  struct OfPair {
-    TUMULT_INLINE explicit OfPair(const Line& line)
-        : second(scratch<Portion>(line)),
-          first_masses(scratch<FaceMasses>(line)),
-          second_masses(scratch<FaceMasses>(line)) {}
+  // Of a cell. Its low face is solved at its own point.
+  template <class T>
+  struct OnFaces {
+    TUMULT_INLINE explicit OnFaces(const Line& line)
+        : low(own_scratch<T>(line)), high(scratch<T>(line)) {}
 
-    Scratch<Portion> second;
-    Scratch<FaceMasses> first_masses, second_masses;
+    template <class Index>
+    TUMULT_INLINE void set(const Index& at, const T& on_low, const T& on_high) {
+      low.set(at, on_low);
+      high.set(at, on_high);
+    }
+
+    OwnScratch<T> low;
+    Scratch<T> high;
+  };
+
+  struct SecondGas {
+    TUMULT_INLINE explicit SecondGas(const Line& line)
+        : portion(scratch<Portion>(line)), masses(line) {}
+
+    Scratch<Portion> portion;
+    OnFaces<Real> masses;
   };
   struct Nothing {
     TUMULT_INLINE explicit Nothing(const Line& /*line*/) {}
   };
 
   TUMULT_INLINE Scratch<Portion>& portions(Slot<0> /*slot*/) { return portion_; }
-  TUMULT_INLINE Scratch<Portion>& portions(Slot<1> /*slot*/) { return kept_.second; }
-  TUMULT_INLINE Scratch<FaceMasses>& masses(int slot) {
-    return slot == 0 ? kept_.first_masses : kept_.second_masses;
-  }
+  TUMULT_INLINE Scratch<Portion>& portions(Slot<1> /*slot*/) { return second_.portion; }
+  TUMULT_INLINE OnFaces<Real>& masses(Slot<0> /*slot*/) { return masses_; }
+  TUMULT_INLINE OnFaces<Real>& masses(Slot<1> /*slot*/) { return second_.masses; }
 
   TUMULT_INLINE auto sloped() const { return line_.template narrowed<axis, 1, high_faces>(); }
   TUMULT_INLINE auto faces() const { return line_.template narrowed<axis, 0, high_faces>(); }
@@ -196,14 +202,20 @@ class MixedFaces {
             sum.pressure + gas.pressure_from_u(u), sum.modulus + gas.modulus_from_u(u)};
   }
 
-  template <class Index>
-  TUMULT_INLINE Portion rise_at(const Scratch<Portion>& portion, const Index& at) const {
-    return rise_plm(portion(shift<axis, -1>(at)), portion(at), portion(shift<axis, 1>(at)),
-                    rules_(at));
+  TUMULT_INLINE static Real mass_of(const Portion& face) { return face.fraction * face.density; }
+
+  // use(at, low, high) with a gas's portions on the two faces of each cell.
+  template <class Use>
+  TUMULT_INLINE void reconstruct(const Scratch<Portion>& portion, const Use& use) const {
+    sweep(sloped(), [&](auto at) {
+      const Portion rise = rise_plm(portion(shift<axis, -1>(at)), portion(at),
+                                    portion(shift<axis, 1>(at)), rules_(at));
+      use(at, at_face(portion(at), rise, -1), at_face(portion(at), rise, 1));
+    });
   }
 
   TUMULT_INLINE void close_cells() {
-    auto sums = scratch<GasSums>(line_);
+    auto sums = own_scratch<GasSums>(line_);
     const FluidBlock& fluid = block_.fluid;
     sweep(line_, [&](auto at) { sums.set(at, {}); });
     for_each_gas<pair>(fluid.ids, [&](int id, auto /*slot*/) {
@@ -231,7 +243,7 @@ class MixedFaces {
   }
 
   TUMULT_INLINE void set_slope_rules() {
-    auto totals = scratch<Imbalance>(line_);
+    auto totals = own_scratch<Imbalance>(line_);
     const Real3 pace = block_.step_over_width;
     sweep(sloped(), [&](auto at) {
       const Real3 v = velocity_(at);
@@ -260,12 +272,13 @@ class MixedFaces {
 
   Line line_;
   const MixedBlock& block_;
-  Scratch<GasMixture> mixture_;
+  OwnScratch<GasMixture> mixture_;
   Scratch<Real3> velocity_;
-  Scratch<SlopeRules> rules_;
+  OwnScratch<SlopeRules> rules_;
   Scratch<Portion> portion_;
-  Scratch<Real> transport_;
-  std::conditional_t<pair, OfPair, Nothing> kept_;
+  OnFaces<Real> masses_;
+  OwnScratch<Real> transport_;
+  std::conditional_t<pair, SecondGas, Nothing> second_;
 };
 
 }  // namespace tumult

@@ -6,8 +6,10 @@
 
 namespace tumult {
 
-template <int reach>
+template <int stencil_reach>
 struct GeneralStage : GeneralArguments {
+  static constexpr int reach = stencil_reach, teams_per_processor = 4;
+
   // Of a cell's low and high face: area times the stage's step, over volume.
   struct Openings {
     Real low, high;
@@ -171,6 +173,19 @@ struct GeneralStage : GeneralArguments {
   }
 
   TUMULT_INLINE static bool skips(int /*b*/) { return false; }
+
+  template <class Line>
+  TUMULT_INLINE void prefetch_closure(const Line& line, int b) const {
+    inner(line, [&](auto at) {
+      const BlockView state = view(closed.state, stage.in, b);
+      prefetch(state(at, ClosedFields::pressure));
+      prefetch(state(at, ClosedFields::modulus));
+      for (const int id : in.ids[b]) {
+        prefetch(view(closed.energy, stage.in, b, id)(at));
+        if (in.ids[b].size() > 1) prefetch(view(closed.fraction, stage.in, b, id)(at));
+      }
+    });
+  }
 
   template <class Range, class Gains>
   TUMULT_INLINE void finish(const Range& cells, int b, const Gains& gains) const {

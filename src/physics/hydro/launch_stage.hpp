@@ -1,7 +1,8 @@
 // Runs a stage that is too heavy for a GPU thread to solve its cell's faces alone. A CPU does all
 // axes on a tile while it is in cache. A GPU does one axis a launch, in pencils.
 //
-// A stage has `skips(b)`, `add_axis<axis>(cells, b, gains)` and `finish(cells, b, gains)`.
+// A stage has `reach`, `skips(b)`, `add_axis<axis>(cells, b, gains)` and `finish(cells, b, gains)`.
+// Its `prefetch_closure(line, b)` asks for whatever it reads besides the conserved fields.
 #pragma once
 
 #include "exec/pencil_loop.hpp"
@@ -41,13 +42,21 @@ struct StoredGains {
 
 template <class Stage, int axis>
 struct OneAxis {
+  static constexpr int teams_per_processor = Stage::teams_per_processor;
+
   Stage stage;
 
   TUMULT_INLINE void operator()(const PencilRange<axis>& cells, int b) const {
     if (stage.skips(b)) return;
+    const bool last = axis == stage.shape.dimensions - 1;
+    const auto line = cells.template widened<axis, Stage::reach, Stage::reach>();
     const StoredGains gains{stage.out(b)};
+    prefetch_fluid(line, stage.in(b));
+    stage.prefetch_closure(line, b);
+    if (axis > 0) prefetch_fluid(cells, gains.out);
+    if (last && stage.stage.index > 0) prefetch_fluid(cells, stage.start(b));
     stage.template add_axis<axis>(cells, b, gains);
-    if (axis == stage.shape.dimensions - 1) stage.finish(cells, b, gains);
+    if (last) stage.finish(cells, b, gains);
   }
 };
 

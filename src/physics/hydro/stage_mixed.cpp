@@ -42,9 +42,14 @@ struct NewMasses<true, Range> {
 };
 
 struct MixedStage : StageArguments {
+  static constexpr int reach = 2, teams_per_processor = 5;
+
   bool only_troubled;
 
   TUMULT_INLINE bool skips(int b) const { return only_troubled && !is_troubled(b); }
+
+  template <class Line>
+  TUMULT_INLINE static void prefetch_closure(const Line& /*line*/, int /*b*/) {}
 
   // Each gas's gain is summed in its output array.
   template <int axis, class Range, class Fluxes>
@@ -70,10 +75,10 @@ struct MixedStage : StageArguments {
     add_inflow<axis>(cells, fluxes, stage.dt * info[b].inverse_width[axis], gains);
   }
 
-  template <int axis, class Range, class Fluxes, class Gains>
-  TUMULT_INLINE void add_one(const Range& cells, const FluidBlock& fluid, Fluxes& carried,
-                             Gains& gains) const {
+  template <int axis, class Range, class Gains>
+  TUMULT_INLINE void add_one(const Range& cells, const FluidBlock& fluid, Gains& gains) const {
     const auto line = cells.template widened<axis, 2, 2>();
+    auto carried = scratch<Real>(line);
     auto fluxes = scratch<Conserved>(line);
     solve_pure_faces<axis, 1>(line, fluid, gases[fluid.ids.front()], fluxes);
     sweep(line.template narrowed<axis, 0, 1>(), [&](auto at) { carried.set(at, fluxes(at).mass); });
@@ -81,9 +86,8 @@ struct MixedStage : StageArguments {
     add_mass<axis>(cells, fluid.block, fluid.ids.front(), carried);
   }
 
-  template <int axis, bool pair, class Range, class Fluxes, class Gains>
-  TUMULT_INLINE void add_several(const Range& cells, const FluidBlock& fluid, Fluxes& carried,
-                                 Gains& gains) const {
+  template <int axis, bool pair, class Range, class Gains>
+  TUMULT_INLINE void add_several(const Range& cells, const FluidBlock& fluid, Gains& gains) const {
     const int b = fluid.block;
     auto line = cells.template widened<axis, 2, 2>();
     const MixedBlock block{fluid, gases, static_cast<Real>(stage.step) * info[b].inverse_width,
@@ -94,6 +98,7 @@ struct MixedStage : StageArguments {
       solver.solve(fluxes);
       add_motion<axis>(cells, b, fluxes, gains);
     }
+    auto carried = scratch<Real>(line);
     for_each_gas<pair>(fluid.ids, [&](int id, auto slot) {
       solver.carry(id, carried, slot);
       add_mass<axis>(cells, b, id, carried);
@@ -107,19 +112,18 @@ struct MixedStage : StageArguments {
     fluid.ids = ids_on(line, fluid.ids, [&](int id) {
       return [mass = fluid.mass(id)](auto at) { return mass(at) != 0; };
     });
-    auto carried = scratch<Real>(line);
     if (fluid.ids.size() == 1 && !is_troubled(b)) {
-      add_one<axis>(cells, fluid, carried, gains);
+      add_one<axis>(cells, fluid, gains);
     } else if (fluid.ids.size() == 2) {
-      add_several<axis, true>(cells, fluid, carried, gains);
+      add_several<axis, true>(cells, fluid, gains);
     } else {
-      add_several<axis, false>(cells, fluid, carried, gains);
+      add_several<axis, false>(cells, fluid, gains);
     }
     if (axis > 0 && (info[b].surroundings.finer_sides >> 2 * axis & 3) == 0) return;
     for (const int id : in.ids[b] - fluid.ids) {
-      line.barrier();
-      sweep(line, [&](auto at) { carried.set(at, 0); });
-      add_mass<axis>(cells, b, id, carried);
+      auto nothing = scratch<Real>(line);
+      sweep(line, [&](auto at) { nothing.set(at, 0); });
+      add_mass<axis>(cells, b, id, nothing);
     }
   }
 
@@ -217,8 +221,9 @@ struct MixedStage : StageArguments {
 }  // namespace
 
 void advance_mixed(const StageArguments& arguments, const IndexSpace& blocks, bool only_troubled) {
-  constexpr int scratch_values = reals_in<Real, Conserved> + mixed_face_scratch;
-  launch_stage("hydro stage, mixed", blocks.with_scratch({scratch_values, 2}),
+  constexpr int scratch_values = reals_in<Conserved> + mixed_face_scratch;
+  launch_stage("hydro stage, mixed",
+               blocks.with_scratch({.values = scratch_values, .halo = 2, .own = mixed_own_scratch}),
                MixedStage{arguments, only_troubled});
 }
 

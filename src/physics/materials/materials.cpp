@@ -43,22 +43,28 @@ class Materials : public Package {
   void watch(Field volume_fraction) { fraction_ = volume_fraction; }
 
   void vote(Mesh& mesh, std::vector<Vote>& votes) override {
-    if (std::ranges::all_of(
-            levels_, [](const WantedLevels& at) { return at.interface == 0 && at.inside == 0; }))
-      return;
-    mesh.activate(fraction_);
+    std::vector<Gauge> gauges;
+    std::vector<int> levels;
     for (int id = 0; id < static_cast<int>(levels_.size()); ++id) {
-      vote_for_level(mesh, Indicator::difference, id, levels_[id].interface, votes);
-      vote_for_level(mesh, Indicator::largest, id, levels_[id].inside, votes);
+      for (const auto& [indicator, level] :
+           {std::pair{Indicator::difference, levels_[id].interface},
+            {Indicator::largest, levels_[id].inside}}) {
+        if (level == 0) continue;
+        gauges.push_back({indicator, {fraction_, id}});
+        levels.push_back(level);
+      }
     }
+    if (gauges.empty()) return;
+    mesh.activate(fraction_);
+    const std::vector<std::vector<double>> measures = indicate(mesh, gauges);
+    for (std::size_t n = 0; n < gauges.size(); ++n)
+      vote_for_level(mesh, measures[n], levels[n], votes);
   }
 
  private:
   // The gap between the two thresholds keeps blocks from flickering.
-  void vote_for_level(const Mesh& mesh, Indicator indicator, int id, int level,
-                      std::vector<Vote>& votes) const {
-    if (level == 0) return;
-    const std::vector<double> measures = indicate(mesh, indicator, {fraction_, id});
+  static void vote_for_level(const Mesh& mesh, const std::vector<double>& measures, int level,
+                             std::vector<Vote>& votes) {
     for (int b = 0; b < mesh.blocks(); ++b) {
       if (measures[b] < 0.001 || mesh.location(b).level > level) continue;
       votes[b] =

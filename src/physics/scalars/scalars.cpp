@@ -64,7 +64,7 @@ void register_scalars(Reader& reader, Registry& registry) {
   for (const auto& [number, block] : reader.numbered_blocks("scalars")) {
     const ScalarKeys keys = reader.read(schema, block);
     const std::string label = keys.label.value_or(block),
-                      suffix = keys.matid ? "_" + std::to_string(*keys.matid) : "";
+                      suffix = keys.matid ? '_' + std::to_string(*keys.matid) : "";
     if (reader.is_new(block)) reader.error(block, "", "a resumed run cannot gain a scalar");
     if (keys.matid >= std::ssize(fluid.materials))
       reader.error(block, "matid", "there is no such material");

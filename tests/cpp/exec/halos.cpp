@@ -27,15 +27,18 @@ TUMULT_INLINE void add_differences(const Range& cells, int b, const GridView& in
   const auto faces = line.template narrowed<axis, 0, 1>();
   auto cell = scratch<Cell>(line);
   auto flux = scratch<Real>(line);
+  auto weight = own_scratch<Real>(line);
   inner(line, [&](auto at) {
+    prefetch(in(b, at));
     cell.set(at, {in(b, at), {Real(at.ijk.x), Real(at.ijk.y), Real(at.ijk.z)}});
+    weight.set(at, dot(cell(at).position, {1, 2, 3}));
   });
   line.barrier();
   sweep(faces, [&](auto at) {
     flux.set(at, face_value(cell(shift<axis, -2>(at)).value, cell(shift<axis, -1>(at)).value,
                             cell(at).value, cell(shift<axis, 1>(at)).value));
   });
-  sweep(faces, [&](auto at) { flux.set(at, flux(at) + dot(cell(at).position, {1, 2, 3})); });
+  sweep(faces, [&](auto at) { flux.set(at, flux(at) + weight(at)); });
   line.barrier();
   inner_on_plane<axis>(faces, 2, [&](auto at) { flux.set(at, -999); });
   line.barrier();
@@ -47,7 +50,7 @@ template <class L>
 void add_divergence(const Grid& grid, Int3 extent) {
   const GridView in = grid.in(), out = grid.out();
   L::outer(
-      "divergence", grid.space({reals_in<Real, Cell, Real>, 2}),
+      "divergence", grid.space({reals_in<Real, Cell, Real, Real>, 2}),
       TUMULT_LAMBDA(const typename L::Range& cells, int b) {
         auto gains = scratch<Real>(cells);
         sweep(cells, [&](auto at) { gains.set(at, 0); });
@@ -83,7 +86,7 @@ template <int axis>
 void add_in_pencils(const Grid& grid) {
   const GridView in = grid.in(), out = grid.out();
   PencilLoop<axis>::outer(
-      "pencils", grid.space({reals_in<Real, Cell, Real>, 2}),
+      "pencils", grid.space({reals_in<Real, Cell, Real, Real>, 2}),
       TUMULT_LAMBDA(const PencilRange<axis>& cells, int b) {
         auto gains = scratch<Real>(cells);
         inner(cells, [&](auto at) { gains.set(at, out(b, at)); });

@@ -34,7 +34,9 @@ TEST(BlockData, ABlockWithoutTheVariableTakesNothing) {
             (std::vector<Real>{-7, -7, 3, 5}));
   EXPECT_NEAR(integrate(box.mesh, {sparse, 1}), 1, rounding);
   box.mesh.fill_ghosts();
-  EXPECT_EQ(indicate(box.mesh, Indicator::largest, {sparse, 1}), (std::vector<double>{0, 5}));
+  EXPECT_EQ(
+      indicate(box.mesh, {{Indicator::largest, {sparse, 1}}, {Indicator::difference, {sparse, 1}}}),
+      (std::vector<std::vector<double>>{{0, 5}, {0, 2.5}}));
 }
 
 TEST(BlockData, IntegratesALinearFunctionOnAnyTree) {
@@ -61,7 +63,7 @@ TEST(Indicators, SeeTheInteriorAndOneLayerOfGhosts) {
   });
   box.mesh.fill_ghosts();
   const auto all = [&](Indicator indicator) {
-    return ranks::gather(indicate(box.mesh, indicator, {vector}, 1));
+    return ranks::gather(indicate(box.mesh, {{indicator, {vector}, 1}}).front());
   };
   using Values = std::vector<double>;
   EXPECT_EQ(all(Indicator::largest), (Values{5, 5, 1, 1, 1, 1}));
