@@ -5,6 +5,7 @@
 
 #include <utility>
 
+#include "exec/array.hpp"
 #include "exec/backend/occupancy.hpp"
 #include "exec/profile.hpp"
 #include "exec/reducers.hpp"
@@ -22,16 +23,17 @@ struct Team {
 
   TUMULT_INLINE int rank() const { return member->team_rank(); }
   TUMULT_INLINE int size() const { return member->team_size(); }
+#ifdef __CUDA_ARCH__
+  TUMULT_INLINE void barrier() const { __syncthreads(); }
+  TUMULT_INLINE bool any(bool own) const { return __syncthreads_or(own) != 0; }
+#else
   TUMULT_INLINE void barrier() const { member->team_barrier(); }
   TUMULT_INLINE bool any(bool own) const {
-#ifdef __CUDA_ARCH__
-    return __syncthreads_or(own) != 0;
-#else
     int found = own ? 1 : 0;
     member->team_reduce(Kokkos::Max<int>(found));
     return found != 0;
-#endif
   }
+#endif
 };
 
 template <class Body>
@@ -44,10 +46,18 @@ struct WithScratch {
   int level;
 
   TUMULT_INLINE void operator()(const TeamPolicy::member_type& member) const {
-    void* scratch = member.team_scratch(level).get_shmem(bytes);
 #ifdef __CUDA_ARCH__
-    if constexpr (has_own_team<Body>) __builtin_assume(__isShared(scratch));
+    // A heavy kernel would spill registers on the address of its scratch, and on constants held
+    // for the next turn of Kokkos's loop over teams, which never comes.
+    if constexpr (has_own_team<Body>) {
+      require(member.league_size() == static_cast<int>(gridDim.x), "a team has several turns");
+      extern __shared__ Real pencil_scratch[];
+      body(Team{pencil_scratch, &member}, static_cast<int>(blockIdx.x));
+      asm volatile("exit;");
+      __builtin_unreachable();
+    }
 #endif
+    void* scratch = member.team_scratch(level).get_shmem(bytes);
     body(Team{static_cast<Real*>(scratch), &member}, member.league_rank());
   }
 };

@@ -32,9 +32,11 @@ struct FaceStates {
   FaceState low, high;
 };
 
+inline constexpr int general_own_scratch = reals_in<Real, CellRules>;
+
 TUMULT_INLINE constexpr int general_face_scratch(bool low_mach) {
-  return reals_in<Real, CellRules, Real, Real, Edges, Edges, Real, Edges, Edges, FaceStates,
-                  Real3> +
+  return general_own_scratch +
+         reals_in<Real, Real, Edges, Edges, Real, Edges, Edges, FaceStates, Real3> +
          (low_mach ? reals_in<Real3> : 1);
 }
 
@@ -42,6 +44,8 @@ template <int axis, int reach, int high_faces, class Line>
 class GeneralFaces {
   template <class T>
   using Scratch = decltype(scratch<T>(std::declval<Line>()));
+  template <class T>
+  using OwnScratch = decltype(own_scratch<T>(std::declval<Line>()));
 
  public:
   // `ids` may leave out those of the block that the line lacks.
@@ -50,8 +54,8 @@ class GeneralFaces {
         given_(arguments),
         b_(b),
         fluid_(arguments.in(b)),
-        density_(scratch<Real>(line)),
-        rules_(scratch<CellRules>(line)),
+        density_(own_scratch<Real>(line)),
+        rules_(own_scratch<CellRules>(line)),
         value_(scratch<Real>(line)),
         fraction_(scratch<Real>(line)),
         edges_(scratch<Edges>(line)),
@@ -468,8 +472,8 @@ class GeneralFaces {
   const GeneralArguments& given_;
   int b_;
   FluidBlock fluid_;
-  Scratch<Real> density_;
-  Scratch<CellRules> rules_;
+  OwnScratch<Real> density_;
+  OwnScratch<CellRules> rules_;
   Scratch<Real> value_, fraction_;         // of the quantity and the material in hand
   Scratch<Edges> edges_, fraction_edges_;  // likewise
   Scratch<Real> transport_;

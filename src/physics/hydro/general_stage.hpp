@@ -197,10 +197,12 @@ struct GeneralStage : GeneralArguments {
 
 template <int reach>
 void advance_general(const GeneralArguments& arguments, const IndexSpace& blocks) {
-  const int scratch_values =
-      reals_in<Conserved> + 2 + general_face_scratch(arguments.method.low_mach);
-  launch_stage("hydro stage, general", blocks.with_scratch({scratch_values, reach}),
-               GeneralStage<reach>{arguments});
+  constexpr int openings = 2;
+  const ScratchNeed need{
+      .values = reals_in<Conserved> + openings + general_face_scratch(arguments.method.low_mach),
+      .halo = reach,
+      .own = openings + general_own_scratch};
+  launch_stage("hydro stage, general", blocks.with_scratch(need), GeneralStage<reach>{arguments});
 }
 
 }  // namespace tumult
