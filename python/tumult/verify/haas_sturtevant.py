@@ -93,5 +93,5 @@ def speeds(directory: Path) -> Iterator[Measure]:
         line = x.mean() + measured * METRE_A_SECOND * (t - t.mean())
         curves = [Curve(f"{name} (cm)", t, x, line, "measured speed", "time (µs)")]
         low, high = measured * (1 - UNCERTAINTY), measured * (1 + UNCERTAINTY)
-        bounds = (low, high) if name.endswith("shock") else (None, None)
-        yield Measure(f"{name}, m/s", speed, *bounds, f"measured {measured}", curves)
+        least, most = (low, high) if name.endswith("shock") else (None, None)
+        yield Measure(f"{name}, m/s", speed, least, most, f"measured {measured}", curves)

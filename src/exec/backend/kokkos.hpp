@@ -79,8 +79,15 @@ void launch_teams(const char* label, int count, std::size_t scratch_size, const 
       has_own_team<Body> || std::cmp_less_equal(bytes, Bounded::scratch_size_max(0)) ? 0 : 1;
   Bounded policy =
       shares_host_memory() ? Bounded(count, Kokkos::AUTO) : Bounded(count, team_size<Body>());
-  Kokkos::parallel_for(label, policy.set_scratch_size(level, Kokkos::PerTeam(bytes)),
-                       WithScratch<Body>{body, bytes, level});
+  policy.set_scratch_size(level, Kokkos::PerTeam(bytes));
+  const WithScratch<Body> kernel{body, bytes, level};
+  if constexpr (has_own_team<Body>) {
+    // The hint makes the body an argument. From constant memory, it would take more registers.
+    constexpr auto hint = Kokkos::Experimental::WorkItemProperty::HintLightWeight;
+    Kokkos::parallel_for(label, Kokkos::Experimental::require(policy, hint), kernel);
+  } else {
+    Kokkos::parallel_for(label, policy, kernel);
+  }
 }
 
 template <class T>
