@@ -19,7 +19,9 @@ struct FrameLayout {
                 ceil_div(frame.extent().x * frame.extent().y, simd_lanes) * simd_lanes},
         planes(frame.extent().z) {}
 
-  TUMULT_INLINE bool fit(std::ptrdiff_t points) const { return strides.z * planes < points; }
+  TUMULT_INLINE bool fit(std::ptrdiff_t points) const {
+    return std::ptrdiff_t{strides.z} * planes < points;
+  }
 
   TUMULT_INLINE int offset(const Int3& ijk) const {
     return (ijk.x - origin.x) + (ijk.y - origin.y) * strides.y + (ijk.z - origin.z) * strides.z;

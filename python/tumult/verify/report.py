@@ -75,7 +75,7 @@ def _overlay(curves: list[Curve]) -> Figure:
         order = np.argsort(x)
         shown = order[:: max(len(x) // 1500, 1)]
         panel.plot(x[shown], np.ravel(curve.found)[shown], ".", markersize=4, label="Tumult")
-        panel.plot(x[order], np.ravel(curve.exact)[order], "k", linewidth=0.8, label=curve.source)
+        panel.plot(x[shown], np.ravel(curve.exact)[shown], "k", linewidth=0.8, label=curve.source)
         panel.set(xlabel=curve.abscissa, ylabel=curve.label, yscale=curve.scale)
         if n == 1 or curve.source != curves[0].source:
             panel.legend(frameon=False)
