@@ -216,6 +216,11 @@ void Deck::set(const std::string& block, const std::string& key, const std::stri
   if (!key.empty()) target.entries[key] = {value, place};
 }
 
+void Deck::erase(const std::string& block, const std::string& key) {
+  const auto in_block = blocks_.find(block);
+  if (in_block != blocks_.end()) in_block->second.entries.erase(key);
+}
+
 const Deck::Entry* Deck::find(const std::string& block, const std::string& key) const {
   const auto in_block = blocks_.find(block);
   if (in_block == blocks_.end()) return nullptr;

@@ -61,6 +61,7 @@ class Deck {
   // An empty key only opens the block. Throws an InputError for what `text` could not write.
   void set(const std::string& block, const std::string& key, const std::string& value,
            const Place& place);
+  void erase(const std::string& block, const std::string& key);
 
   const std::map<std::string, Block>& blocks() const { return blocks_; }
   const Entry* find(const std::string& block, const std::string& key) const;

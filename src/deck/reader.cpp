@@ -102,6 +102,7 @@ void Reader::warning(const std::string& block, const std::string& key, const std
 void Reader::ignore(const std::string& block, const std::vector<std::string>& keys,
                     const std::string& why) {
   for (const std::string& key : keys) {
+    resolved_.erase(block, key);
     if (!has_key(block, key)) continue;
     known_[block].insert(key);
     warning(block, key, "ignored: " + why);

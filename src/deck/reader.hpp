@@ -93,7 +93,7 @@ class Reader {
   // Reports the keys and blocks that nothing read. With `lenient`, unknown keys are warnings.
   void finish(bool lenient);
 
-  // The deck with every default filled in.
+  // The deck with every default filled in, less the keys that are ignored.
   const Deck& resolved() const { return resolved_; }
 
  private:

@@ -71,6 +71,12 @@ def test_a_run_records_its_build_and_a_deck_that_repeats_it(tmp_path):
     assert tumult.run(record, directory=tmp_path / "again", quiet=True).final == summary.final
 
 
+@pytest.mark.parametrize("name", ["sod", "flyer", "marshak_wave", "streaming", "plasma_box"])
+def test_a_record_is_accepted_without_warnings(name, command, tmp_path):
+    results = run_example(name, {"parthenon/time/nlim": 1}, tmp_path).results
+    assert command("run", "-n", results.directory / f"{name}.record.txt").stderr == ""
+
+
 @pytest.mark.parametrize("dimensions", [1, 2, 3])
 def test_lines_and_points_are_those_of_the_uniform_grid(dimensions, small_runs):
     results, random = small_runs[dimensions].results, np.random.default_rng(dimensions)
