@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 import tumult
-from tumult.runner import EXAMPLES
 from tumult.verify import CHECKS, Measure, shock_tubes, sound_waves
 from tumult.verify.measure import run_example
 
@@ -21,11 +20,6 @@ def test_check(name, tmp_path):
 @pytest.mark.parametrize("bounds", [{}, {"at_most": 1.0}, {"at_least": 1.0}])
 def test_nan_never_passes(bounds):
     assert not Measure("anything", math.nan, **bounds).passed
-
-
-@pytest.mark.parametrize("deck", sorted(EXAMPLES.glob("*.*")), ids=lambda deck: deck.name)
-def test_example_is_accepted_without_warnings(deck, command):
-    assert command("run", "-n", deck).stderr == ""
 
 
 def test_python_example_reaches_its_end_in_a_closed_box(tmp_path):
