@@ -37,5 +37,5 @@ def check(deck: str | None, overrides: Sequence[str], lenient: bool, picture: Pa
         save(lambda: draw_materials(first), target)
     print(
         f"At the start: {summary.cells} cells on levels 0 to {first.max_level}, "
-        f"{summary.peak_bytes / 1e6:.4g} MB, and a first step of {first.dt:.3g} s.\nDrew {target}"
+        f"{summary.peak_bytes / 1e6:.1f} MB, and a first step of {first.dt:.3g} s.\nDrew {target}"
     )

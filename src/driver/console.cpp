@@ -71,7 +71,7 @@ std::string describe_memory(const MeshSpec& spec, const Fields& fields) {
   const double each = 1e-6 * Storage::block_bytes(fields, spec.shape, IdSet::only(0));
   const Int3 roots = spec.root_blocks();
   return fmt::format(
-      "With one material, the root mesh takes {:.4g} MB, and each further block {:.3g} MB.",
+      "With one material, the root mesh takes {:.1f} MB, and each further block {:.3f} MB.",
       each * roots.x * roots.y * roots.z, each);
 }
 
@@ -84,7 +84,7 @@ std::string describe_layout(const Tree& tree, const MeshSpec& spec, const Fields
     const int first = distribution.first(rank), count = distribution.count(rank);
     text += fmt::format("\nrank {}: {}", rank, counted(count, "block"));
     if (count > 0)
-      text += fmt::format(", ids {} to {}, {:.3g} MB with one material", first, first + count - 1,
+      text += fmt::format(", ids {} to {}, {:.1f} MB with one material", first, first + count - 1,
                           1e-6 * count * block_bytes);
   }
   return text;
@@ -113,7 +113,7 @@ std::string describe_end(const Summary& summary, const Registry& registry) {
   text +=
       counters.empty() ? "No floors, fallbacks or retries were needed.\n" : "Counted\n" + counters;
   return text + fmt::format(
-                    "{}, {}, {:.3g} MB at most; wrote {}\nwalltime used = "
+                    "{}, {}, {:.1f} MB at most; wrote {}\nwalltime used = "
                     "{:.2e}\nzone-cycles/wallsecond = {:.2e}",
                     counted(summary.blocks, "block"), counted(summary.cells, "cell"),
                     1e-6 * static_cast<double>(summary.peak_bytes),

@@ -5,7 +5,7 @@ import pytest
 from matplotlib.image import imread
 
 from tumult.plot import Style, draw
-from tumult.plot.maps import Plane
+from tumult.plot.maps import Plane, draw_maps
 
 
 @pytest.mark.parametrize(
@@ -39,8 +39,13 @@ def test_profile_shows_every_cell_in_order(small_runs):
     panels = draw(final).axes
     x, rho = panels[0].lines[0].get_data()
     assert (np.diff(x) > 0).all() and np.array_equal(rho, final["rho"].ravel())
-    assert final.units("rho") in panels[0].get_ylabel() and panels[-1].get_xlabel() == "x (cm)"
+    assert panels[0].get_ylabel() == "density (g/cm³)" and panels[-1].get_xlabel() == "x (cm)"
     assert [line.get_label() for line in panels[-1].lines] == ["air", "helium"]
+
+
+def test_a_short_last_row_leaves_no_column_without_its_axis(small_runs):
+    figure = draw_maps([small_runs[2].results.final] * 5, ["rho"], Style())
+    assert [panel.get_xlabel() for panel in figure.axes[:5]] == ["", "", *["x (cm)"] * 3]
 
 
 @pytest.mark.parametrize(

@@ -16,13 +16,13 @@ from tumult.snapshot import Snapshot
 
 _UNITS = {
     r"^dt$": "s",
-    r"^KE$|\.(electron_)?pressure$|\.[a-z_]*energy$": "erg/cm**3",
+    r"^KE$|\.(electron_)?pressure$|\.[a-z_]*energy$": "erg/cm³",
     r"temperature$": "K",
-    r"\.rho(_\d+)?$": "g/cm**3",
+    r"\.rho(_\d+)?$": "g/cm³",
     r"\.velocity(_\d)?$": "cm/s",
     r"energy|repaired": "erg",
     r"mass|traces": "g",
-    r"momentum": "g*cm/s",
+    r"momentum": "g cm/s",
 }
 _BOOKKEEPING = ("time", "dt", "cycle", "nbtotal")
 

@@ -91,9 +91,14 @@ def draw_maps(snapshots: Sequence[Snapshot], fields: Sequence[str], style: Style
         colours = colormaps["Greys" if style.schlieren else "RdYlBu_r"]
         if isinstance(norm, LogNorm):  # zero lies below any such scale
             colours = colours.with_extremes(bad=colours(0.0))
-        for panel, plane, image in zip(panels, planes, images, strict=False):
+        for at, (panel, plane, image) in enumerate(zip(panels, planes, images, strict=False)):
             shown = panel.imshow(image, colours, norm, origin="lower", extent=plane.extent)
             _annotate(panel, plane, style)
+            horizontal = panel.get_xlabel()
+            panel.label_outer()
+            if at + columns >= len(planes):  # the lowest of its column, in a row that may be short
+                panel.set_xlabel(horizontal)
+                panel.tick_params(labelbottom=True)
         label = field_label(snapshots[-1], name)
         label = f"gradient of {label} per cm" if style.schlieren else label
         figure.colorbar(shown, ax=panels, label=label, aspect=30, pad=0.015)
@@ -139,4 +144,3 @@ def _annotate(panel: Axes, plane: Plane, style: Style) -> None:
     panel.set_title(time_label(snapshot) + place, fontsize="medium", loc="left", pad=3)
     horizontal, vertical = (f"{snapshot.axis_labels[axis]} (cm)" for axis in plane.axes)
     panel.set(xlabel=horizontal, ylabel=vertical, xlim=plane.extent[:2], ylim=plane.extent[2:])
-    panel.label_outer()

@@ -1,5 +1,6 @@
 """Options and labels that all kinds of picture share."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -25,12 +26,18 @@ class Style:
     scales: Mapping[str, Normalize] = field(default_factory=dict)  # by field, if not its own range
 
 
+def typeset(units: str) -> str:
+    """Files spell units for yt: "g*cm**2" is printed "g cm²"."""
+    raised = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+    return re.sub(r"\*\*(-?\d+)", lambda power: power[1].translate(raised), units).replace("*", " ")
+
+
 def field_label(snapshot: Snapshot, name: str) -> str:
-    """Such as "density (g/cm^3)"."""
+    """Such as "density (g/cm³)"."""
     short = snapshot.full_name(name).removeprefix("c.c.bulk.")
     plain = {f"velocity_{i}": f"{axis} velocity" for i, axis in enumerate(snapshot.axis_labels)}
     text, units = (plain | {"rho": "density"}).get(short, short), snapshot.units(name)
-    return text if units in ("", "1") else f"{text} ({units})"
+    return text if units in ("", "1") else f"{text} ({typeset(units)})"
 
 
 def time_label(snapshot: Snapshot) -> str:
