@@ -61,7 +61,7 @@ def test_outline_follows_the_initial_shell(dimensions, normal, semi_axes, small_
 
 
 def test_schlieren_is_the_gradient_on_every_level(small_runs, monkeypatch):
-    plane = Plane(small_runs[2].results.final, "z")
+    plane = Plane(small_runs[2].results.final, Style())
 
     def ramp(name, level):
         x, y = plane.centres(level)

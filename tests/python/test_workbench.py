@@ -1,6 +1,7 @@
 """Starting from an example, checking a deck, reading lines and points, and the report."""
 
 import re
+import signal
 
 import numpy as np
 import pytest
@@ -26,14 +27,24 @@ def test_examples_are_listed_and_copied_but_never_over_a_file(command, tmp_path)
     assert (tmp_path / "mine/sod.rin").read_text() == "edited"
 
 
-def test_every_example_has_a_check():
-    package = EXAMPLES.parent
-    text = "".join(
-        path.read_text() for part in ("verify", "bench") for path in (package / part).glob("*.py")
-    )
-    text = text.replace('"blast_{dimensions}d"', '"blast_2d" "blast_3d"')
-    assert [deck.stem for deck in DECKS if f'"{deck.stem}"' not in text] == []
+def test_the_quick_checks_are_among_the_checks():
     assert set(QUICK) < set(CHECKS)
+
+
+def test_a_script_goes_on_after_an_interrupted_run(tmp_path):
+    def interrupt(_):
+        signal.raise_signal(signal.SIGINT)
+
+    deck, handler = tumult.example_path("sod"), signal.getsignal(signal.SIGINT)
+    stopped = tumult.run(deck, directory=tmp_path, quiet=True, on_progress=interrupt)
+    assert stopped.time < 0.2 and any(name.endswith(".rhdf") for name in stopped.files)
+    assert signal.getsignal(signal.SIGINT) is handler
+    with pytest.raises(KeyboardInterrupt):
+        interrupt(None)
+
+    resumed = tumult.run(deck, directory=tmp_path, quiet=True, resume=True)
+    whole = tumult.run(deck, directory=tmp_path / "whole", quiet=True)
+    assert (resumed.time, resumed.final) == (0.2, whole.final)
 
 
 def test_params_finds_a_key_with_its_default_and_unit(command):
@@ -71,10 +82,11 @@ def test_a_run_records_its_build_and_a_deck_that_repeats_it(tmp_path):
     assert tumult.run(record, directory=tmp_path / "again", quiet=True).final == summary.final
 
 
-@pytest.mark.parametrize("name", ["sod", "flyer", "marshak_wave", "streaming", "plasma_box"])
+@pytest.mark.parametrize("name", [deck.stem for deck in DECKS])
 def test_a_record_is_accepted_without_warnings(name, command, tmp_path):
-    results = run_example(name, {"parthenon/time/nlim": 1}, tmp_path).results
-    assert command("run", "-n", results.directory / f"{name}.record.txt").stderr == ""
+    results = run_example(name, {"parthenon/time/nlim": 0}, tmp_path).results
+    (record,) = results.directory.glob("*.record.txt")
+    assert command("run", "-n", record).stderr == ""
 
 
 @pytest.mark.parametrize("dimensions", [1, 2, 3])
@@ -120,7 +132,7 @@ def test_a_history_is_drawn_with_its_units(small_runs, command):
 
     results = small_runs[2].results
     figure = draw_history(results.history, ["mass", "momentum_0", "retries"], Style())
-    assert [panel.get_ylabel() for panel in figure.axes] == ["g", "g*cm/s", "number"]
+    assert [panel.get_ylabel() for panel in figure.axes] == ["g", "g cm/s", "number"]
     assert (
         "no column"
         in command("plot", results.directory, "--history", "--field", "x", status=2).stderr

@@ -168,8 +168,7 @@ Enum named(const std::vector<std::string>& names, const std::string& name, Enum 
 }
 
 void warn_if_unused(Reader& reader, bool used, const std::string& key, const char* model) {
-  if (!used && reader.has_key(block, key))
-    reader.warning(block, key, std::string("ignored: it is for the model ") + model);
+  if (!used) reader.ignore(block, {key}, std::string("it is for the model ") + model);
 }
 
 Conductor read_conductor(Reader& reader, const Schema<ConductorKeys>& schema,

@@ -305,10 +305,7 @@ DirectionSet read_directions(Reader& reader, const MeshSpec& mesh, const Transpo
   const int rotate = mirrored ? 0 : keys.rotate.value_or(1);
   if (rotate != keys.rotate.value_or(rotate) && keys.mesh == "geodesic" && mesh.radial_power == 0)
     reader.warning(block, "rotate_geo", "ignored: a reflecting wall needs a symmetric set");
-  for (const char* key : {"zpole", "ppole"}) {
-    if (rotate != 2 && reader.has_key(block, key))
-      reader.warning(block, key, "ignored: rotate_geo is not 2");
-  }
+  if (rotate != 2) reader.ignore(block, {"zpole", "ppole"}, "rotate_geo is not 2");
   return make_directions({max(keys.level, 1), mesh.radial_power, keys.mesh == "geodesic",
                           keys.averaged, rotate == 2 ? keys.tilt : rotate * 0.43,
                           rotate == 2 ? keys.rotation : rotate * 0.27});
@@ -349,10 +346,7 @@ RadiationParams read_coupling(Reader& reader, const MethodKeys& method, const Op
       .c = units.replaced ? units.c : light_speed,
       .frequency_scale = units.replaced ? units.h / units.k / kelvin_per_hertz : 1,
       .limits = reader.read(limit_schema)};
-  for (const char* key : {"c", "arad", "kb", "h"}) {
-    if (!units.replaced && reader.has_key(block, key))
-      reader.warning(block, key, "ignored: units_override is false");
-  }
+  if (!units.replaced) reader.ignore(block, {"c", "arad", "kb", "h"}, "units_override is false");
   if (!method.coupling || method.fixed_opacity)
     params.limits.source =
         method.coupling && optics.problem.is_pipe ? OpacityLimits::pipe : OpacityLimits::none;
