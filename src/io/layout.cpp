@@ -64,14 +64,31 @@ std::vector<BlockDataset> mesh_datasets(const Mesh& mesh, const MeshRecord& reco
   return datasets;
 }
 
+// Faces and edges are padded to the extents of nodes. In memory the padding keeps whatever the last
+// remeshing left there, which depends on the ranks.
+void zero_padding(std::vector<Real>& values, const Shape& shape, Centring centring, int components,
+                  const Box& box) {
+  const int elements = element_count(centring);
+  if (elements == 1) return;
+  auto value = values.begin();
+  for (int array = 0; value != values.end(); ++array) {
+    const Int3 end = box.hi - shape.used() + shape.stagger(centring, array / components % elements);
+    for_each_point(box, [&](const Int3& at) {
+      if (at.x >= end.x || at.y >= end.y || at.z >= end.z) *value = 0;
+      ++value;
+    });
+  }
+}
+
 template <class T>
 BlockDataset field_dataset(const Mesh& mesh, const Variable& variable, const SnapshotStyle& style) {
   const FieldSpec& spec = mesh.fields()[variable.field];
   const Box box = stored_box(mesh.shape(), spec.centring, style.ghosts);
   const Real absent = style.absent_is_nan ? std::numeric_limits<Real>::quiet_NaN() : 0;
   return {mesh.fields().name(variable), h5::type_of<T>(), field_row(mesh.fields(), variable, box),
-          [=, &mesh](BlockRange blocks, std::vector<char>& bytes) {
-            const std::vector<Real> values = download(mesh, variable, blocks, box, absent);
+          [=, &mesh, &spec](BlockRange blocks, std::vector<char>& bytes) {
+            std::vector<Real> values = download(mesh, variable, blocks, box, absent);
+            zero_padding(values, mesh.shape(), spec.centring, spec.components, box);
             bytes.resize(values.size() * sizeof(T));
             std::ranges::copy(values, reinterpret_cast<T*>(bytes.data()));
           },
