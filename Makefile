@@ -47,7 +47,9 @@ run: all
 check: all .venv/tools
 	cmake --build build/$(BACKEND)
 	ctest --test-dir build/$(BACKEND) --output-on-failure
-	TUMULT_BUILD=build/$(BACKEND) $(BIN)/pytest
+	TUMULT_BUILD=build/$(BACKEND) OMP_NUM_THREADS=1 $(BIN)/pytest tests/python \
+	      -n auto --maxprocesses 8 --dist worksteal
+	TUMULT_BUILD=build/$(BACKEND) $(BIN)/pytest tests/system
 
 test: all lint other-builds check
 
