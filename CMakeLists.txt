@@ -14,6 +14,7 @@ option(TUMULT_MPI "Run on several ranks" ${MPI_C_FOUND})
 include(cmake/Compiler.cmake)
 include(cmake/Backend.cmake)
 include(cmake/Kernels.cmake)
+include(cmake/CompileTime.cmake)
 add_subdirectory(src)
 include(cmake/Install.cmake)
 

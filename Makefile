@@ -15,6 +15,8 @@ KOKKOS_PACKAGES = libtrilinos-kokkos-dev
 LINT_PACKAGES = clang-format clang-tidy libomp-dev
 
 BIN = .venv/bin
+CONFIGURE = cmake --preset $(BACKEND) --log-level=WARNING -DTUMULT_PYTHON=ON \
+            -DPython_EXECUTABLE="$(CURDIR)/$(BIN)/python" $(CMAKE_ARGS)
 CPP_FILES = $(shell find src tests benchmarks samples -name '*.[ch]pp')
 
 .PHONY: all run check test lint format other-builds sanitize fuzz clean
@@ -22,8 +24,7 @@ CPP_FILES = $(shell find src tests benchmarks samples -name '*.[ch]pp')
 
 all: .venv/installed
 	@$(INSTALL_PACKAGES) $(BUILD_PACKAGES) $(if $(filter kokkos,$(BACKEND)),$(KOKKOS_PACKAGES))
-	cmake --preset $(BACKEND) --log-level=WARNING -DTUMULT_PYTHON=ON \
-	      -DPython_EXECUTABLE="$(CURDIR)/$(BIN)/python" $(CMAKE_ARGS)
+	$(CONFIGURE)
 	cmake --build build/$(BACKEND) --target tumult-solve _core
 	CMAKE_INSTALL_ALWAYS=1 cmake --install build/$(BACKEND) --component python --prefix python
 	CMAKE_INSTALL_ALWAYS=1 cmake --install build/$(BACKEND) --component solver --prefix .venv
@@ -59,7 +60,8 @@ lint: all .venv/tools
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
-	scripts/tidy build/$(BACKEND)
+	$(CONFIGURE) -B build/tidy -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON  # Clang cannot read GCC's
+	scripts/tidy build/tidy
 
 format: .venv/tools
 	clang-format -i $(CPP_FILES)

@@ -7,12 +7,15 @@ add_library(tumult_matter STATIC
   base/exact_sum.cpp base/file.cpp base/hdf5.cpp
   exec/backend/${TUMULT_BACKEND}.cpp exec/host.cpp exec/index_space.cpp exec/memory.cpp
   exec/profile.cpp
-  deck/deck.cpp deck/reader.cpp deck/schema.cpp deck/values.cpp
-  matter/eos_keys.cpp matter/group_means.cpp matter/library.cpp matter/opacity_keys.cpp
+  deck/deck.cpp deck/values.cpp matter/group_means.cpp
   matter/tables/audit.cpp matter/tables/ionmix.cpp matter/tables/models.cpp matter/tables/native.cpp
   matter/tables/sesame.cpp matter/tables/sp5.cpp matter/tables/table.cpp matter/tables/text.cpp
   matter/tables/tops.cpp matter/thomas_fermi.cpp
 )
+tumult_cold(tumult_matter
+  deck/reader.cpp deck/schema.cpp matter/eos_keys.cpp matter/library.cpp matter/opacity_keys.cpp
+)
+tumult_precompile(tumult_matter deck/reader.hpp exec/memory.hpp)
 if(TUMULT_BACKEND STREQUAL "kokkos")
   tumult_kernels(tumult_matter exec/backend/kokkos.cpp)
 endif()
@@ -20,28 +23,20 @@ target_link_libraries(tumult_matter PUBLIC tumult_options fmt::fmt PRIVATE HDF5:
 
 # An object library, because a schema enters the catalogue even if nothing names its file.
 add_library(tumult OBJECT
-  mesh/distribution.cpp mesh/fields.cpp mesh/ghost_plan.cpp mesh/ghosts.cpp mesh/mesh.cpp
-  mesh/mesh_spec.cpp mesh/moves.cpp mesh/pool.cpp mesh/ranks.cpp mesh/remesh.cpp mesh/transfer.cpp
-  mesh/tree.cpp
-  solvers/graph_plan.cpp solvers/links.cpp solvers/solver.cpp solvers/solver_keys.cpp
-  package/criteria.cpp package/user_class.cpp
-  physics/common/columns.cpp physics/common/fluid.cpp physics/common/state.cpp
-  physics/hydro/hydro.cpp physics/hydro/params.cpp physics/hydro/trouble.cpp
-  physics/materials/materials.cpp physics/materials/params.cpp physics/materials/phases.cpp
-  physics/setup/cut_cells.cpp physics/setup/generators.cpp physics/setup/linear_modes.cpp
-  physics/setup/masks.cpp physics/setup/problem.cpp physics/setup/profile.cpp
-  physics/setup/error_file.cpp physics/setup/plasma_problems.cpp physics/setup/radiation_problems.cpp
-  physics/setup/region_state.cpp physics/setup/regions.cpp physics/setup/setup.cpp
-  physics/diffusion/diffusion.cpp physics/diffusion/params.cpp physics/common/radiation/params.cpp
-  physics/common/radiation/step.cpp
-  physics/common/radiation/totals.cpp physics/transport/directions.cpp physics/transport/params.cpp
-  physics/transport/step.cpp physics/transport/transport.cpp
-  physics/plasma/params.cpp physics/plasma/plasma.cpp
-  physics/inflow/inflow.cpp physics/tracers/tracers.cpp
-  io/block_file.cpp io/checkpoint.cpp io/history.cpp io/layout.cpp
-  io/output_spec.cpp io/outputs.cpp io/seal.cpp io/snapshot.cpp io/swarms.cpp io/xdmf.cpp
-  driver/clock.cpp driver/console.cpp driver/meter.cpp driver/packages.cpp driver/plan.cpp
-  driver/requests.cpp driver/run.cpp driver/simulation.cpp driver/stepper.cpp
+  mesh/distribution.cpp mesh/fields.cpp mesh/ghost_plan.cpp mesh/ghosts.cpp mesh/mesh.cpp mesh/moves.cpp
+  mesh/pool.cpp mesh/ranks.cpp mesh/remesh.cpp mesh/transfer.cpp mesh/tree.cpp
+  solvers/graph_plan.cpp solvers/links.cpp solvers/solver.cpp
+  package/criteria.cpp
+  physics/common/columns.cpp physics/common/fluid.cpp physics/common/radiation/step.cpp
+  physics/common/radiation/totals.cpp physics/common/state.cpp physics/hydro/hydro.cpp
+  physics/inflow/inflow.cpp physics/materials/materials.cpp physics/setup/cut_cells.cpp
+  physics/setup/error_file.cpp physics/setup/generators.cpp physics/setup/linear_modes.cpp
+  physics/setup/masks.cpp physics/setup/plasma_problems.cpp physics/setup/problem.cpp
+  physics/setup/profile.cpp physics/setup/radiation_problems.cpp physics/setup/region_state.cpp
+  physics/setup/regions.cpp physics/setup/setup.cpp physics/tracers/tracers.cpp
+  physics/transport/directions.cpp physics/transport/step.cpp
+  io/block_file.cpp io/checkpoint.cpp io/layout.cpp io/seal.cpp io/snapshot.cpp io/swarms.cpp
+  driver/meter.cpp driver/simulation.cpp driver/stepper.cpp
 )
 tumult_kernels(tumult
   exec/bandwidth.cpp
@@ -60,6 +55,22 @@ tumult_kernels(tumult
   physics/gravity/gravity.cpp physics/common/entering.cpp physics/scalars/scalars.cpp
   physics/sleep/sleep.cpp physics/sources/sources.cpp physics/tracers/sampling.cpp
 )
+tumult_cold(tumult
+  mesh/mesh_spec.cpp
+  solvers/solver_keys.cpp
+  package/user_class.cpp
+  physics/common/radiation/params.cpp physics/diffusion/diffusion.cpp physics/diffusion/params.cpp
+  physics/hydro/params.cpp physics/hydro/trouble.cpp physics/materials/params.cpp
+  physics/materials/phases.cpp physics/plasma/params.cpp physics/plasma/plasma.cpp
+  physics/transport/params.cpp physics/transport/transport.cpp
+  io/history.cpp io/output_spec.cpp io/outputs.cpp io/xdmf.cpp
+  driver/clock.cpp driver/console.cpp driver/packages.cpp driver/plan.cpp driver/requests.cpp
+  driver/run.cpp
+)
+tumult_precompile(tumult deck/reader.hpp mesh/mesh.hpp)
+if(NOT TUMULT_NVCC)
+  tumult_precompile(tumult exec/loops.hpp)
+endif()
 target_link_libraries(tumult PUBLIC tumult_matter PRIVATE HDF5::HDF5)
 set_source_files_properties(driver/run.cpp PROPERTIES COMPILE_DEFINITIONS TUMULT_VERSION="${PROJECT_VERSION}")
 
@@ -71,7 +82,8 @@ else()
   target_sources(tumult PRIVATE mesh/ranks_serial.cpp)
 endif()
 
-add_library(tumult_command STATIC programs/command_line.cpp)
+add_library(tumult_command STATIC)
+tumult_cold(tumult_command programs/command_line.cpp)
 target_link_libraries(tumult_command PRIVATE tumult_matter $<BUILD_INTERFACE:CLI11::CLI11>)
 
 add_executable(tumult-solve programs/solve.cpp)
