@@ -51,7 +51,7 @@ bool can_be_written(std::string_view block, std::string_view key, std::string_vi
 }
 
 std::string unwritable(const std::string& setting) {
-  return quoted(setting) +
+  return in_quotes(setting) +
          " cannot be written in a deck, where #, &, <, >, tabs and line ends have a meaning";
 }
 
@@ -87,7 +87,7 @@ class Parser {
     const std::size_t close = std::min(line.find('>'), line.size());
     block_ = trimmed(std::string_view(line).substr(1, close - 1));
     if (close + 1 != line.size() || block_->empty()) {
-      findings_.error(place_, "expected <name> alone on the line, found " + quoted(line));
+      findings_.error(place_, "expected <name> alone on the line, found " + in_quotes(line));
     }
     if (*block_ == end_mark) {
       text_ = {};
@@ -100,13 +100,13 @@ class Parser {
     const Place start = place_;
     const std::size_t equals = line.find('=');
     if (equals == std::string::npos || equals == 0) {
-      return findings_.error(start, "expected key = value, found " + quoted(line) +
+      return findings_.error(start, "expected key = value, found " + in_quotes(line) +
                                         " (a comment starts with #; a value goes on after &)");
     }
     const std::string key(trimmed(std::string_view(line).substr(0, equals)));
     const std::optional<std::string> block = block_;  // a stray & can run into the next one
     const std::string value = continued(line.substr(equals + 1));
-    if (!block) return findings_.error(start, quoted(key) + " comes before any <block>");
+    if (!block) return findings_.error(start, in_quotes(key) + " comes before any <block>");
     deck_.set(*block, key, value, start);
   }
 
@@ -185,7 +185,7 @@ void Deck::apply_override(const std::string& argument, Findings& findings) {
   const std::size_t slash = name.rfind('/');
   if (equals == std::string::npos || slash == std::string::npos || slash == 0 ||
       slash + 1 == name.size()) {
-    return findings.error(place, "expected block/key=value, found " + quoted(argument));
+    return findings.error(place, "expected block/key=value, found " + in_quotes(argument));
   }
   const std::string block(trimmed(name.substr(0, slash))), key(trimmed(name.substr(slash + 1))),
       value(trimmed(std::string_view(argument).substr(equals + 1)));

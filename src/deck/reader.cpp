@@ -11,7 +11,7 @@ namespace {
 
 // A name for a message: as it is, unless it has characters that need escaping.
 std::string shown(const std::string& name) {
-  const std::string escaped = quoted(name);
+  const std::string escaped = in_quotes(name);
   return escaped == '"' + name + '"' ? name : escaped;
 }
 
@@ -49,9 +49,10 @@ void Reader::read_key(const std::string& block, const std::string& key, const Ke
     if (same()) return;
     error(block, key,
           "cannot change when a run is resumed; the checkpoint has " +
-              (old != nullptr ? quoted(old->value) : "no such key"));
+              (old != nullptr ? in_quotes(old->value) : "no such key"));
   } catch (const BadValue& expected) {
-    error(block, key, fmt::format("expected {}, found {}", expected.what(), quoted(entry->value)));
+    error(block, key,
+          fmt::format("expected {}, found {}", expected.what(), in_quotes(entry->value)));
   }
 }
 

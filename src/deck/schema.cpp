@@ -63,7 +63,7 @@ std::string parameter_reference(const std::string& pattern) try {
   }
   return text;
 } catch (const std::regex_error&) {
-  throw InputError(quoted(pattern) + " is not a regular expression");
+  throw InputError(in_quotes(pattern) + " is not a regular expression");
 }
 
 }  // namespace tumult

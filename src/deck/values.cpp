@@ -86,7 +86,7 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(blanks) + 1);
 }
 
-std::string quoted(const std::string& text) {
+std::string in_quotes(const std::string& text) {
   return fmt::format("{:?}{}", text.substr(0, longest_shown),
                      text.size() > longest_shown ? "..." : "");
 }

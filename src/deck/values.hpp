@@ -76,7 +76,7 @@ void parse_value(std::string_view text, const KeyRules& rules, std::optional<T>&
 std::string_view trimmed(std::string_view text);
 
 // Text for a message: in quotes, shortened, with unprintable characters escaped.
-std::string quoted(const std::string& text);
+std::string in_quotes(const std::string& text);
 
 // The candidate that takes the fewest edits to reach; empty if there is none.
 std::string nearest_word(const std::string& word, const std::vector<std::string>& candidates);

@@ -42,8 +42,9 @@ void check_boundaries(Reader& reader, const Registry& registry) {
   for (int side = 0; side < 6; ++side) {
     const std::string& name = registry.mesh_spec.boundaries[side];
     if (std::ranges::count(names, name) > 0) continue;
-    reader.error("parthenon/mesh", fmt::format("{}x{}_bc", "io"[side % 2], side / 2 + 1),
-                 fmt::format("expected one of {}, found {}", fmt::join(names, ", "), quoted(name)));
+    reader.error(
+        "parthenon/mesh", fmt::format("{}x{}_bc", "io"[side % 2], side / 2 + 1),
+        fmt::format("expected one of {}, found {}", fmt::join(names, ", "), in_quotes(name)));
   }
 }
 

@@ -23,7 +23,7 @@ double seconds_in(const std::string& text) {
   if (text.empty()) return infinity;
   std::smatch parts;
   if (!std::regex_match(text, parts, std::regex(R"((\d{1,6}):(\d{1,6}):(\d{1,6}))"))) {
-    throw InputError("-t: expected hh:mm:ss, found " + quoted(text));
+    throw InputError("-t: expected hh:mm:ss, found " + in_quotes(text));
   }
   return 3600 * std::stod(parts[1]) + 60 * std::stod(parts[2]) + std::stod(parts[3]);
 }

@@ -173,10 +173,10 @@ std::vector<Variable> choose_variables(Reader& reader, const std::string& block,
         names.insert(name);
         matched = true;
       }
-      if (!matched) reader.warning(block, "variables", "no field matches " + quoted(pattern));
+      if (!matched) reader.warning(block, "variables", "no field matches " + in_quotes(pattern));
     } catch (const std::regex_error&) {
       reader.error(block, "variables",
-                   quoted(pattern) + " is neither a name nor a regular expression");
+                   in_quotes(pattern) + " is neither a name nor a regular expression");
     }
   }
   std::ranges::copy_if(all, std::back_inserter(chosen),
@@ -190,7 +190,7 @@ HistoryStyle history_style(Reader& reader, const std::string& block, const Histo
   if (!std::regex_match(keys.data_format, one_real)) {
     reader.error(
         block, "data_format",
-        "expected a format for one real, such as %12.5e, found " + quoted(keys.data_format));
+        "expected a format for one real, such as %12.5e, found " + in_quotes(keys.data_format));
   }
   HistoryStyle style{{}, keys.data_format};
   std::set<std::string> known;
@@ -203,7 +203,7 @@ HistoryStyle history_style(Reader& reader, const std::string& block, const Histo
   for (const std::string& package : keys.packages) {
     if (known.contains(package)) continue;
     reader.error(block, "packages",
-                 fmt::format("expected {}, found {}", fmt::join(known, ", "), quoted(package)));
+                 fmt::format("expected {}, found {}", fmt::join(known, ", "), in_quotes(package)));
   }
   return style;
 }

@@ -76,7 +76,7 @@ void read_swarm_choices(Reader& reader, const std::string& block, const Registry
             .variables;
     const auto swarm = registry.swarms.find(name);
     if (swarm == registry.swarms.end()) {
-      reader.warning(block, "swarms", "there are no tracers called " + quoted(name));
+      reader.warning(block, "swarms", "there are no tracers called " + in_quotes(name));
       continue;
     }
     wanted.insert(wanted.end(), keys.variables.begin(), keys.variables.end());
@@ -88,7 +88,7 @@ void read_swarm_choices(Reader& reader, const std::string& block, const Registry
       if (has_it(*swarm)) chosen.push_back(variable);
       if (std::ranges::none_of(registry.swarms, has_it) && !variable.starts_with("swarm.") &&
           variable != "id")
-        reader.warning(block, "swarm_variables", "no tracers have " + quoted(variable));
+        reader.warning(block, "swarm_variables", "no tracers have " + in_quotes(variable));
     }
   }
 }

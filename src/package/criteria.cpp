@@ -88,7 +88,7 @@ Variable find_variable(Reader& reader, const std::string& block, const Criterion
   }
   if (reader.has_key(block, "field")) {
     reader.error(block, "field",
-                 fmt::format("there is no field {}; the nearest is {}", quoted(keys.field),
+                 fmt::format("there is no field {}; the nearest is {}", in_quotes(keys.field),
                              nearest_word(dotted_name(keys.field), names)));
   }
   return {};

@@ -102,7 +102,7 @@ std::optional<Table> read_sesame(TableText text, const TableChoice& choice) {
   for (Record record{}; !text.ended();) {
     if (cards && words_of(text.line())[0] == "2") break;
     if (!is_header(text))
-      text.fail("expected the header of a record, found " + quoted(std::string(text.line())));
+      text.fail("expected the header of a record, found " + in_quotes(std::string(text.line())));
     const TableText header = text;
     if (cards) {
       record = card_header(text.line()).value_or(record);

@@ -82,8 +82,8 @@ void TableText::take_line(std::vector<double>& numbers, std::size_t width, std::
     if (!all_numbers(words, numbers)) {
       const std::string bad(*std::ranges::find_if(words, is_bad));
       fail(bad.starts_with('*')
-               ? "a value was too large for its columns, and is lost: " + quoted(bad)
-               : "expected a number, found " + quoted(bad));
+               ? "a value was too large for its columns, and is lost: " + in_quotes(bad)
+               : "expected a number, found " + in_quotes(bad));
     }
   }
   // A file that is cut inside its very last number still has the right count.

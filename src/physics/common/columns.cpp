@@ -21,7 +21,7 @@ void add_row(Columns& columns, const std::vector<std::string_view>& words, const
     text.fail(fmt::format("expected {} columns, found {}", columns.values.size(), words.size()));
   for (std::size_t n = 0; n < words.size(); ++n) {
     const std::optional<double> value = fortran_number(words[n]);
-    if (!value) text.fail("expected a number, found " + quoted(std::string(words[n])));
+    if (!value) text.fail("expected a number, found " + in_quotes(std::string(words[n])));
     if (n == 0 && !columns.values[0].empty() && *value <= columns.values[0].back())
       text.fail("the first column must rise");
     columns.values[n].push_back(*value);

@@ -66,7 +66,7 @@ class Inflow : public Package {
     for (std::size_t n = 1; n < table_.names.size(); ++n) {
       if (table_.names[n] != "velocity" && std::ranges::count(state_keys, table_.names[n]) == 0)
         throw InputError(fmt::format("{}: the column {} is none of velocity, {}", *keys_.table,
-                                     quoted(table_.names[n]), fmt::join(state_keys, ", ")));
+                                     in_quotes(table_.names[n]), fmt::join(state_keys, ", ")));
     }
     for (const double time : keys_.table ? table_.values[0] : std::vector{0.0}) state_at(time);
     std::vector<int> marked;
@@ -153,7 +153,7 @@ void register_inflow(Reader& reader, Registry& registry) {
       reader.error(block, "c_c_bulk_velocity", "expected 3 components");
     for (const std::string& label : keys.scalars) {
       if (std::ranges::count(fluid.rider_labels, label) == 0)
-        reader.error(block, "passive_scalars", "no scalar has the label " + quoted(label));
+        reader.error(block, "passive_scalars", "no scalar has the label " + in_quotes(label));
     }
     if (reader.has_errors_in(block)) continue;
     try {

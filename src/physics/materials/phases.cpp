@@ -118,7 +118,7 @@ void Phases::read(const std::string& block, const std::string& suffix) {
   for (const auto& [key, named] :
        {std::pair{"eos", keys.eos}, {"opac", keys.opac}, {"electron_eos", keys.electron_eos}}) {
     if (named && !reader_.has_block(*named))
-      reader_.error(block, key + suffix, "there is no block " + quoted(*named));
+      reader_.error(block, key + suffix, "there is no block " + in_quotes(*named));
   }
   const std::string eos = keys.eos.value_or(suffix.empty() ? block : ""), own = block + "/opac";
   models.push_back(substance(eos, ionized_ ? Species::ions : Species::all).eos);

@@ -75,7 +75,7 @@ std::optional<UserClass> read_profile(Reader& reader, const std::string& block) 
   for (std::size_t n = 1; n < names.size(); ++n) {
     if (names[n] != "velocity" && names[n] != "c_c_bulk_electron_temperature" &&
         !names[n].starts_with("c_m_") && !names[n].starts_with("c_c_mat_"))
-      throw InputError(*keys.profile + ": the column " + quoted(names[n]) +
+      throw InputError(*keys.profile + ": the column " + in_quotes(names[n]) +
                        " is neither velocity nor a state key such as c_m_rho");
   }
   return UserClass{

@@ -159,7 +159,7 @@ RegionState::RegionState(Reader& reader, const std::string& block, const Fluid& 
     if (std::ranges::count(fluid.rider_labels, label) > 0) continue;
     if (!has_scalars) reader.warning(block, "passive_scalars", "ignored: there are no scalars");
     if (has_scalars)
-      reader.error(block, "passive_scalars", "no scalar has the label " + quoted(label));
+      reader.error(block, "passive_scalars", "no scalar has the label " + in_quotes(label));
   }
   if (const std::string fault = fault_of(ids, static_cast<int>(fluid.materials.size()));
       !fault.empty()) {

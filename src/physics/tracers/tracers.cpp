@@ -181,7 +181,7 @@ std::map<std::string, Variable> find_sampled(Reader& reader, const std::string& 
       sampled[sample_prefix + fields.name(variable)] = variable;
       found = true;
     }
-    if (!found) reader.error(block, "sample_fields", "there is no field " + quoted(given));
+    if (!found) reader.error(block, "sample_fields", "there is no field " + in_quotes(given));
   }
   return sampled;
 }

@@ -60,8 +60,8 @@ TEST(Values, ListsAreSplitAtCommas) {
 }
 
 TEST(Values, QuotingEscapesWhatATerminalWouldNotShow) {
-  EXPECT_EQ(quoted("é\x1B\xFF"), R"("é\x1b\xff")");
-  EXPECT_EQ(quoted("1\xC2\xA0"), R"("1\xa0")");
+  EXPECT_EQ(in_quotes("é\x1B\xFF"), R"("é\x1b\xff")");
+  EXPECT_EQ(in_quotes("1\xC2\xA0"), R"("1\xa0")");
 }
 
 }  // namespace
