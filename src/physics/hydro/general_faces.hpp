@@ -199,9 +199,10 @@ class GeneralFaces {
   }
 
   template <class Fluxes>
-  TUMULT_INLINE void carry_own(int id, const BlockView& amount, bool positive, Fluxes& fluxes) {
+  TUMULT_INLINE void carry_own(int id, const BlockView& amount, bool never_negative,
+                               Fluxes& fluxes) {
     take_fraction(id, false);
-    take_own(amount, positive);
+    take_own(amount, never_negative);
     upwind(fluxes, [&](auto at) { return amounts(at); });
   }
 
@@ -273,7 +274,7 @@ class GeneralFaces {
   }
 
   // The amount for each part of `fraction_`. It has no slope across a cell that has none of that.
-  TUMULT_INLINE void take_own(const BlockView& amount, bool positive) {
+  TUMULT_INLINE void take_own(const BlockView& amount, bool never_negative) {
     line_.barrier();
     inner(line_, [&](auto at) {
       const Real own = amount(at) / fraction_(at);
@@ -284,7 +285,7 @@ class GeneralFaces {
       const Real step = value_(at) - value_(below);
       return min(fraction_(at), fraction_(below)) > 0 ? step : 0;
     });
-    if (positive) keep_positive();
+    if (never_negative) keep_positive();
   }
 
   // With a hydrostatic field, only the departure from balance is limited (Kaeppeli and Mishra
