@@ -12,7 +12,9 @@ INSTALL_PACKAGES ?= scripts/install-packages
 BUILD_PACKAGES = g++ cmake ninja-build ccache python3-dev python3-venv libhdf5-dev zlib1g-dev \
                  libfmt-dev libcli11-dev libopenmpi-dev openmpi-bin libgtest-dev
 KOKKOS_PACKAGES = libtrilinos-kokkos-dev
-LINT_PACKAGES = clang-format clang-tidy libomp-dev
+# Version 22 skips the system's headers, and so takes a third of the time of Debian 12's default.
+CLANG_TIDY ?= $(or $(shell apt-cache pkgnames clang-tidy-22 2>/dev/null),clang-tidy)
+LINT_PACKAGES = clang-format $(CLANG_TIDY)
 
 BIN = .venv/bin
 CONFIGURE = cmake --preset $(BACKEND) --log-level=WARNING -DTUMULT_PYTHON=ON \
@@ -61,7 +63,7 @@ lint: all .venv/tools
 	$(BIN)/ruff check
 	$(BIN)/mypy
 	$(CONFIGURE) -B build/tidy -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON  # Clang cannot read GCC's
-	scripts/tidy build/tidy
+	scripts/tidy $(CLANG_TIDY) build/tidy
 
 format: .venv/tools
 	clang-format -i $(CPP_FILES)
@@ -70,6 +72,8 @@ format: .venv/tools
 # tests/system/test_builds.py compares these with the main build. They are less optimised, which
 # saves time and must change no bit.
 QUICK = --log-level=WARNING -DCMAKE_CXX_FLAGS_RELEASE="-O1 -DNDEBUG"
+# Without a GPU the cuda build is only compiled and linked.
+NO_GPU = -DCMAKE_CUDA_ARCHITECTURES=90 -DCMAKE_CXX_FLAGS_RELEASE=-O0 -DCMAKE_CUDA_FLAGS_RELEASE=-O0
 other-builds:
 	@$(INSTALL_PACKAGES) $(BUILD_PACKAGES) $(KOKKOS_PACKAGES)
 	cmake --preset float $(QUICK)
@@ -78,9 +82,8 @@ other-builds:
 	cmake --build build/kokkos --target tumult-solve test_exec
 	ctest --test-dir build/kokkos --output-on-failure -R exec
 ifneq ($(shell command -v nvcc),)
-	cmake --preset cuda $(QUICK) \
-	      $(if $(shell command -v nvidia-smi),,-DCMAKE_CUDA_ARCHITECTURES=90)
-	cmake --build build/cuda --target tumult-solve test_exec
+	cmake --preset cuda $(QUICK) $(if $(shell command -v nvidia-smi),,$(NO_GPU))
+	cmake --build build/cuda --target tumult-solve
 endif
 
 sanitize:

@@ -209,6 +209,6 @@ TUMULT_INLINE void prefetch([[maybe_unused]] const Real& value) {
 
 // The Reals that one T takes, for declaring a ScratchNeed.
 template <class... T>
-inline constexpr int reals_in = ((sizeof(T) / sizeof(Real)) + ...);
+inline constexpr int reals_in = ((sizeof(T) / sizeof(Real)) + ...);  // NOLINT(bugprone-sizeof-*)
 
 }  // namespace tumult

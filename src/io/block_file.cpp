@@ -40,6 +40,7 @@ h5::Id create_dataset(hid_t file, const BlockDataset& dataset, int blocks, int c
 std::vector<std::int64_t> lay_out(const BlockFile& plan, int blocks, const std::string& path) {
   std::vector<std::int64_t> offsets;
   h5::Id file = h5::create_file(path, plan.user_bytes);
+  offsets.reserve(plan.datasets.size());
   for (const BlockDataset& dataset : plan.datasets) {
     offsets.push_back(
         h5::check(static_cast<hid_t>(H5Dget_offset(create_dataset(file, dataset, blocks, 0)))));

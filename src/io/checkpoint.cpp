@@ -95,6 +95,7 @@ std::vector<Location> read_leaves(hid_t file) {
   const auto levels = h5::read_rows<int>(file, "Levels", 0, blocks),
              indices = h5::read_rows<int>(file, "LogicalLocations", 0, blocks);
   std::vector<Location> leaves;
+  leaves.reserve(levels.size());
   for (std::size_t id = 0; id < levels.size(); ++id)
     leaves.push_back({levels[id], {indices[3 * id], indices[3 * id + 1], indices[3 * id + 2]}});
   return leaves;

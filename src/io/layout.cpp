@@ -21,7 +21,7 @@ int root_level(const Mesh& mesh) {
 
 // A dataset whose entry n of local block b is value(b, n). A length of 0 leaves out that axis.
 template <class T, class Value>
-BlockDataset table(std::string name, int length, Value value) {
+BlockDataset table(std::string name, int length, const Value& value) {
   return {std::move(name), h5::type_of<T>(), length == 0 ? h5::Extents{} : h5::Extents(1, length),
           [=](BlockRange blocks, std::vector<char>& bytes) {
             for (int b = blocks.first; b < blocks.first + blocks.count; ++b) {

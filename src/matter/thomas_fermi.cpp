@@ -37,6 +37,7 @@ class Isotherm {
 Sheet thomas_fermi(double atomic_mass, double atomic_number) {
   Sheet sheet{decades(-12, 6, 12), decades(1, 10, 20)};
   std::vector<Isotherm> isotherms;
+  isotherms.reserve(sheet.second.nodes.size());
   for (const double t : sheet.second.nodes)
     isotherms.emplace_back(t / (kelvin_per_ev * pow(atomic_number, 4.0 / 3)));
   std::vector<double>& values = sheet.values["zbar"];

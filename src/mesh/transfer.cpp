@@ -79,6 +79,7 @@ std::vector<ranks::Messages::Message> Transfer::Direction::messages(const Envelo
   buffer.resize(envelope.size);
   if (!direct) staged.resize(envelope.size);
   std::vector<ranks::Messages::Message> list;
+  list.reserve(envelope.messages.size());
   for (const Stretch& message : envelope.messages) {
     list.push_back({message.rank, (direct ? buffer.data() : staged.data()) + message.first,
                     message.size * sizeof(Real)});

@@ -18,6 +18,7 @@ const Sheet& sheet_of(const Table& table, const std::string& name,
   const auto has = [&](const char* quantity) { return found->second.values.contains(quantity); };
   if (found != table.sheets.end() && std::ranges::all_of(quantities, has)) return found->second;
   std::vector<std::string> names;
+  names.reserve(table.sheets.size());
   for (const auto& [other, sheet] : table.sheets) names.push_back(other);
   throw InputError(
       fmt::format("the table has no part \"{}\", only {}", name, fmt::join(names, ", ")));

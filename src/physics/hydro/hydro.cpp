@@ -145,6 +145,7 @@ class Hydro : public Package {
     const Tally sleepers = finished_[most_stages].pace;
     finished_.resize(shares_.size());
     std::vector<Tally> paces;
+    paces.reserve(finished_.size());
     for (const StageReport& report : finished_) paces.push_back(max(report.pace, sleepers));
     ranks::combine(paces, ranks::Combine::max);
     finished_.back().pace = paces.back();

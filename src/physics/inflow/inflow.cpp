@@ -70,6 +70,7 @@ class Inflow : public Package {
     }
     for (const double time : keys_.table ? table_.values[0] : std::vector{0.0}) state_at(time);
     std::vector<int> marked;
+    marked.reserve(fluid_.rider_labels.size());
     for (const std::string& label : fluid_.rider_labels)
       marked.push_back(std::ranges::count(keys_.scalars, label) > 0 ? 1 : 0);
     marked_.assign(std::move(marked));
