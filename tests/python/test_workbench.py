@@ -31,6 +31,15 @@ def test_the_quick_checks_are_among_the_checks():
     assert set(QUICK) < set(CHECKS)
 
 
+@pytest.fixture
+def interruptible():
+    """A shell starts its background jobs with SIGINT ignored."""
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, inherited)
+
+
+@pytest.mark.usefixtures("interruptible")
 def test_a_script_goes_on_after_an_interrupted_run(tmp_path):
     def interrupt(_):
         signal.raise_signal(signal.SIGINT)
