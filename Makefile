@@ -72,8 +72,6 @@ format: .venv/tools
 # tests/system/test_builds.py compares these with the main build. They are less optimised, which
 # saves time and must change no bit.
 QUICK = --log-level=WARNING -DCMAKE_CXX_FLAGS_RELEASE="-O1 -DNDEBUG"
-# Without a GPU the cuda build is only compiled and linked.
-NO_GPU = -DCMAKE_CUDA_ARCHITECTURES=90 -DCMAKE_CXX_FLAGS_RELEASE=-O0 -DCMAKE_CUDA_FLAGS_RELEASE=-O0
 other-builds:
 	@$(INSTALL_PACKAGES) $(BUILD_PACKAGES) $(KOKKOS_PACKAGES)
 	cmake --preset float $(QUICK)
@@ -82,7 +80,7 @@ other-builds:
 	cmake --build build/kokkos --target tumult-solve test_exec
 	ctest --test-dir build/kokkos --output-on-failure -R exec
 ifneq ($(shell command -v nvcc),)
-	cmake --preset cuda $(QUICK) $(if $(shell command -v nvidia-smi),,$(NO_GPU))
+	cmake --preset cuda $(QUICK) $(if $(shell command -v nvidia-smi),,-DCMAKE_CUDA_ARCHITECTURES=90)
 	cmake --build build/cuda --target tumult-solve
 endif
 
