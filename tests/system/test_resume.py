@@ -80,7 +80,7 @@ def test_a_finished_run_can_be_extended(unbroken, tmp_path):
 
 
 def test_a_hundred_kills_change_no_bit(tmp_path):
-    """A kill waits for a random time, or for a file that is being written."""
+    """In turn, a kill waits for a file being written, a random time, and the next checkpoint."""
     longer = (*BLAST, "parthenon/time/nlim=600", "parthenon/time/tlim=1", "parthenon/output3/dn=4")
     longer += ("parthenon/output3/use_final_label=false",)
     run(tmp_path / "unbroken", *longer)
@@ -94,7 +94,7 @@ def test_a_hundred_kills_change_no_bit(tmp_path):
         process = subprocess.Popen(
             command(folder, *longer, "--resume"), env=ENVIRONMENT, stdout=subprocess.DEVNULL
         )
-        deadline = time.monotonic() + (draw.uniform(0, 0.15) if kills % 3 else 5)
+        deadline = time.monotonic() + (draw.uniform(0, 0.15) if kills % 3 == 1 else 60)
         while time.monotonic() < deadline and len(list(folder.glob("*.rhdf"))) <= known:
             if kills % 3 == 0 and _new_drafts(folder, before):
                 time.sleep(draw.uniform(0, 0.004))
