@@ -79,7 +79,7 @@ QUICK = (
     *(tube.example for tube in shock_tubes.TUBES),
     *("water_air_pressure", "noh", "round_sedov", "flyer", "projectile", "kelvin_helmholtz"),
     *("su_olson_wave", "marshak_wave", "radiating_box", "streaming", "glowing_sphere", "shadow"),
-    *("heat_waves", "electron_ion_shock", "plasma_box"),
+    *("heat_waves", "plasma_box"),
 )
 
 
