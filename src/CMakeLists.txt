@@ -6,7 +6,7 @@ find_package(CLI11 REQUIRED)
 add_library(tumult_matter STATIC
   base/exact_sum.cpp base/file.cpp base/hdf5.cpp
   exec/backend/${TUMULT_BACKEND}.cpp exec/host.cpp exec/index_space.cpp exec/memory.cpp
-  exec/profile.cpp
+  exec/profile.cpp exec/threads.cpp
   deck/deck.cpp deck/values.cpp matter/group_means.cpp
   matter/tables/audit.cpp matter/tables/ionmix.cpp matter/tables/models.cpp matter/tables/native.cpp
   matter/tables/sesame.cpp matter/tables/sp5.cpp matter/tables/table.cpp matter/tables/text.cpp
@@ -27,15 +27,15 @@ add_library(tumult OBJECT
   mesh/pool.cpp mesh/ranks.cpp mesh/remesh.cpp mesh/transfer.cpp mesh/tree.cpp
   solvers/graph_plan.cpp solvers/links.cpp solvers/solver.cpp
   package/criteria.cpp
-  physics/common/columns.cpp physics/common/fluid.cpp physics/common/radiation/step.cpp
-  physics/common/radiation/totals.cpp physics/common/state.cpp physics/hydro/hydro.cpp
+  package/columns.cpp physics/common/fluid.cpp physics/radiation/coupling/step.cpp
+  physics/radiation/coupling/totals.cpp physics/common/state.cpp physics/hydro/hydro.cpp physics/hydro/scheme.cpp
   physics/inflow/inflow.cpp physics/materials/materials.cpp physics/setup/cut_cells.cpp
   physics/setup/error_file.cpp physics/setup/generators.cpp physics/setup/linear_modes.cpp
   physics/setup/masks.cpp physics/setup/plasma_problems.cpp physics/setup/problem.cpp
   physics/setup/profile.cpp physics/setup/radiation_problems.cpp physics/setup/region_state.cpp
   physics/setup/regions.cpp physics/setup/setup.cpp physics/tracers/tracers.cpp
-  physics/transport/directions.cpp physics/transport/step.cpp
-  io/block_file.cpp io/checkpoint.cpp io/layout.cpp io/seal.cpp io/snapshot.cpp io/swarms.cpp
+  physics/radiation/transport/directions.cpp physics/radiation/transport/step.cpp
+  io/block_file.cpp io/checkpoint.cpp io/layout.cpp io/checksum_header.cpp io/snapshot.cpp io/swarms.cpp
   driver/meter.cpp driver/simulation.cpp driver/stepper.cpp
 )
 tumult_kernels(tumult
@@ -43,26 +43,30 @@ tumult_kernels(tumult
   mesh/block_data.cpp mesh/indicators.cpp mesh/move_list.cpp mesh/prolongation.cpp mesh/sparse.cpp
   mesh/storage.cpp mesh/update.cpp
   solvers/block_level.cpp solvers/graph_level.cpp solvers/grid.cpp solvers/sides.cpp
-  physics/hydro/fine_sides.cpp physics/hydro/stage_mixed.cpp physics/hydro/stage_pure.cpp
-  physics/hydro/survey.cpp physics/materials/derived.cpp physics/materials/prolongation.cpp
-  physics/hydro/close.cpp physics/hydro/general_sides.cpp physics/hydro/general_stage_2.cpp
-  physics/hydro/general_stage_3.cpp physics/materials/opacities.cpp
-  physics/common/radiation/coupling.cpp physics/common/radiation/faces.cpp physics/common/radiation/motion.cpp
-  physics/common/radiation/state.cpp
-  physics/transport/explicit.cpp physics/transport/implicit.cpp physics/transport/rays.cpp
+  physics/hydro/stage/mixed_2.cpp physics/hydro/stage/mixed_3.cpp physics/hydro/stage/pair_2.cpp
+  physics/hydro/stage/pair_3.cpp physics/hydro/stage/pure_2.cpp physics/hydro/stage/pure_3.cpp
+  physics/hydro/stage/sides_2.cpp physics/hydro/stage/sides_3.cpp
+  physics/hydro/closure/direct.cpp physics/hydro/closure/iterative.cpp
+  physics/hydro/closure/validity.cpp
+  physics/materials/derived.cpp physics/materials/opacities.cpp physics/materials/prolongation.cpp
+  physics/radiation/coupling/coupling.cpp physics/radiation/coupling/faces.cpp physics/radiation/coupling/motion.cpp
+  physics/radiation/coupling/state.cpp
+  physics/radiation/transport/explicit.cpp physics/radiation/transport/implicit.cpp physics/radiation/transport/rays.cpp
   physics/plasma/close.cpp physics/plasma/conduction.cpp physics/plasma/derived.cpp
   physics/plasma/exchange.cpp physics/plasma/viscosity.cpp
-  physics/gravity/gravity.cpp physics/common/entering.cpp physics/scalars/scalars.cpp
+  physics/common/uniform_ghosts.cpp physics/scalars/scalars.cpp
   physics/sleep/sleep.cpp physics/sources/sources.cpp physics/tracers/sampling.cpp
 )
 tumult_cold(tumult
   mesh/mesh_spec.cpp
   solvers/solver_keys.cpp
   package/user_class.cpp
-  physics/common/radiation/params.cpp physics/diffusion/diffusion.cpp physics/diffusion/params.cpp
-  physics/hydro/params.cpp physics/hydro/trouble.cpp physics/materials/params.cpp
+  physics/radiation/coupling/params.cpp physics/radiation/diffusion/diffusion.cpp physics/radiation/diffusion/params.cpp
+  physics/hydro/params.cpp physics/hydro/closure/trouble.cpp
+  physics/hydro/counters.cpp physics/gravity/gravity.cpp physics/common/materials.cpp
+  physics/common/state_layout.cpp physics/materials/params.cpp
   physics/materials/phases.cpp physics/plasma/params.cpp physics/plasma/plasma.cpp
-  physics/transport/params.cpp physics/transport/transport.cpp
+  physics/radiation/transport/params.cpp physics/radiation/transport/transport.cpp
   io/history.cpp io/output_spec.cpp io/outputs.cpp io/xdmf.cpp
   driver/clock.cpp driver/console.cpp driver/packages.cpp driver/plan.cpp driver/requests.cpp
   driver/run.cpp

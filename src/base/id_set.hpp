@@ -32,6 +32,7 @@ struct IdSet {
   TUMULT_INLINE void operator++() { bits &= bits - 1; }
 
   friend TUMULT_INLINE constexpr IdSet operator|(IdSet a, IdSet b) { return {a.bits | b.bits}; }
+  friend TUMULT_INLINE constexpr IdSet operator&(IdSet a, IdSet b) { return {a.bits & b.bits}; }
   friend TUMULT_INLINE constexpr IdSet operator-(IdSet a, IdSet b) { return {a.bits & ~b.bits}; }
   friend TUMULT_INLINE constexpr bool operator==(IdSet a, IdSet b) { return a.bits == b.bits; }
 };

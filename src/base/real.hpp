@@ -9,10 +9,13 @@
 #if defined(__CUDACC__) || defined(__HIPCC__)
 #define TUMULT_INLINE __host__ __device__ inline __attribute__((always_inline))
 #define TUMULT_CALLED __host__ __device__ inline __attribute__((noinline))
+#define TUMULT_APART TUMULT_INLINE
 #define TUMULT_LAMBDA [=] __host__ __device__
 #else
 #define TUMULT_INLINE inline __attribute__((always_inline))
 #define TUMULT_CALLED inline __attribute__((noinline))  // too large to copy into every caller
+// A kernel's step with loops of its own. A CPU calls it, so that it is compiled once.
+#define TUMULT_APART inline __attribute__((noinline, flatten))
 #define TUMULT_LAMBDA [=]
 #endif
 
@@ -46,9 +49,13 @@ TUMULT_INLINE constexpr T max(T a, T b) {
   return a > b ? a : b;
 }
 
-// Both conditions without the branch of &&, which would keep a loop from vectorising.
+// These lack the branches of && and ||, which would keep a loop from vectorising.
 TUMULT_INLINE constexpr bool both(bool a, bool b) {
   return (static_cast<int>(a) & static_cast<int>(b)) != 0;
+}
+
+TUMULT_INLINE constexpr bool either(bool a, bool b) {
+  return (static_cast<int>(a) | static_cast<int>(b)) != 0;
 }
 
 template <class T>

@@ -3,18 +3,18 @@
 #include <fmt/format.h>
 
 #include "package/criteria.hpp"
-#include "physics/diffusion/diffusion.hpp"
 #include "physics/gravity/gravity.hpp"
 #include "physics/hydro/hydro.hpp"
 #include "physics/inflow/inflow.hpp"
 #include "physics/materials/materials.hpp"
 #include "physics/plasma/plasma.hpp"
+#include "physics/radiation/diffusion/diffusion.hpp"
+#include "physics/radiation/transport/transport.hpp"
 #include "physics/scalars/scalars.hpp"
 #include "physics/setup/setup.hpp"
 #include "physics/sleep/sleep.hpp"
 #include "physics/sources/sources.hpp"
 #include "physics/tracers/tracers.hpp"
-#include "physics/transport/transport.hpp"
 
 namespace tumult {
 namespace {
@@ -58,6 +58,7 @@ void register_packages(Reader& reader, Registry& registry, const std::vector<Reg
     add(reader, registry);
   for (const Registration add : more) add(reader, registry);
   register_criteria(reader, registry);
+  registry.build();
   refuse_absent_packages(reader);
   check_boundaries(reader, registry);
 }

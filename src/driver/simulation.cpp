@@ -41,7 +41,10 @@ void Simulation::generate() {
   while (true) {
     registry_.generate(mesh_, std::move(tree));
     mesh_.update_ids(stepper_.stages());
-    state_changed();
+    for (const auto& package : registry_.packages) {
+      package->initialise(mesh_);
+      package->state_changed(mesh_, false);
+    }
     if (mesh_.spec().refinement != Refinement::adaptive) return;
     std::vector<Vote> refinements = votes();
     std::ranges::replace(refinements, Vote::coarsen, Vote::keep);

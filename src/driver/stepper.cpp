@@ -61,11 +61,11 @@ double Stepper::step(Mesh& mesh, double time, double dt) {
   }
 }
 
-template <class Phase>
-Verdict Stepper::worst_verdict(const Phase& phase) {
+template <class Hook>
+Verdict Stepper::worst_verdict(const Hook& hook) {
   Verdict worst;
   for (const auto& package : registry_.packages) {
-    if (Verdict verdict = phase(*package); verdict.kind > worst.kind) worst = std::move(verdict);
+    if (Verdict verdict = hook(*package); verdict.kind > worst.kind) worst = std::move(verdict);
   }
   return worst;
 }
@@ -80,6 +80,9 @@ Verdict Stepper::attempt(Mesh& mesh, double time, double dt, bool checked) {
   for (const auto& package : registry_.packages)
     changed = package->split_step(mesh, time, dt) || changed;
   Verdict verdict = worst_verdict([&](Package& package) { return package.check_step(mesh); });
+  if (changed) mesh.touch();
+  if (changed && verdict.kind == Verdict::good)
+    verdict = worst_verdict([&](Package& package) { return package.check_edits(mesh); });
   if (verdict.kind != Verdict::good) {
     mesh.set_current(start);
     return verdict;

@@ -27,8 +27,8 @@ class Stepper {
   void store_fluxes(const Mesh& mesh, const Stage& stage, bool early);
   void update(const Mesh& mesh, const Stage& stage, bool early);
 
-  template <class Phase>
-  Verdict worst_verdict(const Phase& phase);
+  template <class Hook>
+  Verdict worst_verdict(const Hook& hook);
 
   std::vector<StageRule> rules_;
   Registry& registry_;

@@ -1,6 +1,5 @@
 #include "exec/host.hpp"
 
-#include <omp.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
@@ -8,7 +7,6 @@
 #include <cstdlib>
 #include <fstream>
 #include <new>
-#include <thread>
 
 #include "exec/array.hpp"
 
@@ -61,14 +59,6 @@ std::string processor_name() {
   const std::string name = value_in("/proc/cpuinfo", "model name\t: ");
   return name.empty() ? "CPU" : name;
 }
-
-void share_cores(int ranks_on_node) {
-  if (std::getenv("OMP_NUM_THREADS") != nullptr) return;
-  const int share = static_cast<int>(std::thread::hardware_concurrency()) / ranks_on_node;
-  omp_set_num_threads(std::clamp(share, 1, omp_get_num_procs()));
-}
-
-int threads() { return omp_get_max_threads(); }
 
 Real* scratch(std::size_t size) {
   thread_local Array<Real, Space::host> arena;

@@ -139,8 +139,14 @@ TUMULT_INLINE void inner(const Range& range, const Body& body) {
   }
 }
 
-// Whether test(at) holds at any point of a tile's or pencil's range. The whole team gets the
-// answer.
+// body(at) for the points at which test(at) holds. It suits a costly body that few points need: the
+// test is vectorised, and the body need not be.
+template <class Range, class Test, class Body>
+TUMULT_INLINE void inner_where(const Range& range, const Test& test, const Body& body) {
+  range.for_each_where(test, body);
+}
+
+// Whether test(at) holds at any point of the range. The whole team gets the answer.
 template <class Range, class Test>
 TUMULT_INLINE bool any_of(const Range& range, const Test& test) {
   return range.any(test);

@@ -47,6 +47,8 @@ struct Pencil {
 
 template <int axis, class Frame = NoHalo, class Reach = Frame>
 struct PencilRange {
+  static constexpr bool vectorised = false;
+
   struct Places {
     const Pencil<axis>* pencil;
 
@@ -111,6 +113,13 @@ struct PencilRange {
   TUMULT_INLINE void for_each_on_plane(int index, const Body& body) const {
     for_each([&](const auto& at) {
       if (at.ijk[normal] == index) body(at);
+    });
+  }
+
+  template <class Test, class Body>
+  TUMULT_INLINE void for_each_where(const Test& test, const Body& body) const {
+    for_each([&](const auto& at) {
+      if (test(at)) body(at);
     });
   }
 

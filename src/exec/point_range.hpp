@@ -33,6 +33,8 @@ class PointScratch {
 
 template <class Rules, class Frame = NoHalo, class Reach = Frame>
 struct PointRange {
+  static constexpr bool vectorised = false;
+
   Int3 cell, strides;
 
   template <int axis, int low, int high>
@@ -70,6 +72,20 @@ struct PointRange {
     for_each([&](const auto& at) {
       if (at.ijk[axis] == index) body(at);
     });
+  }
+
+  template <class Test, class Body>
+  TUMULT_INLINE void for_each_where(const Test& test, const Body& body) const {
+    for_each([&](const auto& at) {
+      if (test(at)) body(at);
+    });
+  }
+
+  template <class Test>
+  TUMULT_INLINE bool any(const Test& test) const {
+    bool found = false;
+    for_each([&](const auto& at) { found = either(found, test(at)); });
+    return found;
   }
 
  private:

@@ -17,27 +17,16 @@ struct Arena {
 // neighbouring words, and `Places::offset` finds a point in it. A `fixed_points` above zero makes
 // the distance between the arrays a constant.
 template <class T, class Places, int fixed_points>
-class TeamScratch {
+class ScratchView {
+ public:
   static constexpr int members = sizeof(T) / sizeof(Real);  // NOLINT(*-sizeof-expression)
   static_assert(sizeof(T) == members * sizeof(Real) && alignof(T) == alignof(Real));
-  using Members = std::make_integer_sequence<int, members>;
 
- public:
-  TUMULT_INLINE TeamScratch(Arena* arena, const Places& places)
-      : arena_(arena),
-        points_(arena->points),
-        data_(arena->team.scratch + std::ptrdiff_t{arena->used} * points()),
-        places_(places) {
-    arena->used += members;
-    require(arena->used <= arena->capacity && places.fit(points()),
-            "a kernel takes more scratch than it declared");
-  }
-  TeamScratch(const TeamScratch&) = delete;
-  TeamScratch& operator=(const TeamScratch&) = delete;
-  TUMULT_INLINE ~TeamScratch() {
-    arena_->team.barrier();
-    arena_->used -= members;
-  }
+  // Of the arena's first free components.
+  TUMULT_INLINE ScratchView(const Arena& arena, const Places& places)
+      : points_(arena.points),
+        data_(arena.team.scratch + std::ptrdiff_t{arena.used} * points()),
+        places_(places) {}
 
   // Const, so that assigning to the copy does not compile.
   template <class Index>
@@ -50,8 +39,10 @@ class TeamScratch {
     scatter(data_ + places_.offset(at), value, Members());
   }
 
- private:
   TUMULT_INLINE std::ptrdiff_t points() const { return fixed_points > 0 ? fixed_points : points_; }
+
+ private:
+  using Members = std::make_integer_sequence<int, members>;
 
   template <int... n>
   TUMULT_INLINE T gather(const Real* first, std::integer_sequence<int, n...> /*all*/) const {
@@ -76,10 +67,35 @@ class TeamScratch {
     return *reinterpret_cast<const Real*>(reinterpret_cast<const char*>(&value) + n * sizeof(Real));
   }
 
-  Arena* arena_;
   int points_;
   Real* data_;
   Places places_;
+};
+
+// It holds those components until the end of its scope.
+template <class T, class Places, int fixed_points>
+class TeamScratch : public ScratchView<T, Places, fixed_points> {
+  using View = ScratchView<T, Places, fixed_points>;
+
+ public:
+  TUMULT_INLINE TeamScratch(Arena* arena, const Places& places)
+      : View(*arena, places), arena_(arena) {
+    arena->used += View::members;
+    require(arena->used <= arena->capacity && places.fit(View::points()),
+            "a kernel takes more scratch than it declared");
+  }
+  TeamScratch(const TeamScratch&) = delete;
+  TeamScratch& operator=(const TeamScratch&) = delete;
+  TUMULT_INLINE ~TeamScratch() {
+    arena_->team.barrier();
+    arena_->used -= View::members;
+  }
+
+  // A copy that owns nothing.
+  TUMULT_INLINE View view() const { return *this; }
+
+ private:
+  Arena* arena_;
 };
 
 }  // namespace tumult

@@ -35,6 +35,8 @@ struct FrameLayout {
 
 template <class Rules, class Frame = NoHalo, class Reach = Frame>
 struct TileRange {
+  static constexpr bool vectorised = backend::simd_teams;
+
   Box cells;
   Int3 strides;
   Arena* arena;
@@ -86,6 +88,28 @@ struct TileRange {
             [&](const auto& at) { found |= test(at) ? 1 : 0; });
     }
     return arena->team.any(found != 0);
+  }
+
+  // A SIMD loop tests each row, and only a row that passes is gone through point by point.
+  template <class Test, class Body>
+  TUMULT_INLINE void for_each_where(const Test& test, const Body& body) const {
+    const Box box = Reach::around(cells);
+    if constexpr (backend::simd_teams) {
+      for (int k = box.lo.z; k < box.hi.z; ++k) {
+        for (int j = box.lo.y; j < box.hi.y; ++j) {
+          std::int64_t found = 0;
+          visit({{box.lo.x, j, k}, {box.hi.x, j + 1, k + 1}},
+                [&](const auto& at) { found |= test(at) ? 1 : 0; });
+          for (int i = box.lo.x; i < box.hi.x && found != 0; ++i) {
+            if (const At<Rules::flat> at{{i, j, k}, strides}; test(at)) body(at);
+          }
+        }
+      }
+    } else {
+      visit(box, [&](const auto& at) {
+        if (test(at)) body(at);
+      });
+    }
   }
 
   // One SIMD loop a plane, through the gaps between rows and on to a whole vector: those idle

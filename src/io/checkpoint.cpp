@@ -6,8 +6,8 @@
 #include <filesystem>
 
 #include "base/errors.hpp"
+#include "io/checksum_header.hpp"
 #include "io/layout.hpp"
-#include "io/seal.hpp"
 #include "io/xdmf.hpp"
 
 namespace tumult {
@@ -72,7 +72,7 @@ Checkpoint read_whole(const std::string& path) {
   return checkpoint;
 }
 
-// Newest first. A file whose seal is damaged has no age, and leads so that it draws its warning.
+// Newest first. A file whose header is damaged has no age, and leads so that it draws its warning.
 std::vector<std::string> list_checkpoints(const std::string& directory,
                                           const std::string& problem_id) {
   std::vector<std::pair<std::int64_t, std::string>> found;
@@ -80,7 +80,7 @@ std::vector<std::string> list_checkpoints(const std::string& directory,
   for (const auto& entry : std::filesystem::directory_iterator(directory)) {
     const std::filesystem::path& path = entry.path();
     if (path.extension() != ".rhdf" || path.stem().stem().stem() != problem_id) continue;
-    found.emplace_back(sealed_at(path).value_or(INT64_MAX), path);
+    found.emplace_back(written_at(path).value_or(INT64_MAX), path);
   }
   std::ranges::sort(found, std::greater());
   std::vector<std::string> paths;
@@ -139,8 +139,8 @@ void write_checkpoint(Mesh& mesh, const RunState& run, SnapshotStyle style,
     describe_snapshot(root);
     describe_future(h5::create_group(root, "Checkpoint"), run);
   };
-  file.user_bytes = seal_bytes;
-  file.finish = apply_seal;
+  file.user_bytes = header_bytes;
+  file.finish = write_checksum_header;
   // The sidecar goes first, since a run that resumes from this checkpoint will not write it.
   if (style.xdmf) write_xdmf(mesh, run, style, path);
   file.write(mesh, path);

@@ -1,4 +1,4 @@
-// Checkpoints: a sealed snapshot of the independent fields, with the deck and the ledger.
+// Checkpoints: a snapshot of the independent fields, with the deck, the ledger and a checksum.
 // All ranks make these calls together.
 #pragma once
 

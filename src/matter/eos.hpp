@@ -19,6 +19,31 @@ enum class Share : int {
 
 enum class Input { density_temperature, density_energy };
 
+// A model with its modifiers. It is evaluated at scale * density, its pressure counts with the
+// weight, and its energy e gives weight * scale * e + shift.
+template <class Model>
+struct Modified : Model {
+  double scale, inverse_scale, shift, weight;
+
+  TUMULT_INLINE Thermo at(double rho, double t, Lookup& lookup) const {
+    const Thermo base = Model::at(scale * rho, t, lookup);
+    const double ws = weight * scale;
+    return {base.density * inverse_scale,
+            weight * base.pressure,
+            ws * base.energy + shift,
+            ws * base.dp_drho,
+            weight * base.dp_dt,
+            ws * scale * base.de_drho,
+            ws * base.de_dt};
+  }
+  TUMULT_INLINE double temperature(double rho, double e, Lookup& lookup) const {
+    return Model::temperature(scale * rho, (e - shift) * (inverse_scale / weight), lookup);
+  }
+  TUMULT_INLINE double density(double p, double t, Lookup& lookup) const {
+    return Model::density(p / weight, t, lookup) * inverse_scale;
+  }
+};
+
 class Eos {
  public:
   Eos(const Gas& model = {2, 1, 0, 0, 0}) : kind_(Kind::gas), gas_(model) {}
@@ -27,47 +52,42 @@ class Eos {
   Eos(const Vinet& model) : kind_(Kind::vinet), vinet_(model) {}
   Eos(const Tabulated& model) : kind_(Kind::table), table_(model) {}
 
-  // Modifiers are data, so they add no types. The model is evaluated at scale * density, and its
-  // energy e gives share * scale * e + shift.
+  // Modifiers are data, so they add no kinds of model.
   double scale = 1, shift = 0;
   Share share = Share::whole;
 
   double most_tension = infinity;  // the model itself ignores this: see closure/cavities.hpp
 
-  // Calls visitor(model) with the model's own type, so that a loop inside it has no dispatch.
+  // Calls visitor(model) with a Modified of the model's own type, so that a loop inside it has no
+  // dispatch. Its `at`, `temperature` and `density` equal those below, for this ionisation.
   template <class Visitor>
-  TUMULT_INLINE auto visit(const Visitor& visitor) const {
+  TUMULT_INLINE auto visit(const Visitor& visitor, double ionisation = 0) const {
+    const double inverse = scale == 1 ? 1 : 1 / scale, w = weight({ionisation});
     switch (kind_) {
       case Kind::gas:
-        return visitor(gas_);
+        return visitor(Modified<Gas>{gas_, scale, inverse, shift, w});
       case Kind::gruneisen:
-        return visitor(gruneisen_);
+        return visitor(Modified<Gruneisen>{gruneisen_, scale, inverse, shift, w});
       case Kind::table:
-        return visitor(table_);
+        return visitor(Modified<Tabulated>{table_, scale, inverse, shift, w});
       case Kind::vinet:
-        return visitor(vinet_);
+        return visitor(Modified<Vinet>{vinet_, scale, inverse, shift, w});
       default:
-        return visitor(power_law_);
+        return visitor(Modified<PowerLawGas>{power_law_, scale, inverse, shift, w});
     }
   }
 
   TUMULT_CALLED Thermo at(double rho, double t, Lookup& lookup) const {
-    const Thermo base = visit([&](const auto& model) { return model.at(scale * rho, t, lookup); });
-    if (!modified()) return base;
-    const double w = weight(lookup), ws = w * scale;
-    return {base.density / scale, w * base.pressure, ws * base.energy + shift,
-            ws * base.dp_drho,    w * base.dp_dt,    ws * scale * base.de_drho,
-            ws * base.de_dt};
+    return visit([&](const auto& model) { return model.at(rho, t, lookup); }, lookup.ionisation);
   }
 
   // The inverses of `at`.
   TUMULT_CALLED double temperature(double rho, double e, Lookup& lookup) const {
-    const double own = base_energy(e, lookup);
-    return visit([&](const auto& model) { return model.temperature(scale * rho, own, lookup); });
+    return visit([&](const auto& model) { return model.temperature(rho, e, lookup); },
+                 lookup.ionisation);
   }
   TUMULT_CALLED double density(double p, double t, Lookup& lookup) const {
-    const double own = p / weight(lookup);
-    return visit([&](const auto& model) { return model.density(own, t, lookup); }) / scale;
+    return visit([&](const auto& model) { return model.density(p, t, lookup); }, lookup.ionisation);
   }
 
   // These two give an SP5 table's stored derivatives, and use its grid by energy if it has one.

@@ -260,9 +260,9 @@ Substance read_model(Reader& reader, const std::string& block, const KindKeys& k
 
 double usual_tension(const Eos& eos) {
   return eos.visit([]<class Model>(const Model& model) {
-    if constexpr (std::is_same_v<Model, Gruneisen>)
+    if constexpr (std::is_base_of_v<Gruneisen, Model>)
       return breaking_strain * model.rho0 * model.c0 * model.c0;
-    if constexpr (std::is_same_v<Model, Vinet>) return breaking_strain * model.b0;
+    if constexpr (std::is_base_of_v<Vinet, Model>) return breaking_strain * model.b0;
     return infinity;
   });
 }

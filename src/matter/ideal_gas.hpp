@@ -30,10 +30,15 @@ struct GasSums {
   Real density, heat_capacity, gas_constant;
   Real stiffness;  // the sum of gamma times the gas's share of gas_constant
 
-  TUMULT_INLINE GasSums with(const IdealGas& gas, Real partial_density) const {
+  TUMULT_INLINE static GasSums of(const IdealGas& gas, Real partial_density) {
     const Real share = partial_density * gas.gas_constant;
-    return {density + partial_density, heat_capacity + partial_density * gas.cv,
-            gas_constant + share, stiffness + gas.gamma * share};
+    return {partial_density, partial_density * gas.cv, share, gas.gamma * share};
+  }
+
+  TUMULT_INLINE GasSums with(const IdealGas& gas, Real partial_density) const {
+    const GasSums more = of(gas, partial_density);
+    return {density + more.density, heat_capacity + more.heat_capacity,
+            gas_constant + more.gas_constant, stiffness + more.stiffness};
   }
 
   TUMULT_INLINE Real temperature(Real u) const { return u / heat_capacity; }

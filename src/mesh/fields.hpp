@@ -24,8 +24,8 @@ namespace flag {
 enum : unsigned {
   derived = 0,           // can be worked out from the independent fields
   independent = 1 << 0,  // evolved: kept through remeshing and in checkpoints, one copy a stage
-  conserved = 1 << 1,    // a label
-  intensive = 1 << 2,    // a label
+  conserved = 1 << 1,    // an amount for each volume, so its total can be taken
+  intensive = 1 << 2,    // the opposite, such as a temperature
   with_fluxes = 1 << 3,  // has a face field of fluxes, whose divergence every stage applies
   fill_ghost = 1 << 4,   // its ghosts are exchanged, and it is kept through remeshing
   one_copy = 1 << 5,     // all stages share one array
@@ -45,6 +45,22 @@ enum class Prolongation : std::uint8_t {
   own,  // left to a ProlongationHook
 };
 
+// Which blocks have a field, by the sparse ids that they hold. Ghosts that come from a block
+// without the field are zero.
+struct HeldBy {
+  IdSet any_of{};  // if it is empty, all blocks have the field
+  int least_ids = 1;
+
+  TUMULT_INLINE bool operator()(IdSet ids) const {
+    return any_of.empty() || (!(any_of & ids).empty() && ids.size() >= least_ids);
+  }
+
+  // The arrays of a block that holds these ids. That of a dense field is number 0.
+  TUMULT_INLINE IdSet arrays(IdSet ids, bool sparse) const {
+    return !(*this)(ids) ? IdSet{} : sparse ? ids : IdSet::only(0);
+  }
+};
+
 struct FieldSpec {
   std::string name;
   Centring centring = Centring::cell;
@@ -52,10 +68,12 @@ struct FieldSpec {
   unsigned flags = flag::derived;
   std::string unit{};
   Prolongation prolongation = Prolongation::minmod;
+  HeldBy held_by{};
   // Fills an on-demand field, ghosts included, from the current state.
   std::function<void(const Mesh&, Field)> derive{};
 
   bool has(unsigned any_of) const { return (flags & any_of) != 0; }
+  IdSet arrays(IdSet ids) const { return held_by.arrays(ids, has(flag::sparse)); }
   bool staged() const { return has(flag::independent) && !has(flag::one_copy); }
   bool checkpointed() const { return has(flag::independent | flag::restart); }
   bool has_cell_ghosts() const {

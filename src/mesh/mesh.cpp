@@ -135,13 +135,14 @@ void Mesh::make_partitions() {
   std::size_t count = 0;
   for (std::int64_t first = 0; first < blocks(); first += size) {
     for (const bool early : {true, false}) {
-      std::vector<int> all, several, awake, asleep, pure, mixed;
+      std::vector<int> all, several, awake, asleep;
+      std::array<std::vector<int>, block_kinds> by_kind;
       for (int b = static_cast<int>(first); b < min<std::int64_t>(first + size, blocks()); ++b) {
         if (early != (ranks::count() > 1 && info_.host()[b].surroundings.plain)) continue;
         all.push_back(b);
         if (ids(b).size() > 1) several.push_back(b);
         (asleep_[b] != 0 ? asleep : awake).push_back(b);
-        if (asleep_[b] == 0) (ids(b).size() > 1 ? mixed : pure).push_back(b);
+        if (asleep_[b] == 0) by_kind[hooks_.kind_of ? hooks_.kind_of(ids(b)) : 0].push_back(b);
       }
       if (all.empty()) continue;
       if (count == partitions_.size()) partitions_.emplace_back();
@@ -150,8 +151,8 @@ void Mesh::make_partitions() {
       partition.several.assign(std::move(several));
       partition.awake.assign(std::move(awake));
       partition.asleep.assign(std::move(asleep));
-      partition.pure.assign(std::move(pure));
-      partition.mixed.assign(std::move(mixed));
+      for (int kind = 0; kind < block_kinds; ++kind)
+        partition.by_kind[kind].assign(std::move(by_kind[kind]));
       partition.early = early;
     }
   }

@@ -1,4 +1,4 @@
-// The mesh: a tree of blocks dealt among the ranks, and the fields on this rank's share.
+// The mesh: a tree of blocks distributed among the ranks, and the fields on this rank's share.
 // Calls that change anything are made by all ranks together.
 #pragma once
 
@@ -10,13 +10,16 @@
 
 namespace tumult {
 
+inline constexpr int block_kinds = 4;
+
 // Blocks that one launch covers, also grouped by what they hold.
 struct Partition {
   BlockList all;
   BlockList several;  // with more than one sparse id
   BlockList awake, asleep;
-  BlockList pure, mixed;  // awake, with one id and with more
-  bool early;  // needs nothing from another rank or level, so it runs while messages travel
+  std::array<BlockList, block_kinds>
+      by_kind;  // those that are awake, as MeshHooks::kind_of sorts them
+  bool early;   // needs nothing from another rank or level, so it runs while messages travel
 };
 
 // What kernels know of a block besides its fields.
@@ -97,8 +100,8 @@ class Mesh {
   void fill_ghosts_while(Part copy, const std::function<void()>& meanwhile);
   void correct_fluxes() { ghosts_.correct_fluxes(pack(), ids_); }
 
-  // Stages pass over a block that is asleep, so its three copies must be alike. Dealing the blocks
-  // anew wakes them all, and makes a new generation.
+  // Stages pass over a block that is asleep, so its three copies must be alike. Distributing the
+  // blocks anew wakes them all, and makes a new generation.
   const std::vector<std::uint8_t>& asleep() const { return asleep_; }
   void set_asleep(std::vector<std::uint8_t> asleep);
   std::int64_t generation() const { return generation_; }
@@ -106,7 +109,7 @@ class Mesh {
   // Counts the votes of this rank's blocks and remeshes. Returns whether the tree changed.
   bool adapt(const std::vector<Vote>& votes);
 
-  // Deals the blocks again if their costs have become too uneven. Returns whether any moved.
+  // Distributes the blocks again if their costs have become too uneven. Returns whether any moved.
   bool rebalance();
 
   // Gives each block the ids that can reach it or its ghosts in a step of this many stages, and

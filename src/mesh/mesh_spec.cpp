@@ -150,18 +150,19 @@ const Schema<BalanceKeys> balance_schema{
       &BalanceKeys::balancer,
       {.preset = "default",
        .choices = {"default", "manual", "automatic"},
-       .help = "Deal blocks by count, by the materials' `block_cost`, or by the number of "
+       .help = "Distribute blocks by count, by the materials' `block_cost`, or by the number of "
                "materials that they hold."}},
      {"tolerance",
       &BalanceKeys::tolerance,
       {.preset = "0.5",
        .range = at_least(0),
-       .help = "Deal again when the busiest rank exceeds the mean by this fraction."}},
+       .help = "Distribute again when the busiest rank exceeds the mean by this fraction."}},
      {"interval",
       &BalanceKeys::interval,
       {.preset = "10",
        .range = at_least(1),
-       .help = "Cycles between looks at the balance. A changed mesh is always dealt again."}}}};
+       .help =
+           "Cycles between looks at the balance. A changed mesh is always distributed again."}}}};
 
 struct SparseKeys {
   bool enable_sparse;

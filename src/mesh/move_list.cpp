@@ -101,7 +101,7 @@ struct MoveKernel {
       const FieldView& view = pack.view(field);
       if (view.centring != move.centring) continue;
       const int components = view.components, flipped = view.vector ? move.flipped : 0;
-      const IdSet has = view.sparse ? sent : IdSet::only(0), wants = view.sparse ? taken : has;
+      const IdSet has = view.arrays(sent), wants = view.arrays(taken);
       for (const int id : has | wants) {
         for (int c = 0; c < components; ++c) {
           if (wants.has(id)) {

@@ -153,7 +153,7 @@ void Mesh::remesh(Tree tree, MeshRecord record) {
   check_memory(storage->demand(new_needs, *storage_, kept_from), count - blocks());
 
   // Children are prolonged from their parent and its ghosts. Filling those also sets the faces that
-  // two levels share, which dealing the same blocks anew must not.
+  // two levels share, which distributing the same blocks anew must not.
   if (tree.leaves() != tree_.leaves()) {
     remeshed_fields_.size() == ghost_fields_.size() ? fill_ghosts()
                                                     : fill_ghosts(remeshed_fields_, current_);

@@ -65,7 +65,7 @@ double Storage::block_bytes(const Fields& fields, const Shape& shape, IdSet ids)
     const FieldSpec& spec = fields[field];
     if (spec.has(flag::on_demand)) continue;
     reals += slot_size(spec, shape, Part::copy0) * (spec.staged() ? copy_count : 1) *
-             (spec.has(flag::sparse) ? ids.size() : 1);
+             spec.arrays(ids).size();
   }
   return static_cast<double>(reals * sizeof(Real)) + fields.work_bytes(shape);
 }
@@ -86,7 +86,7 @@ IdSet Storage::wanted(const Table& table, const BlockNeeds& needs) const {
       (table.part == Part::sides && !needs.sides)) {
     return {};
   }
-  return fields_[table.field].has(flag::sparse) ? needs.ids : IdSet::only(0);
+  return fields_[table.field].arrays(needs.ids);
 }
 
 Pool::Demand Storage::demand(const std::vector<BlockNeeds>& needs, const Storage& previous,
@@ -161,7 +161,8 @@ void Storage::publish_directory() {
           spec.centring,
           spec.prolongation,
           spec.has(flag::sparse),
-          spec.has(flag::vector)};
+          spec.has(flag::vector),
+          spec.held_by};
     }
   }
   directory_.assign(std::move(directory));

@@ -50,11 +50,6 @@ const Transfer::Envelope& Transfer::envelope(Direction& direction, const FieldLi
                                              const std::vector<IdSet>& ids) const {
   Envelope& envelope = direction.envelopes[&fields];
   if (envelope.current) return envelope;
-  std::array<std::int64_t, all_centrings.size()> dense{}, sparse{};
-  for (const Field field : fields.host()) {
-    const FieldSpec& spec = fields_[field];
-    (spec.has(flag::sparse) ? sparse : dense)[static_cast<int>(spec.centring)] += spec.components;
-  }
   std::vector<Parcel> parcels;
   envelope.messages.clear();
   envelope.size = 0;
@@ -62,9 +57,12 @@ const Transfer::Envelope& Transfer::envelope(Direction& direction, const FieldLi
     if (envelope.messages.empty() || envelope.messages.back().rank != link.rank) {
       envelope.messages.push_back({link.rank, envelope.size, 0});
     }
-    const int centring = static_cast<int>(link.centring);
-    const std::int64_t size =
-        link.points * (dense[centring] + sparse[centring] * ids[link.source].size());
+    std::int64_t size = 0;
+    for (const Field field : fields.host()) {
+      const FieldSpec& spec = fields_[field];
+      if (spec.centring == link.centring)
+        size += std::int64_t{link.points} * spec.components * spec.arrays(ids[link.source]).size();
+    }
     parcels.push_back({envelope.size, ids[link.source]});
     envelope.messages.back().size += size;
     envelope.size += size;

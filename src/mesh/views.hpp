@@ -65,7 +65,9 @@ struct FieldView {
   Centring centring;
   Prolongation prolongation;
   bool sparse, vector;
+  HeldBy held_by;
 
+  TUMULT_INLINE IdSet arrays(IdSet held) const { return held_by.arrays(held, sparse); }
   TUMULT_INLINE Real* slot(int b, int id = 0) const { return slots[std::int64_t{b} * ids + id]; }
   TUMULT_INLINE std::ptrdiff_t component_stride() const {
     return std::ptrdiff_t{layout.size} * element_count(centring);
@@ -101,9 +103,7 @@ struct Pack {
   TUMULT_INLINE PackView operator()(int b) const { return {{&view(Field{0})}, b, 0}; }
 
   // The ids for which the block has this field: just 0, if it is dense.
-  TUMULT_INLINE IdSet ids_of(const FieldView& field, int b) const {
-    return field.sparse ? ids[b] : IdSet::only(0);
-  }
+  TUMULT_INLINE IdSet ids_of(const FieldView& field, int b) const { return field.arrays(ids[b]); }
 };
 
 // Items chosen on the host and listed on the device.

@@ -53,7 +53,8 @@ struct Criterion {
 
 class Criteria : public Package {
  public:
-  explicit Criteria(std::vector<Criterion> criteria) : criteria_(std::move(criteria)) {}
+  explicit Criteria(std::vector<Criterion> criteria)
+      : Package(passive(Phase::observers)), criteria_(std::move(criteria)) {}
 
   void vote(Mesh& mesh, std::vector<Vote>& votes) override {
     mesh.fill_ghosts();

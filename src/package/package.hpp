@@ -1,4 +1,4 @@
-// What a package is. The driver calls each phase on every package, in the order of the list.
+// What a package is. The driver calls each hook on every package, in the order of their phases.
 #pragma once
 
 #include <string>
@@ -18,15 +18,44 @@ struct Verdict {
   std::string why{};
 };
 
+// Where a package stands in every hook of a step. Packages of one phase keep the order in which
+// they were registered.
+enum class Phase {
+  boundaries,
+  sleep,  // decides which blocks the stages pass over
+  flow,   // hydrodynamics
+  radiation,
+  plasma,  // exchange of heat, conduction and viscosity
+  sources,
+  observers,  // these change no field
+};
+
+// What the other packages may assume of one. The defaults are safe for any package.
+struct Traits {
+  Phase phase = Phase::sources;
+  bool allows_sleep = false;   // it leaves a uniform state as it is
+  bool adds_to_stages = true;  // its `update` changes the conserved variables of the fluid
+  bool reads_closure = true;   // it uses a MatterView, so every cell's closure must be stored
+};
+
+// Those of a package that does none of these things.
+constexpr Traits passive(Phase phase) { return {phase, true, false, false}; }
+
 class Package {
  public:
-  Package() = default;
+  explicit Package(const Traits& own = {}) : traits(own) {}
   Package(const Package&) = delete;
   Package& operator=(const Package&) = delete;
   virtual ~Package() = default;
 
+  const Traits traits;
+
+  // Before `state_changed`, whenever a fresh run has filled the mesh with the initial state. After
+  // Phase::flow, the cells are closed.
+  virtual void initialise(Mesh& /*mesh*/) {}
+
   // The current state was set by something other than a stage. It is `edited` if a split step
-  // changed cells; otherwise blocks were set up, restored, remeshed or dealt.
+  // changed cells; otherwise blocks were set up, restored, remeshed or distributed.
   virtual void state_changed(Mesh& /*mesh*/, bool /*edited*/) {}
 
   // The longest stable step.
@@ -53,8 +82,11 @@ class Package {
   // After the stages, on the current state. Returns whether it changed that.
   virtual bool split_step(Mesh& /*mesh*/, double /*time*/, double /*dt*/) { return false; }
 
-  // Until `accept_step`, a package keeps nothing of a step but its fields, which are rolled back.
+  // A step may be redone until `accept_step`. Staged fields are rolled back; a package must change
+  // nothing else that lasts, its `one_copy` fields included, before then.
   virtual Verdict check_step(Mesh& /*mesh*/) { return {}; }
+  // Follows `check_step` if a split step changed the state.
+  virtual Verdict check_edits(Mesh& /*mesh*/) { return {}; }
   virtual void accept_step() {}
 
   // The clock has advanced by `dt`. The copy `before` still holds the start of the step, with

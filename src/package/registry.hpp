@@ -1,11 +1,13 @@
 // What packages declare at set-up, and through which they find each other's fields.
 #pragma once
 
+#include <algorithm>
 #include <any>
 #include <map>
 #include <memory>
 #include <optional>
 #include <typeindex>
+#include <utility>
 
 #include "package/package.hpp"
 #include "package/user_class.hpp"
@@ -52,6 +54,22 @@ class Registry {
   std::map<std::string, Swarm> swarms;
   ClassLoader load_class;  // empty without Python
 
+  // Set-up has two phases. Every package first declares its fields, and what it needs of the
+  // others. Then these are called in order, to build whatever depends on all the declarations.
+  void on_build(std::function<void()> build) { builds_.push_back(std::move(build)); }
+  void build() {
+    for (const auto& step : std::exchange(builds_, {})) step();
+    std::ranges::stable_sort(packages, {}, [](const auto& each) { return each->traits.phase; });
+  }
+  bool any_package(bool Traits::*trait, bool value = true) const {
+    return std::ranges::any_of(packages,
+                               [=](const auto& each) { return each->traits.*trait == value; });
+  }
+
+  // The clock, which the driver keeps in the ledger.
+  const double& time() { return ledger["clock/time"]; }
+  const double& cycle() { return ledger["clock/cycle"]; }
+
   // A history column that shows the ledger's entry of the same name.
   void add_counter(const std::string& label, const std::string& package,
                    const std::string& meaning) {
@@ -72,7 +90,7 @@ class Registry {
   // stays where it is for the whole run.
   template <class T>
   T& provide(T value) {
-    return std::any_cast<T&>(shared_[typeid(T)] = std::move(value));
+    return shared_[typeid(T)].emplace<T>(std::move(value));
   }
   template <class T>
   T& require() {
@@ -81,9 +99,10 @@ class Registry {
 
  private:
   std::map<std::type_index, std::any> shared_;
+  std::vector<std::function<void()>> builds_;
 };
 
-// What a package is to the driver: it reads its keys, and adds to the registry.
+// What a package is to the driver: it reads its keys, and declares itself in the registry.
 using Registration = void (*)(Reader&, Registry&);
 
 }  // namespace tumult

@@ -155,11 +155,11 @@ def _flipped(data, position):
 
 DAMAGE = {
     "empty": (lambda data: b"", "truncated"),
-    "part of the seal": (lambda data: data[:100], "truncated"),
+    "part of the header": (lambda data: data[:100], "truncated"),
     "half": (lambda data: data[: len(data) // 2], "truncated"),
     "last byte missing": (lambda data: data[:-1], "truncated"),
     "a byte more": (lambda data: data + b"\0", "altered"),
-    "bit of the seal": (lambda data: _flipped(data, 25), "altered"),
+    "bit of the header": (lambda data: _flipped(data, 25), "altered"),
     "bit of the metadata": (lambda data: _flipped(data, 700), "altered"),
     "bit of a field": (lambda data: _flipped(data, len(data) // 2), "altered"),
     "last bit": (lambda data: _flipped(data, len(data) - 1), "altered"),

@@ -33,36 +33,25 @@ __attribute__((flatten, noinline)) void run_apart(const Body& body, Arguments...
   run_inlined(body, arguments...);
 }
 
-// Even a parallel region of one thread costs more than a small kernel.
 template <class Body>
 void launch(const char* label, std::int64_t count, const Body& body) {
   const profile::Region timed(profile::Region::kernel, label);
   constexpr std::int64_t chunk = 64;
-  const auto run_chunk = [body, count](std::int64_t first) {
-    for (std::int64_t n = first; n < min(first + chunk, count); ++n) body(n);
+  const auto run_points = [body](std::int64_t first, std::int64_t end) {
+    for (std::int64_t n = first; n < end; ++n) body(n);
   };
-  if (count <= chunk || host::threads() == 1) {
-    for (std::int64_t first = 0; first < count; first += chunk) run_apart(run_chunk, first);
-    return;
-  }
-#pragma omp parallel for schedule(guided)
-  for (std::int64_t first = 0; first < count; first += chunk) run_apart(run_chunk, first);
+  host::for_stretches(ceil_div(count, chunk), [&](std::int64_t first, std::int64_t end) {
+    run_apart(run_points, first * chunk, min(end * chunk, count));
+  });
 }
 
 template <class Body>
 void launch_teams(const char* label, int count, std::size_t scratch_size, const Body& body) {
   const profile::Region timed(profile::Region::kernel, label);
-  if (count <= 1 || host::threads() == 1) {
+  host::for_stretches(count, [&](std::int64_t first, std::int64_t end) {
     const Team team{host::scratch(scratch_size)};
-    for (int n = 0; n < count; ++n) run_apart(body, team, n);
-    return;
-  }
-#pragma omp parallel
-  {
-    const Team team{host::scratch(scratch_size)};
-#pragma omp for schedule(guided) nowait
-    for (int n = 0; n < count; ++n) run_apart(body, team, n);
-  }
+    for (std::int64_t n = first; n < end; ++n) run_apart(body, team, static_cast<int>(n));
+  });
 }
 
 // The pieces do not depend on the number of threads, and are combined in order.

@@ -6,6 +6,20 @@
 
 namespace tumult {
 
+// A state within these bounds has no cavities. Far below its normal density, a model's pressure may
+// have risen again.
+struct Strength {
+  double least_pressure, least_density;
+
+  TUMULT_INLINE bool may_break(double density, double pressure) const {
+    return either(pressure < least_pressure, density < least_density);
+  }
+};
+
+TUMULT_INLINE Strength strength_of(const Eos& eos) {
+  return {-eos.most_tension, eos.most_tension < infinity ? 0.9 * eos.normal_density() : 0};
+}
+
 // Tension dies away as the cavities grow, so opening them takes a bounded energy.
 TUMULT_INLINE double pressure_with_cavities(double own, double filled) {
   const double square = filled * filled, fourth = square * square;

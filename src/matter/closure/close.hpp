@@ -12,20 +12,23 @@ struct Closed : Equilibrium {
   int set_aside = 0;       // materials that are not in equilibrium with the rest
 };
 
-// One material alone. `converged` is false for a density that the model does not admit.
+// One material alone, as its model has it. The model is an Eos, or what Eos::visit gives.
+template <class Model>
+TUMULT_INLINE Equilibrium close_unbroken(const Model& model, double density, double energy,
+                                         double least_temperature, Lookup& lookup) {
+  const double t = model.temperature(density, energy, lookup);
+  const double kept = t < least_temperature ? least_temperature : t;
+  const Thermo state = model.at(density, kept, lookup);
+  return {state.pressure, kept, safe_modulus(state, kept),
+          t <= least_temperature ? density * max(state.energy - energy, 0.0) : 0};
+}
+
+// The same with cavities. `converged` is false for a density that the model does not admit.
 TUMULT_INLINE Equilibrium close_alone(const Eos& eos, double density, double energy,
                                       double least_temperature, Lookup& lookup) {
-  const double t = eos.temperature(density, energy, lookup);
-  const double kept = t < least_temperature ? least_temperature : t;
-  const Thermo state = eos.at(density, kept, lookup);
-  Equilibrium result{state.pressure,
-                     kept,
-                     safe_modulus(state, kept),
-                     t <= least_temperature ? density * max(state.energy - energy, 0.0) : 0,
-                     0,
-                     eos.admits(density)};
-  if (state.pressure < -eos.most_tension ||
-      (eos.most_tension < infinity && density < 0.9 * eos.normal_density()))
+  Equilibrium result = close_unbroken(eos, density, energy, least_temperature, lookup);
+  result.converged = eos.admits(density);
+  if (strength_of(eos).may_break(density, result.pressure))
     open_cavities(eos, density, energy, least_temperature, lookup, result);
   return result;
 }

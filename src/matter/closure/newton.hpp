@@ -1,11 +1,8 @@
 // The solvers RhoT and RhoU: Newton's method with analytic derivatives, in time proportional to the
 // number of materials.
-//
-// Each material's pressure is taken as linear in its density, which is exact for gases and for
-// expanded solids, while the volumes are summed without approximation. So a step cannot give a
-// material a negative volume, and a trace is treated as well as the rest.
 #pragma once
 
+#include "matter/closure/equal_pressure.hpp"
 #include "matter/closure/mixture.hpp"
 
 namespace tumult {
@@ -48,36 +45,6 @@ class Response {
 TUMULT_INLINE double stiffness_of(const Thermo& state, double temperature) {
   return max(state.isothermal_modulus(),
              1e-10 * (abs(state.pressure) + state.density * state.de_dt * temperature));
-}
-
-struct Tangent {
-  Thermo state;
-  double fraction, stiffness;
-  double gap;  // by which its tangent reaches zero density at a lower pressure than the first to
-};
-
-// Solves sum(fraction stiffness / (x + gap)) = volume for x > 0. Each pass fits a / x + b - c x to
-// the sum up to its second derivative.
-TUMULT_INLINE double fill_volume(const Tangent* tangents, IdSet members, double volume, double x) {
-  double least = 0;
-  for (const int i : members)
-    least = max(least, tangents[i].fraction * tangents[i].stiffness / volume - tangents[i].gap);
-  x = max(x, least);
-  for (int pass = 0; pass < 12; ++pass) {
-    double sum = 0, a = 0, c = 0;
-    for (const int i : members) {
-      const double inverse = 1 / (x + tangents[i].gap), nearness = x * inverse;
-      const double fraction = tangents[i].fraction * tangents[i].stiffness * inverse;
-      sum += fraction;
-      a += fraction * nearness * nearness;
-      c += fraction * nearness * (tangents[i].gap * inverse);
-    }
-    const double q = (volume - sum) + (a - c), root = sqrt(q * q + 4 * a * c);
-    const double factor = q > 0 ? 2 * a / (q + root) : (root - q) / (2 * c);
-    x = max(x * factor, least);
-    if (abs(factor - 1) < 1e-5) break;
-  }
-  return x;
 }
 
 // Gives each material a density, and returns a temperature, where the caller has no guess.
@@ -128,18 +95,17 @@ TUMULT_INLINE Equilibrium solve_by_newton(Cell& cell, IdSet members, const Condi
   Equilibrium result{given.pressure,
                      max(first_guess(cell, members, given), params.least_temperature)};
   double &p = result.pressure, &t = result.temperature;
-  Tangent tangents[most_mixed];
+  Thermo states[most_mixed];
+  Isotherm isotherms[most_mixed];
   // Beyond this many steps, bracketing is the quicker way.
   const int most = min(min(params.iterations_per_material, 20) * members.size(), 40);
   while (!result.converged && result.iterations++ < most) {
     bool settled = true;
     Response response;
     for (const int i : members) {
-      Tangent& tangent = tangents[i];
-      settled = evaluate<by_energy>(cell, i, t, tolerance_t, tangent.state) && settled;
-      tangent.fraction = cell.mass(i) / cell.density(i);
-      tangent.stiffness = stiffness_of(tangent.state, t);
-      response.add(tangent.state, cell.mass(i), tangent.fraction, tangent.stiffness);
+      settled = evaluate<by_energy>(cell, i, t, tolerance_t, states[i]) && settled;
+      isotherms[i] = {cell.mass(i) / cell.density(i), stiffness_of(states[i], t), 0};
+      response.add(states[i], cell.mass(i), isotherms[i].fraction, isotherms[i].stiffness);
     }
     const double capacity = response.heat_capacity(),
                  balanced = response.balanced_energy(given.volume);
@@ -147,27 +113,25 @@ TUMULT_INLINE Equilibrium solve_by_newton(Cell& cell, IdSet members, const Condi
     const double warming = min(max(wanted, max(-0.9 * t, params.least_temperature - t)), 100 * t);
     settled = settled && abs(warming) <= tolerance_t * t + noise * response.magnitude / capacity;
 
-    double pole = -infinity;
     for (const int i : members) {
-      Tangent& tangent = tangents[i];
-      tangent.stiffness += max(min(tangent.state.dp_dt, tangent.stiffness / t), 0.0) * warming;
-      tangent.gap = tangent.state.pressure + tangent.state.dp_dt * warming - tangent.stiffness;
-      pole = max(pole, tangent.gap);
+      Isotherm& warmed = isotherms[i];
+      warmed.stiffness += max(min(states[i].dp_dt, warmed.stiffness / t), 0.0) * warming;
+      warmed.intercept = states[i].pressure + states[i].dp_dt * warming - warmed.stiffness;
     }
-    for (const int i : members) tangents[i].gap = pole - tangents[i].gap;
-    const double x = fill_volume(tangents, members, given.volume, p - pole);
-    p = pole + x;
+    const CommonPressure common = equalise_pressures(isotherms, members, given.volume, p);
+    p = common.pressure();
     t += warming;
 
     // Rounding in the volumes alone moves the pressure by this much.
     const double blur = noise * given.volume / response.compliance;
     for (const int i : members) {
-      const auto& [state, fraction, stiffness, gap] = tangents[i];
-      const double rho = cell.density(i), change = (x + gap) - stiffness;
+      const Thermo& state = states[i];
+      const double rho = cell.density(i), stiffness = isotherms[i].stiffness,
+                   modulus = common.modulus(isotherms[i]), change = modulus - stiffness;
       const double slack = blur + noise * (stiffness + abs(state.dp_dt) * t);
       settled = settled && abs(change) <= tolerance_p * stiffness + blur &&
                 abs(p - state.pressure) <= tolerance_p * abs(p) + params.absolute_p + slack;
-      cell.density(i) = min(rho * ((x + gap) / stiffness), 0.5 * (rho + cell.eos(i).densest()));
+      cell.density(i) = min(rho * (modulus / stiffness), 0.5 * (rho + cell.eos(i).densest()));
       cell.energy(i) =
           state.energy + state.de_drho * (cell.density(i) - rho) + state.de_dt * warming;
     }
@@ -176,8 +140,7 @@ TUMULT_INLINE Equilibrium solve_by_newton(Cell& cell, IdSet members, const Condi
     if (!(abs(p) < infinity)) return result;
   }
   if (!result.converged) return result;
-  for (const int i : members)
-    result.modulus += tangents[i].fraction * safe_modulus(tangents[i].state, t);
+  for (const int i : members) result.modulus += isotherms[i].fraction * safe_modulus(states[i], t);
   settle(cell, members, given.volume, given.energy + result.lacking);
   return result;
 }

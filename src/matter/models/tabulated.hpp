@@ -19,6 +19,7 @@ struct EosGrid {
 struct Tabulated {
   EosGrid by_temperature, by_energy;
   bool has_energy_grid;
+  bool energy_rises;  // with temperature, everywhere: so no hint can change a temperature
   const double* data;
 
   // A point of a grid.

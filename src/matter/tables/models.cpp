@@ -162,6 +162,14 @@ EosGrid sp5_grid(const Table& table, const std::string& part, bool by_energy, co
   return grid;
 }
 
+bool energy_rises(const EosGrid& grid, const std::vector<double>& data) {
+  const int row = grid.second.size;
+  for (int n = 0; n + 1 < grid.density.size * row; ++n) {
+    if ((n + 1) % row != 0 && !(data[grid.third + n + 1] > data[grid.third + n])) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 Owned<Eos> eos_from_table(const Table& table, const std::string& part, bool with_energy_grid,
@@ -177,6 +185,7 @@ Owned<Eos> eos_from_table(const Table& table, const std::string& part, bool with
     repairs = repair(sheet);
     model.by_temperature = Rimmed(sheet, false, data).build();
   }
+  model.energy_rises = energy_rises(model.by_temperature, data);
   return {model, std::move(data)};
 }
 

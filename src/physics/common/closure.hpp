@@ -1,8 +1,8 @@
-// Closing the cells of a range, inside a kernel.
+// Closing cells, and reading their closure, inside a kernel.
 #pragma once
 
 #include "exec/loops.hpp"
-#include "physics/common/fluid.hpp"
+#include "physics/common/closure_view.hpp"
 
 namespace tumult {
 
@@ -16,15 +16,27 @@ TUMULT_INLINE void count_closure(const ClosureCall& call, ClosureCall::Counter c
   tally(Sum<Tally>(), &call.counts[counter], amount);
 }
 
-TUMULT_INLINE void add_floor_energy(const ClosureCall& call, int b, const Int3& cell, Real& energy,
-                                    double amount) {
-  const Real before = energy;
-  energy = static_cast<Real>(before + amount);
-  tally(Sum<Tally>(), call.floor_energy,
-        in_quanta((energy - before) * (call.info[b].geometry.volume(cell) / call.energy_quantum)));
+// The internal energy with which a cell of ideal gases is closed. Heat that is only lost in the
+// rounding of the kinetic energy becomes the least that shows; a greater lack stays.
+TUMULT_INLINE Real resolved_heat(Real internal_energy, Real total_energy) {
+  const Real rounding = resolved * total_energy;
+  return both(internal_energy <= 0, internal_energy > -4 * rounding) ? rounding : internal_energy;
 }
 
-// Fills the scratch `sums` for the points of the range.
+// The floor. It gives a cell the energy that it lacks, if the call allows that, and counts it.
+// Returns whether the cell now lacks nothing.
+TUMULT_INLINE bool apply_floor(const ClosureCall& call, int b, const Int3& cell, Real& energy,
+                               double lacking) {
+  if (!(lacking > 0)) return true;
+  if (!call.may_floor(b, cell)) return false;
+  const Real before = energy;
+  energy = static_cast<Real>(before + lacking);
+  tally(Sum<Tally>(), call.floor_energy,
+        in_quanta((energy - before) * (call.info[b].geometry.volume(cell) / call.energy_quantum)));
+  return true;
+}
+
+// Fills the scratch `sums`, of GasSums or GasCell, for the points of the range.
 template <class Range, class Sums>
 TUMULT_INLINE void sum_gases(const Range& range, const FluidBlock& fluid,
                              DeviceSpan<const IdealGas> gases, Sums& sums) {

@@ -1,46 +1,87 @@
 #include "physics/common/fluid.hpp"
 
+#include <algorithm>
+
 namespace tumult {
 
-double least_energy_of(const Eos& eos) {
-  double least = infinity;
-  Lookup lookup;
-  for (int n = -40; n <= 16; ++n) {
-    const double rho = std::ldexp(1, n / 2) * (n % 2 == 0 ? 1 : 1.4);
-    if (eos.admits(rho)) least = min(least, eos.at(rho, 0, lookup).energy);
-  }
-  return min(least, 0.0);
+Field add_advected_field(Fields& fields, const std::string& name, const std::string& unit,
+                         int components, unsigned flags) {
+  return fields.add(
+      {.name = name,
+       .components = components,
+       .flags = flags | flag::independent | flag::conserved | flag::fill_ghost | flag::fused,
+       .unit = unit,
+       .prolongation = Prolongation::own});
 }
 
-void Fluid::use_general_scheme(Fields& fields) {
-  if (general) return;
-  general = true;
-  constexpr unsigned staged = flag::independent | flag::fill_ghost;
-  const unsigned evolution = closure == Closure::pressure ? flag::fused : flag::rewritten;
-  closed = {fields.add({.name = "closed.fraction",
-                        .flags = staged | flag::sparse | evolution,
-                        .unit = "1",
-                        .prolongation = Prolongation::own}),
-            fields.add({.name = "closed.energy",
-                        .flags = staged | flag::sparse | flag::rewritten,
-                        .unit = "erg/cm**3",
-                        .prolongation = Prolongation::own}),
-            fields.add({.name = "closed.state",
-                        .components = ClosedFields::components,
-                        .flags = staged | flag::rewritten})};
+Fluid::Fluid(Materials of, Fields& fields)
+    : materials(std::move(of)),
+      mass(add_advected_field(fields, "c.c.mat.rho", "g/cm**3", 1, flag::sparse)),
+      momentum(add_advected_field(fields, "c.c.bulk.momentum", "g/(cm**2*s)", 3, flag::vector)),
+      energy(add_advected_field(fields, "c.c.bulk.total_material_energy", "erg/cm**3")) {
+  state.declare({mass, Role::mass},
+                [](const PureMatter& matter, int /*c*/) { return matter.state.density; });
+  state.declare({momentum, Role::momentum}, [](const PureMatter& matter, int c) {
+    return matter.state.density * matter.velocity[c];
+  });
+  state.declare({energy, Role::energy}, [](const PureMatter& matter, int /*c*/) {
+    return matter.state.density *
+           (matter.state.energy + 0.5 * dot(matter.velocity, matter.velocity));
+  });
 }
 
 Field Fluid::add_rider(Fields& fields, const std::string& label, const std::string& suffix,
                        IdSet carrier) {
-  use_general_scheme(fields);
-  riders.push_back(
-      {fields.add({.name = label + suffix,
-                   .flags = flag::independent | flag::conserved | flag::fill_ghost | flag::fused,
-                   .unit = carrier.empty() ? "1" : "g/cm**3",
-                   .prolongation = Prolongation::own}),
-       carrier});
-  rider_labels.push_back(label);
-  return riders.back().field;
+  const Field field = add_advected_field(fields, label + suffix, carrier.empty() ? "1" : "g/cm**3");
+  const auto value = [label, carrier](const PureMatter& matter, int /*c*/) -> double {
+    if (std::ranges::count(matter.scalars, label) == 0) return 0;
+    return carrier.empty() ? 1 : carrier.has(matter.id) ? matter.state.density : 0;
+  };
+  state.declare({field, Role::passive, carrier}, value, label);
+  return field;
+}
+
+void Fluid::complete(Fields& fields) {
+  const bool evolved = closure.model == ClosureModel::pressure;
+  closure.stored_everywhere = closure.stored_everywhere || evolved || own_closure;
+  closure.inline_ids = evolved || own_closure ? IdSet{} : materials.models().ideal_ids;
+  const IdSet others = IdSet::first(materials.ids()) - closure.inline_ids;
+  closure.stored = closure.stored_everywhere || !others.empty();
+  if (!closure.stored) return state.complete();
+
+  const IdSet holders = closure.stored_everywhere ? IdSet{} : others;
+  constexpr unsigned staged = flag::independent | flag::intensive | flag::fill_ghost;
+  const auto add_sparse = [&](const char* name, const char* unit, unsigned evolution) {
+    return fields.add({.name = name,
+                       .flags = staged | flag::sparse | evolution,
+                       .unit = unit,
+                       .prolongation = Prolongation::own,
+                       .held_by = {holders, 2}});
+  };
+  ClosedFields& closed = closure.fields;
+  closed.fraction = add_sparse("closed.fraction", "1", evolved ? flag::fused : flag::rewritten);
+  closed.energy = add_sparse("closed.energy", "erg/cm**3", flag::rewritten);
+  closed.state = fields.add({.name = "closed.state",
+                             .components = ClosedFields::components,
+                             .flags = staged | flag::rewritten,
+                             .held_by = {holders}});
+  IdSet tables;
+  for (const int id : own_closure ? IdSet{} : others)
+    tables = tables | (materials.eos(id).tabulated() ? IdSet::only(id) : IdSet{});
+  if (!tables.empty()) closed.bracket = fields.add({.name = "closed.bracket", .held_by = {tables}});
+
+  state.declare({closed.fraction, Role::fraction},
+                [](const PureMatter& /*matter*/, int /*c*/) { return 1.0; });
+  state.declare({closed.energy, Role::portion}, [](const PureMatter& matter, int /*c*/) {
+    return matter.state.density * matter.state.energy;
+  });
+  state.declare({closed.state, Role::derived}, [this](const PureMatter& matter, int c) {
+    if (c >= ClosedFields::temperature)
+      return c == ClosedFields::temperature ? matter.state.t.ions : 0;
+    const Mechanical own = mechanical_state(materials, matter.id, matter.state);
+    return c == ClosedFields::pressure ? own.pressure : own.modulus;
+  });
+  state.complete();
 }
 
 }  // namespace tumult

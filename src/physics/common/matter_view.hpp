@@ -1,6 +1,6 @@
 // A cell's materials as whatever heats them sees them: at one temperature, each keeping its volume.
 // If the electrons have a temperature of their own, it is they that are heated. This reads the
-// closure that the general scheme stores.
+// stored closure, which every cell has if some package's traits say that it reads it.
 #pragma once
 
 #include <optional>
@@ -50,12 +50,12 @@ struct MatterView {
   MatterView(const Mesh& mesh, const Fluid& fluid) : MatterView(mesh, fluid, mesh.current()) {}
   MatterView(const Mesh& mesh, const Fluid& fluid, Part part)
       : state(fluid.view(mesh, part)),
-        fractions(mesh.view(fluid.closed.fraction, part)),
-        closed(mesh.view(fluid.closed.state, part)),
-        electrons(fluid.ionized() ? mesh.view(fluid.electrons.state, part) : FieldView{}),
-        eos(fluid.eos),
-        electron_eos(fluid.electrons.eos),
-        ionisations(fluid.electrons.ionisation) {}
+        fractions(mesh.view(fluid.closure.fields.fraction, part)),
+        closed(mesh.view(fluid.closure.fields.state, part)),
+        electrons(fluid.materials.ionized() ? mesh.view(fluid.electrons.state, part) : FieldView{}),
+        eos(fluid.materials.view().eos),
+        electron_eos(fluid.materials.view().electron_eos),
+        ionisations(fluid.materials.view().ionisations) {}
 
   TUMULT_INLINE bool ionized() const { return ionisations.data != nullptr; }
   TUMULT_INLINE Plasma plasma(int id) const { return {eos[id], electron_eos[id], ionisations[id]}; }

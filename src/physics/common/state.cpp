@@ -90,10 +90,12 @@ MaterialState state_from(const Fluid& fluid, int id, const GivenState& given,
                          std::optional<double> electron_temperature) {
   check_pair(
       {given[0].has_value(), given[1].has_value(), given[2].has_value(), given[3].has_value()});
-  const MaterialState state = fluid.ionized()
-                                  ? plasma_state(fluid.plasma(id), given, electron_temperature)
-                                  : plain_state(fluid.models[id].model, given);
-  if (const double t = min(state.t.ions, state.t.electrons); t < fluid.pte.least_temperature)
+  const MaterialState state =
+      fluid.materials.ionized()
+          ? plasma_state(fluid.materials.plasma(id), given, electron_temperature)
+          : plain_state(fluid.materials.eos(id), given);
+  const double t = min(state.t.ions, state.t.electrons);
+  if (t < fluid.closure.pte.least_temperature && !fluid.materials.models().ideal_ids.has(id))
     refuse(given, fmt::format("is at {:g} K, below hydro/temp_floor", t));
   return state;
 }

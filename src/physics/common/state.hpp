@@ -22,12 +22,6 @@ inline constexpr std::array<const char*, state_quantities> state_keys{"c_m_rho",
 
 using GivenState = std::array<std::optional<double>, state_quantities>;
 
-struct MaterialState {
-  double density, energy;  // for each gram
-  Temperatures t{};
-  double electron_energy = 0;  // likewise; a part of `energy`
-};
-
 // Throws an InputError unless these are density with one other, or pressure with temperature.
 void check_pair(const std::array<bool, state_quantities>& given);
 

@@ -1,6 +1,5 @@
 #include "physics/gravity/gravity.hpp"
 
-#include "exec/loops.hpp"
 #include "physics/common/fluid.hpp"
 
 namespace tumult {
@@ -30,37 +29,6 @@ const Schema<Switch> switch_schema{
     OnResume::may_change,
     {{"gravity", &Switch::on, {.preset = "false", .help = "Use `<gravity>`."}}}};
 
-struct Accelerate {
-  FluidView in, out;
-  int axis;
-  Real kick;
-
-  TUMULT_INLINE void operator()(const Loop<no_ghost>::Range& cells, int b) const {
-    const FluidBlock now = in(b), next = out(b);
-    auto density = scratch<Real>(cells);
-    sum_masses(cells, now, density);
-    inner(cells, [&](auto at) {
-      next.momentum(at, axis) += kick * density(at);
-      next.energy(at) += kick * now.momentum(at, axis);
-    });
-  }
-};
-
-class Weight : public Package {
- public:
-  explicit Weight(const Fluid& fluid) : fluid_(fluid) {}
-
-  void update(const Mesh& mesh, const Partition& blocks, const Stage& stage) override {
-    Loop<no_ghost>::outer(
-        "gravity", mesh.space(blocks.awake).with_scratch({1}),
-        Accelerate{fluid_.view(mesh, stage.in), fluid_.view(mesh, stage.out), fluid_.gravity.axis,
-                   static_cast<Real>(stage.dt * fluid_.gravity.acceleration)});
-  }
-
- private:
-  const Fluid& fluid_;
-};
-
 }  // namespace
 
 void register_gravity(Reader& reader, Registry& registry) {
@@ -73,13 +41,10 @@ void register_gravity(Reader& reader, Registry& registry) {
   if (keys.axis >= registry.mesh_spec.shape.dimensions && !reader.has_errors_in("gravity"))
     reader.warning("gravity", "gravity_dim",
                    "the mesh does not use this axis, so everything falls freely; the first is 0");
-  if (!fluid.feels_forces)
+  if (!fluid.flow.feels_forces)
     return reader.warning("physics", "gravity", "ignored: the velocity is prescribed");
-  fluid.use_general_scheme(registry.fields);
-  fluid.forced = true;
-  fluid.gravity = {keys.axis, keys.acceleration};
-  if (keys.well_balanced) fluid.hydrostatic = fluid.gravity;
-  registry.packages.push_back(std::make_unique<Weight>(fluid));
+  fluid.flow.gravity = {keys.axis, keys.acceleration, keys.well_balanced};
+  fluid.forced = fluid.forced || keys.acceleration != 0;
 }
 
 }  // namespace tumult

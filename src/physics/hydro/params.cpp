@@ -8,7 +8,8 @@ namespace tumult {
 namespace {
 
 const std::vector<std::string> recon_names{"constant", "plm", "ppm4", "weno5", "mp5"};
-const std::vector<std::string> riemann_names{"hllc", "chllc", "lhllc", "hll", "hllcf"};
+const std::vector<std::string> riemann_names{"stable_hllc", "hllc", "chllc",
+                                             "lhllc",       "hll",  "hllcf"};
 
 struct HydroKeys {
   std::string recon, riemann;
@@ -30,7 +31,9 @@ const Schema<HydroKeys> hydro_schema{
       {.choices = recon_names, .help = "Reconstruction of volume fractions; by default, `recon`."}},
      {"riemann",
       &HydroKeys::riemann,
-      {.preset = "hllc", .choices = riemann_names, .help = "Riemann solver."}},
+      {.preset = "stable_hllc",
+       .choices = riemann_names,
+       .help = "Riemann solver. The default is HLLC with a cure for the carbuncle."}},
      {"cfl",
       &HydroKeys::cfl,
       {.preset = "0.8",
@@ -124,8 +127,9 @@ HydroParams read_hydro(Reader& reader, Registry& registry) {
                  "must be at least 3 for ppm4, weno5 and mp5, and 4 on a refined mesh");
   if (switches.fixed_fluid && switches.kinematic_advection)
     reader.error("physics", "kinematic_advection", "a fixed fluid cannot drift");
-  if (const Fluid& fluid = registry.require<Fluid>();
-      method.riemann == Riemann::hll && fluid.ids() > 1 && fluid.ideal_ids.size() < fluid.ids())
+  Fluid& fluid = registry.require<Fluid>();
+  if (const int ids = fluid.materials.ids();
+      method.riemann == Riemann::hll && ids > 1 && fluid.materials.models().ideal_ids.size() < ids)
     reader.warning("hydro", "riemann",
                    "hll smears even a resting interface, which puts large false pressures into a "
                    "solid or liquid");
@@ -133,14 +137,9 @@ HydroParams read_hydro(Reader& reader, Registry& registry) {
   const HydroParams params{
       keys.cfl, keys.vol_frac_thresh, keys.mass_frac_thresh,
       method,   switches.fixed_fluid, read_statistics(reader, registry.fields)};
-  if (params.statistics.components > 0 && registry.require<Fluid>().own_closure)
+  if (params.statistics.components > 0 && fluid.own_closure)
     reader.error("materials", "track_pte_statistics", "only cells of one temperature have them");
-  if (method.recon != Recon::plm || method.fraction_recon != Recon::plm ||
-      method.riemann != Riemann::hllc || method.low_mach || switches.thinc ||
-      switches.fixed_fluid || params.statistics.components > 0 ||
-      registry.mesh_spec.radial_power > 0) {
-    registry.require<Fluid>().use_general_scheme(registry.fields);
-  }
+  if (params.statistics.components > 0) fluid.closure.stored_everywhere = true;
   return params;
 }
 

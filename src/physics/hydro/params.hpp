@@ -3,7 +3,8 @@
 
 #include "deck/reader.hpp"
 #include "package/registry.hpp"
-#include "physics/hydro/general.hpp"
+#include "physics/hydro/closure/closure.hpp"
+#include "physics/hydro/method.hpp"
 
 namespace tumult {
 
@@ -14,7 +15,6 @@ struct HydroParams {
   Statistics statistics;
 };
 
-// Asks the Fluid for the general scheme if the method needs it.
 HydroParams read_hydro(Reader& reader, Registry& registry);
 
 }  // namespace tumult

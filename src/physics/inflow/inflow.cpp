@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "base/errors.hpp"
-#include "physics/common/columns.hpp"
-#include "physics/common/entering.hpp"
+#include "package/columns.hpp"
 #include "physics/common/state.hpp"
+#include "physics/common/uniform_ghosts.hpp"
 
 namespace tumult {
 namespace {
@@ -56,10 +56,15 @@ class Inflow : public Package {
  public:
   // Throws an InputError if the state is impossible at some row of the table.
   Inflow(Registry& registry, int side, InflowKeys keys)
-      : fluid_(registry.require<Fluid>()),
+      : Package({.phase = Phase::boundaries,
+                 .allows_sleep = !keys.table,
+                 .adds_to_stages = false,
+                 .reads_closure = false}),
+        fluid_(registry.require<Fluid>()),
+        fields_(registry.fields),
         side_(side),
         keys_(std::move(keys)),
-        clock_(registry.ledger["clock/time"]) {
+        clock_(registry.time()) {
     if (keys_.table) table_ = read_columns(*keys_.table);
     if (keys_.table && table_.names.empty())
       throw InputError(*keys_.table + ": a line before the numbers must name each column");
@@ -69,16 +74,11 @@ class Inflow : public Package {
                                      in_quotes(table_.names[n]), fmt::join(state_keys, ", ")));
     }
     for (const double time : keys_.table ? table_.values[0] : std::vector{0.0}) state_at(time);
-    std::vector<int> marked;
-    marked.reserve(fluid_.rider_labels.size());
-    for (const std::string& label : fluid_.rider_labels)
-      marked.push_back(std::ranges::count(keys_.scalars, label) > 0 ? 1 : 0);
-    marked_.assign(std::move(marked));
   }
 
   void fill(const BoundaryWork& work) const {
     if (std::ranges::count(work.fields.host(), fluid_.mass) == 0) return;
-    fill_inflow(work, fluid_, state_at(stage_time_.value_or(clock_)), marked_);
+    fill_uniform_ghosts(work, fields_, fluid_, state_at(stage_time_.value_or(clock_)));
   }
 
   void state_changed(Mesh& mesh, bool /*edited*/) override {
@@ -95,22 +95,23 @@ class Inflow : public Package {
     std::vector<double> times{clock_};
     if (keys_.table && clock_ < table_.values[0].back())
       times.push_back(*std::ranges::upper_bound(table_.values[0], clock_));
-    double pace = 0;
+    double rate = 0;
     for (const double time : times) {
-      const Entering state = state_at(time);
-      const double c = std::sqrt(state.modulus / state.density);
-      pace = max(pace, dot<double>({abs(state.velocity.x) + c, abs(state.velocity.y) + c,
+      const PureMatter state = state_at(time);
+      const double c = std::sqrt(mechanical_state(fluid_.materials, state.id, state.state).modulus /
+                                 state.state.density);
+      rate = max(rate, dot<double>({abs(state.velocity.x) + c, abs(state.velocity.y) + c,
                                     abs(state.velocity.z) + c},
                                    inverse_width_));
     }
-    return fluid_.cfl / pace;
+    return fluid_.flow.cfl / rate;
   }
 
   void begin_stage(const Stage& stage) override { stage_time_ = stage.time; }
   void accept_step() override { stage_time_.reset(); }
 
  private:
-  Entering state_at(double time) const {
+  PureMatter state_at(double time) const {
     const auto value = [&](const char* name, std::optional<double> constant) {
       return table_.find(name) > 0 ? table_.at(table_.find(name), time) : constant;
     };
@@ -123,14 +124,14 @@ class Inflow : public Package {
     Position v{keys_.velocity[0], keys_.velocity[1], keys_.velocity[2]};
     if (const std::optional<double> inwards = value("velocity", {}))
       v[side_ / 2] = side_ % 2 == 0 ? *inwards : -*inwards;
-    return entering(fluid_, id, state, v);
+    return {id, state, v, keys_.scalars};
   }
 
   const Fluid& fluid_;
+  const Fields& fields_;
   int side_;
   InflowKeys keys_;
   Columns table_;
-  SharedList<int> marked_;
   const double& clock_;
   std::optional<double> stage_time_;
   Position inverse_width_{};
@@ -139,7 +140,7 @@ class Inflow : public Package {
 }  // namespace
 
 void register_inflow(Reader& reader, Registry& registry) {
-  Fluid& fluid = registry.require<Fluid>();
+  const Fluid& fluid = registry.require<Fluid>();
   std::array<const Inflow*, 6> sides{};
   for (int side = 0; side < 2 * registry.mesh_spec.shape.dimensions; ++side) {
     if (registry.mesh_spec.boundaries[side] != "inflow") continue;
@@ -147,15 +148,17 @@ void register_inflow(Reader& reader, Registry& registry) {
     const InflowKeys keys = reader.read(schema, block);
     if (keys.matid >= std::ssize(fluid.materials))
       reader.error(block, "matid", "there is no such material");
-    if (keys.electron_temperature && !fluid.ionized())
+    if (keys.electron_temperature && !fluid.materials.ionized())
       reader.warning(block, "c_c_bulk_electron_temperature",
                      "ignored: it matters only with ionization");
     if (keys.velocity.size() != 3)
       reader.error(block, "c_c_bulk_velocity", "expected 3 components");
-    for (const std::string& label : keys.scalars) {
-      if (std::ranges::count(fluid.rider_labels, label) == 0)
-        reader.error(block, "passive_scalars", "no scalar has the label " + in_quotes(label));
-    }
+    registry.on_build([&reader, &fluid, block, labels = keys.scalars] {
+      for (const std::string& label : labels) {
+        if (!fluid.state.has_scalar(label))
+          reader.error(block, "passive_scalars", "no scalar has the label " + in_quotes(label));
+      }
+    });
     if (reader.has_errors_in(block)) continue;
     try {
       auto inflow = std::make_unique<Inflow>(registry, side, keys);
@@ -165,7 +168,6 @@ void register_inflow(Reader& reader, Registry& registry) {
       reader.error(block, "", error.what());
     }
     registry.hooks.entering[side] = fluid.materials[keys.matid].ids();
-    fluid.forced = fluid.forced || keys.table;
   }
   registry.hooks.boundaries["inflow"] = [sides](const BoundaryWork& work) {
     sides[work.side]->fill(work);

@@ -1,7 +1,6 @@
 #include "physics/materials/derived.hpp"
 
 #include "physics/common/closure.hpp"
-#include "physics/common/matter_view.hpp"
 
 namespace tumult {
 namespace {
@@ -27,7 +26,7 @@ enum class Quantity {
 };
 
 // A cell of ideal gases, closed as it is asked.
-struct GasCell {
+struct InlineCell {
   GasSums sums;
   Real u;
   IdealGas gas;  // the rest is for sparse fields
@@ -48,10 +47,10 @@ struct StoredCell {
   Real total_mass;
   BlockView state;
   Int3 cell;
-  const MatterView& matter;  // the rest is for sparse fields
-  int b, id;
+  const MaterialsView& materials;  // the rest is for sparse fields
+  int id;
   bool shares_temperature;
-  Real mass, fraction, energy;
+  Real electron_temperature, mass, fraction, energy;
 
   TUMULT_INLINE Real density() const { return total_mass; }
   TUMULT_INLINE Real pressure() const { return state(cell, ClosedFields::pressure); }
@@ -59,12 +58,14 @@ struct StoredCell {
   TUMULT_INLINE Real modulus() const { return state(cell, ClosedFields::modulus); }
   TUMULT_INLINE Portion portion() const { return {fraction, mass / fraction, energy / fraction}; }
   TUMULT_CALLED Properties own() const {
-    if (matter.ionized()) {
-      const PlasmaState both = matter.plasma(id).at(mass / fraction, matter.temperatures(b, cell));
+    const Eos& eos = materials.eos[id];
+    if (materials.ionisations.data != nullptr) {
+      const PlasmaState both =
+          Plasma{eos, materials.electron_eos[id], materials.ionisations[id]}.at(
+              mass / fraction, {temperature(), electron_temperature});
       return {temperature(), energy / mass, both.pressure(), both.ions.de_dt + both.electrons.de_dt,
               both.ions.modulus() + both.electrons.modulus()};
     }
-    const Eos& eos = matter.eos[id];
     Lookup lookup;
     const double t = shares_temperature ? temperature()
                                         : eos.temperature(mass / fraction, energy / mass, lookup);
@@ -113,67 +114,82 @@ TUMULT_INLINE Real value_of(Quantity quantity, const Cell& cell, const Motion& m
 }
 
 struct Derivation {
-  FluidView state;
+  ClosureView closure;
   FieldView result;
   Real3 used;
 
-  // A material's own values are 0 where it is absent.
-  template <class CellAt>
-  TUMULT_INLINE void fill(const Loop<no_ghost>::Range& cells, int b, int id, Quantity quantity,
-                          const CellAt& cell_at) const {
-    const FluidBlock fluid = state(b);
-    const BlockView mass = fluid.mass(id), out = result(b, result.sparse ? id : 0);
-    const Real least = result.sparse ? 0 : -real_max;
-    const Real3 axes = used;
-    for (int c = 0; c < result.components; ++c) {
-      inner(cells, [&](auto at) {
-        const Real3 momentum = fluid.momentum.vector(at);
-        const Motion motion =
-            motion_of(cell_at(at, 0, mass(at)).density(), momentum, fluid.energy(at));
-        const Real value = value_of(quantity, cell_at(at, motion.internal_energy, mass(at)), motion,
-                                    axes * momentum, c);
-        out(at, c) = mass(at) > least ? value : 0;
-      });
-    }
-  }
-
   TUMULT_INLINE IdSet ids(int b) const {
-    return result.sparse ? state.ids[b] : IdSet::only(state.ids[b].front());
+    return result.sparse ? closure.fluid.ids[b] : IdSet::only(closure.fluid.ids[b].front());
   }
 };
 
+// For the blocks of ideal gases. A material's own values are 0 where it is absent.
 template <Quantity quantity>
 struct DeriveOfGases : Derivation {
-  DeviceSpan<const IdealGas> gases;
-
   TUMULT_INLINE void operator()(const Loop<no_ghost>::Range& cells, int b) const {
+    if (!closure.stored_ids(b).empty()) return;
+    const FluidBlock fluid = closure.fluid(b);
+    const Real least = result.sparse ? 0 : -real_max;
+    const Real3 axes = used;
     auto sums = scratch<GasSums>(cells);
-    sum_gases(cells, state(b), gases, sums);
+    sum_gases(cells, fluid, closure.gases, sums);
     for (const int id : ids(b)) {
-      const IdealGas gas = gases[id];
-      fill(cells, b, id, quantity, [&](auto at, Real u, Real mass) {
-        return GasCell{sums(at), u, gas, mass};
-      });
+      const IdealGas gas = closure.gases[id];
+      const BlockView mass = fluid.mass(id), out = result(b, result.sparse ? id : 0);
+      for (int c = 0; c < result.components; ++c) {
+        inner(cells, [&](auto at) {
+          const Real3 momentum = fluid.momentum.vector(at);
+          const Motion motion = motion_of(sums(at).density, momentum, fluid.energy(at));
+          const Real value =
+              value_of(quantity, InlineCell{sums(at), motion.internal_energy, gas, mass(at)},
+                       motion, axes * momentum, c);
+          out(at, c) = mass(at) > least ? value : 0;
+        });
+      }
     }
   }
 };
 
-struct DeriveOfStored : Derivation {
+// For the other blocks.
+struct DeriveOfAny : Derivation {
   Quantity quantity;
-  MatterView matter;
-  FieldView energies;
+  MaterialsView materials;
+  FieldView electrons;
   bool shares_temperature;
 
+  TUMULT_INLINE Real value(int b, int id, const Int3& cell, int component) const {
+    const FluidBlock fluid = closure.fluid(b);
+    const Real density = closure.density(b, cell), mass = fluid.mass(id)(cell);
+    if (result.sparse && !(mass > 0)) return 0;
+    const Real3 momentum = fluid.momentum.vector(cell);
+    const Motion motion = motion_of(density, momentum, fluid.energy(cell));
+    const Real u = motion.internal_energy;
+    if (!closure.is_stored(b, cell)) {
+      return value_of(quantity,
+                      InlineCell{closure.gas_cell(b, cell).sums, u, closure.gases[id], mass},
+                      motion, used * momentum, component);
+    }
+    const Real fraction = result.sparse ? closure.volume_fraction(b, id, cell) : 1;
+    const StoredCell stored{
+        density,
+        closure.state(b),
+        cell,
+        materials,
+        id,
+        shares_temperature,
+        electrons.components > 0 ? electrons(b)(cell, Electrons::temperature) : 0,
+        mass,
+        fraction,
+        fraction == 1 ? u : closure.energy(b, id)(cell)};
+    return value_of(quantity, stored, motion, used * momentum, component);
+  }
+
   TUMULT_INLINE void operator()(const Loop<no_ghost>::Range& cells, int b) const {
-    auto density = scratch<Real>(cells);
-    sum_masses(cells, state(b), density);
+    if (closure.stored_ids(b).empty()) return;
     for (const int id : ids(b)) {
-      const BlockView fraction = matter.fractions(b, id), energy = energies(b, id),
-                      stored = matter.closed(b);
-      fill(cells, b, id, quantity, [&](auto at, Real /*u*/, Real mass) {
-        return StoredCell{density(at),        stored, at.ijk,       matter,    b, id,
-                          shares_temperature, mass,   fraction(at), energy(at)};
-      });
+      const BlockView out = result(b, result.sparse ? id : 0);
+      for (int c = 0; c < result.components; ++c)
+        inner(cells, [&](auto at) { out(at, c) = value(b, id, at.ijk, c); });
     }
   }
 };
@@ -191,14 +207,14 @@ void add(Fields& fields, const Fluid& fluid, const char* name, const char* unit,
   const auto derive = [&fluid](const Mesh& mesh, Field field) {
     const auto used = [&](int axis) { return static_cast<Real>(mesh.shape().used()[axis]); };
     const Derivation common{
-        fluid.view(mesh, mesh.current()), mesh.view(field), {used(0), used(1), used(2)}};
-    if (!fluid.general)
-      return derive_everywhere(mesh, DeriveOfGases<quantity>{common, fluid.gases});
-    derive_everywhere(mesh, DeriveOfStored{common,
-                                           quantity,
-                                           {mesh, fluid},
-                                           mesh.view(fluid.closed.energy),
-                                           fluid.closure == Closure::pte});
+        {mesh, fluid, mesh.current()}, mesh.view(field), {used(0), used(1), used(2)}};
+    const IdSet gases = fluid.closure.inline_ids;
+    if (!gases.empty()) derive_everywhere(mesh, DeriveOfGases<quantity>{common});
+    if (gases.size() == fluid.materials.ids()) return;
+    const FieldView electrons =
+        fluid.materials.ionized() ? mesh.view(fluid.electrons.state) : FieldView{};
+    derive_everywhere(mesh, DeriveOfAny{common, quantity, fluid.materials.view(), electrons,
+                                        fluid.closure.model == ClosureModel::pte});
   };
   fields.add({.name = name,
               .components = components,

@@ -15,32 +15,13 @@
 namespace tumult {
 namespace {
 
-class Materials : public Package {
+// Refines the mesh where materials ask for it.
+class MaterialRefinement : public Package {
  public:
-  Materials(const MaterialsParams& params, Fluid& fluid)
-      : levels_(params.levels),
-        models_(params.models),
-        electrons_(params.electrons.models),
-        ionisations_(params.electrons.ionisations) {
-    std::vector<IdealGas> gases;
-    std::vector<Real> least_energy;
-    for (const Owned<Eos>& eos : params.models) {
-      const Gas* gas = eos.model.ideal_gas();
-      gases.push_back(gas != nullptr ? IdealGas::from_gamma_cv(gas->gamma, gas->cv) : IdealGas{});
-      least_energy.push_back(static_cast<Real>(least_energy_of(eos.model)));
-    }
-    gases_.assign(std::move(gases));
-    least_energy_.assign(std::move(least_energy));
-    fluid.eos = models_.span();
-    if (fluid.ionized()) {
-      fluid.electrons.eos = electrons_.span();
-      fluid.electrons.ionisation = ionisations_.span();
-    }
-    fluid.gases = gases_.device();
-    fluid.least_energy = least_energy_.device();
-  }
-
-  void watch(Field volume_fraction) { fraction_ = volume_fraction; }
+  MaterialRefinement(std::vector<WantedLevels> levels, Field volume_fraction)
+      : Package(passive(Phase::observers)),
+        levels_(std::move(levels)),
+        fraction_(volume_fraction) {}
 
   void vote(Mesh& mesh, std::vector<Vote>& votes) override {
     std::vector<Gauge> gauges;
@@ -74,26 +55,8 @@ class Materials : public Package {
   }
 
   std::vector<WantedLevels> levels_;
-  OnDevice<Eos> models_, electrons_;
-  OnDevice<Ionisation> ionisations_;
-  SharedList<IdealGas> gases_;
-  SharedList<Real> least_energy_;
   Field fraction_;
 };
-
-Fluid add_conserved_fields(Fields& fields) {
-  const auto add = [&](const char* name, int components, unsigned flags, const char* unit) {
-    return fields.add(
-        {.name = name,
-         .components = components,
-         .flags = flags | flag::independent | flag::conserved | flag::fill_ghost | flag::fused,
-         .unit = unit,
-         .prolongation = Prolongation::own});
-  };
-  return {.mass = add("c.c.mat.rho", 1, flag::sparse, "g/cm**3"),
-          .momentum = add("c.c.bulk.momentum", 3, flag::vector, "g/(cm**2*s)"),
-          .energy = add("c.c.bulk.total_material_energy", 1, 0, "erg/cm**3")};
-}
 
 // The integral of a variable, which has memory only for as long as that takes if it is derived.
 std::function<double(Mesh&)> total_of(Variable variable, int component = 0) {
@@ -133,7 +96,7 @@ void add_columns(Registry& registry, const Fluid& fluid, const MaterialsParams& 
                        return kinetic(mesh) / (extent.x * extent.y * extent.z);
                      }});
   columns.push_back({"mass", "hydro", true,
-                     [count = fluid.ids(), mass = fluid.mass](Mesh& mesh) {
+                     [count = fluid.materials.ids(), mass = fluid.mass](Mesh& mesh) {
                        double total = 0;
                        for (int id = 0; id < count; ++id) total += integrate(mesh, {mass, id});
                        return total;
@@ -148,14 +111,14 @@ void add_columns(Registry& registry, const Fluid& fluid, const MaterialsParams& 
 void describe(Registry& registry, const Fluid& fluid) {
   for (const Material& material : fluid.materials)
     registry.texts["materials/names"].push_back(material.name);
-  for (const Owned<Eos>& eos : fluid.models) {
+  for (const Owned<Eos>& eos : fluid.materials.models().eos) {
     const Gas* gas = eos.model.ideal_gas();
     registry.numbers["materials/Gamma"].push_back(gas != nullptr ? gas->gamma : NAN);
     registry.numbers["materials/Cv"].push_back(gas != nullptr ? gas->cv : NAN);
   }
   // yt assumes one ideal gas. Where that is true, these make its temperature and sound speed right.
-  const Gas* gas = fluid.models[0].model.ideal_gas();
-  if (fluid.ids() != 1 || gas == nullptr || fluid.ionized()) return;
+  const Gas* gas = fluid.materials.eos(0).ideal_gas();
+  if (fluid.materials.ids() != 1 || gas == nullptr || fluid.materials.ionized()) return;
   constexpr double boltzmann_over_hydrogen_mass = 1.3806488e-16 / (1.007947 * 1.660538921e-24);
   registry.numbers["Hydro/AdiabaticIndex"] = {gas->gamma};
   registry.numbers["Hydro/mu"] = {boltzmann_over_hydrogen_mass / ((gas->gamma - 1) * gas->cv)};
@@ -165,13 +128,15 @@ void describe(Registry& registry, const Fluid& fluid) {
 void check_tables_unchanged(Reader& reader, Ledger& ledger, const Fluid& fluid) {
   for (std::size_t n = 0; n < fluid.materials.size(); ++n) {
     for (const int id : fluid.materials[n].ids()) {
-      const bool of_electrons = fluid.ionized() && fluid.electrons.models[id].model.tabulated();
-      if (!fluid.models[id].model.tabulated() && !of_electrons) continue;
+      const bool of_electrons =
+          fluid.materials.ionized() && fluid.materials.models().electron_eos[id].model.tabulated();
+      if (!fluid.materials.eos(id).tabulated() && !of_electrons) continue;
       ExactSum sum;
       for (const double value :
-           of_electrons ? *fluid.electrons.models[id].data : std::vector<double>())
+           of_electrons ? *fluid.materials.models().electron_eos[id].data : std::vector<double>())
         sum.add(portable::log(1 + std::abs(value)));
-      for (const double value : *fluid.models[id].data) sum.add(portable::log(1 + std::abs(value)));
+      for (const double value : *fluid.materials.models().eos[id].data)
+        sum.add(portable::log(1 + std::abs(value)));
       const double before =
           ledger.try_emplace(fmt::format("materials/table_{}", id), sum.value()).first->second;
       if (std::abs(sum.value() - before) > 1e-13 * before)
@@ -185,25 +150,21 @@ void check_tables_unchanged(Reader& reader, Ledger& ledger, const Fluid& fluid) 
 
 void register_materials(Reader& reader, Registry& registry) {
   const MaterialsParams params = read_materials(reader, registry.mesh_spec);
-  Fluid& fluid = registry.provide(add_conserved_fields(registry.fields));
-  fluid.materials = params.materials;
-  fluid.models = params.models;
-  fluid.electrons = params.electrons;
-  fluid.closure = params.closure;
-  fluid.pte = params.pte;
-  fluid.ideal_ids = params.ideal_ids;
-  auto package = std::make_unique<Materials>(params, fluid);
+  Fluid& fluid = registry.provide(Fluid({params.materials, params.models}, registry.fields));
+  fluid.closure.model = params.closure;
+  fluid.closure.pte = params.pte;
+  registry.on_build([&fluid, &registry] {
+    if (registry.any_package(&Traits::reads_closure)) fluid.closure.stored_everywhere = true;
+    fluid.complete(registry.fields);
+  });
   std::vector<int> phases;
   phases.reserve(fluid.materials.size());
   for (const Material& material : fluid.materials) phases.push_back(material.phases);
   registry.fields.set_sparse_ids(phases, fluid.mass);
-  if (fluid.ideal_ids.size() < fluid.ids() || fluid.closure == Closure::pressure)
-    fluid.use_general_scheme(registry.fields);
   check_tables_unchanged(reader, registry.ledger, fluid);
   add_opacity_fields(registry, params.opacities);
   registry.mesh_spec.free_ids = params.free_absent;
   add_derived_fields(registry.fields, fluid);
-  package->watch(registry.fields.find("c.c.mat.volume_fraction").value());
   registry.hooks.prolongations.push_back(fluid_prolongation(fluid));
   registry.hooks.manual_cost = [costs = params.block_costs](const Location& /*location*/,
                                                             IdSet ids) {
@@ -213,7 +174,8 @@ void register_materials(Reader& reader, Registry& registry) {
   };
   add_columns(registry, fluid, params);
   describe(registry, fluid);
-  registry.packages.push_back(std::move(package));
+  registry.packages.push_back(std::make_unique<MaterialRefinement>(
+      params.levels, registry.fields.find("c.c.mat.volume_fraction").value()));
 }
 
 }  // namespace tumult

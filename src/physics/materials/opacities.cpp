@@ -38,7 +38,7 @@ void add_opacity_fields(Registry& registry, const Opacities& opacities) {
       std::ranges::none_of(opacities.scattering, absorbs))
     return;
   Fluid& fluid = registry.require<Fluid>();
-  fluid.use_general_scheme(registry.fields);
+  fluid.closure.stored_everywhere = true;
   registry.numbers["materials/group_bounds"] = opacities.group_bounds;
   for (const auto& [name, models] :
        {std::pair{"c.c.rad.aa", optics.absorption}, {"c.c.rad.ss", optics.scattering}}) {

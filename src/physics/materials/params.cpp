@@ -66,7 +66,7 @@ const Schema<PteParams> floor_schema{
       {.preset = "1",
        .range = positive,
        .unit = "K",
-       .help = "The lowest temperature, unless every material is an ideal gas."}}}};
+       .help = "The lowest temperature of a cell that holds more than ideal gases."}}}};
 
 struct MaterialKeys {
   std::optional<std::string> name;
@@ -136,20 +136,21 @@ const Schema<DiagnosticsKeys> diagnostics_schema{
        .help = "Totals by material to add to the history."}}}};
 
 void read_closure(Reader& reader, const SharedKeys& shared, MaterialsParams& params) {
-  params.closure = shared.closure == "pressure" ? Closure::pressure : Closure::pte;
-  const bool ionized = !params.electrons.models.empty();
-  if (ionized && params.closure == Closure::pressure)
+  params.closure = shared.closure == "pressure" ? ClosureModel::pressure : ClosureModel::pte;
+  MaterialModels& models = params.models;
+  const bool ionized = !models.electron_eos.empty();
+  if (ionized && params.closure == ClosureModel::pressure)
     reader.error("materials", "closure",
                  "with ionization, a cell's materials share their temperatures");
-  for (int id = 0; id < std::ssize(params.models) && !shared.use_general_pte && !ionized; ++id) {
-    if (params.models[id].model.ideal_gas() != nullptr)
-      params.ideal_ids = params.ideal_ids | IdSet::only(id);
+  for (int id = 0; id < std::ssize(models.eos) && !shared.use_general_pte && !ionized; ++id) {
+    if (models.eos[id].model.ideal_gas() != nullptr)
+      models.ideal_ids = models.ideal_ids | IdSet::only(id);
   }
   const auto ideal = [](const Owned<Eos>& eos) { return eos.model.shared_ideal_gas() != nullptr; };
-  if (params.ideal_ids.size() < std::ssize(params.models)) {
+  if (models.ideal_ids.size() < std::ssize(models.eos)) {
     params.pte = reader.read(pte_schema);
-    if (ionized && std::ranges::all_of(params.models, ideal) &&
-        std::ranges::all_of(params.electrons.models, ideal))
+    if (ionized && std::ranges::all_of(models.eos, ideal) &&
+        std::ranges::all_of(models.electron_eos, ideal))
       return reader.ignore("hydro", {"temp_floor"}, "ideal gases need none");
     params.pte.least_temperature = reader.read(floor_schema).least_temperature;
     return;
@@ -178,7 +179,7 @@ MaterialsParams read_materials(Reader& reader, const MeshSpec& mesh) {
   for (int number = 0; reader.has_block(fmt::format("material{}", number)); ++number) {
     const std::string block = fmt::format("material{}", number);
     const MaterialKeys keys = reader.read(material_schema, block);
-    const int first_id = static_cast<int>(phases.models.size());
+    const int first_id = static_cast<int>(phases.models.eos.size());
     if (first_id + keys.nphase > IdSet::capacity) {
       reader.error(block, "",
                    fmt::format("a deck has at most {} materials, each phase counting as one",
@@ -199,12 +200,11 @@ MaterialsParams read_materials(Reader& reader, const MeshSpec& mesh) {
     }
   }
   params.models = phases.models;
-  params.electrons = phases.electrons;
   params.opacities = read_opacities(reader, "materials", phases.opacity_blocks);
   if (params.materials.empty()) {
     reader.error("material0", "", "is required");
     params.materials.push_back({"", 0, 1});
-    params.models.emplace_back();
+    params.models.eos.emplace_back();
   }
   read_closure(reader, shared, params);
   return params;

@@ -13,12 +13,10 @@ struct WantedLevels {
 
 struct MaterialsParams {
   std::vector<Material> materials;  // never empty
-  Closure closure;
+  ClosureModel closure;
   PteParams pte;
   // By id.
-  std::vector<Owned<Eos>> models;
-  Electrons electrons;
-  IdSet ideal_ids;
+  MaterialModels models;
   Opacities opacities;
   std::vector<WantedLevels> levels;
   std::vector<double> block_costs;

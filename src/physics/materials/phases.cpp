@@ -76,7 +76,7 @@ Owned<Eos> Phases::electrons_of(const std::string& ions, const std::optional<std
                     "with ionization, a table needs use_subtable, zsplit or electron_eos");
     if (heavy.eos.model.shared_ideal_gas() != nullptr)
       return ideal_electrons(heavy.mean_atomic_mass);
-    models.back().model.share = Share::ions;
+    models.eos.back().model.share = Share::ions;
     Owned<Eos> light = heavy.eos;
     light.model.share = Share::electrons;
     light.model.shift = 0;
@@ -121,8 +121,8 @@ void Phases::read(const std::string& block, const std::string& suffix) {
       reader_.error(block, key + suffix, "there is no block " + in_quotes(*named));
   }
   const std::string eos = keys.eos.value_or(suffix.empty() ? block : ""), own = block + "/opac";
-  models.push_back(substance(eos, ionized_ ? Species::ions : Species::all).eos);
-  if (models.back().model.share == Share::each_electron)
+  models.eos.push_back(substance(eos, ionized_ ? Species::ions : Species::all).eos);
+  if (models.eos.back().model.share == Share::each_electron)
     reader_.error(eos, "eos_type", "electrons alone can only be an electron_eos, with ionization");
   opacity_blocks.push_back(keys.opac.value_or(reader_.has_block(own) ? own : block));
   if (eos != block && !known_.contains({block, ionized_ ? Species::ions : Species::all}))
@@ -132,8 +132,8 @@ void Phases::read(const std::string& block, const std::string& suffix) {
         "belongs in the block of the equation of state");
   if (!ionized_)
     return reader_.ignore(eos, {"ionization_model"}, "it matters only with ionization");
-  electrons.models.push_back(electrons_of(eos, keys.electron_eos));
-  electrons.ionisations.push_back(ionisation_of(eos));
+  models.electron_eos.push_back(electrons_of(eos, keys.electron_eos));
+  models.ionisations.push_back(ionisation_of(eos));
 }
 
 }  // namespace tumult

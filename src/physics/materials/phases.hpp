@@ -15,13 +15,12 @@ class Phases {
   // Appends to the lists. The keys of the material's block end in `suffix`.
   void read(const std::string& block, const std::string& suffix);
 
-  std::vector<Owned<Eos>> models;
-  Electrons electrons;
+  MaterialModels models;
   std::vector<std::string> opacity_blocks;
 
  private:
   const Substance& substance(const std::string& block, Species species);
-  // This may split the last of `models`.
+  // This may split the last equation of state.
   Owned<Eos> electrons_of(const std::string& ions, const std::optional<std::string>& block);
   Owned<Ionisation> ionisation_of(const std::string& block);
 

@@ -44,36 +44,50 @@ struct ProlongFluid {
   Field mass, momentum, energy;
   Pack pack;
   DeviceSpan<const Real> least_energies;
-  bool general;
-  ClosedFields closed;
-  DeviceSpan<const Rider> riders;
-  int rider_count;
+  IdSet inline_ids;
+  StateVariables variables;
 
-  TUMULT_INLINE BlockView view(Field field, Part part, int b, int id = 0) const {
-    return pack.view(field, part)(b, id);
+  TUMULT_INLINE BlockView coarse(Field field, int b, int id = 0) const {
+    return pack.view(field, Part::coarse)(b, id);
+  }
+  TUMULT_INLINE BlockView fine(Field field, int b, int id = 0) const {
+    return pack.view(field)(b, id);
+  }
+  TUMULT_INLINE IdSet arrays(Field field, int b) const { return pack.ids_of(pack.view(field), b); }
+
+  // Whether the cell is mixed and has a stored closure. Only then do its children need their stored
+  // fractions and energies, and only then are its neighbours sure to have them.
+  TUMULT_INLINE bool has_portions(int b, const Int3& cell) const {
+    if (pack.ids[b].size() == 1 || (pack.ids[b] - inline_ids).empty()) return false;
+    IdSet present;
+    for (const int id : pack.ids[b]) {
+      if (coarse(mass, b, id)(cell) != 0) present = present | IdSet::only(id);
+    }
+    return present.size() > 1 && !(present - inline_ids).empty();
   }
 
   // From the parent's centre to a child's, per axis, as a multiple of the central difference.
   // Energies count from absolute zero.
-  TUMULT_INLINE Real3 reach(const Stencil& stencil, const Prolong& job) const {
+  TUMULT_INLINE Real3 reach(const Stencil& stencil, const Prolong& job, bool portions) const {
     const int b = job.block;
-    const BlockView m = view(momentum, Part::coarse, b), e = view(energy, Part::coarse, b);
+    const BlockView m = coarse(momentum, b), e = coarse(energy, b);
     Real3 factor{1, 1, 1}, density_slope{}, e_slope = stencil.central(e, 0);
     Real density = 0, total = e(stencil.cell);
-    const auto limit_by_itself = [&](const BlockView& q) {
-      stencil.limit(q, 0, abs(q(stencil.cell)), factor);
-    };
-    for (const int id : pack.ids[b]) {
-      const BlockView q = view(mass, Part::coarse, b, id);
-      limit_by_itself(q);
-      density += q(stencil.cell);
-      density_slope = density_slope + stencil.central(q, 0);
-      if (!general) continue;
-      limit_by_itself(view(closed.fraction, Part::coarse, b, id));
-      total -= least_energies[id] * q(stencil.cell);
-      e_slope = e_slope - least_energies[id] * stencil.central(q, 0);
+    for (const StateVariable& variable : variables) {
+      const Role role = variable.role;
+      if (role != Role::mass && role != Role::active && !(role == Role::fraction && portions))
+        continue;
+      for (const int id : arrays(variable.field, b)) {
+        const BlockView q = coarse(variable.field, b, id);
+        stencil.limit(q, 0, abs(q(stencil.cell)), factor);
+        if (role != Role::mass) continue;
+        const Real3 slope = stencil.central(q, 0);
+        density += q(stencil.cell);
+        density_slope = density_slope + slope;
+        total -= least_energies[id] * q(stencil.cell);
+        e_slope = e_slope - least_energies[id] * slope;
+      }
     }
-    for (int n = 0; n < rider_count; ++n) limit_by_itself(view(riders[n].field, Part::coarse, b));
     const Real3 m0 = m.vector(stencil.cell);
     const Real u = motion_of(density, m0, total).internal_energy;
     if (!(u > 0 && u >= 1024 * real_epsilon * total)) return {};  // rounding alone could use it up
@@ -95,33 +109,69 @@ struct ProlongFluid {
     return coldest < least_energy * u ? ((1 - least_energy) * u / (u - coldest)) * factor : factor;
   }
 
+  // A passive scalar has a limiter of its own, so that it changes no other variable. Its amount for
+  // each mass of its carrier gets a minmod slope. Weighing that slope with the lightest child keeps
+  // the total, and keeps every child between the neighbours.
+  TUMULT_INLINE void fill_passive(const StateVariable& scalar, const Stencil& stencil,
+                                  const Prolong& job) const {
+    const int b = job.block;
+    const auto carried = [&](Part part, const Int3& cell) {
+      Real sum = scalar.carrier.empty() ? 1 : 0;
+      for (const int id : pack.ids[b] & scalar.carrier) sum += pack.view(mass, part)(b, id)(cell);
+      return sum;
+    };
+    const BlockView amount = coarse(scalar.field, b), children = fine(scalar.field, b);
+    const auto share = [&](const Int3& cell, Real otherwise) {
+      const Real carrier = carried(Part::coarse, cell);
+      return carrier > 0 ? amount(cell) / carrier : otherwise;
+    };
+    const Real own = share(stencil.cell, 0);
+    const auto along = [&](int axis) {
+      const Int3 step = stencil.used * unit(axis);
+      return 0.25_r *
+             minmod(own - share(stencil.cell - step, own), share(stencil.cell + step, own) - own);
+    };
+    const Real3 slope{along(0), along(1), along(2)};
+    Real lightest = real_max;
+    for_each_child(shape, job.radial, stencil.cell, [&](const Int3& child, const Real3& /*side*/) {
+      lightest = min(lightest, carried(pack.copy, child));
+    });
+    for_each_child(shape, job.radial, stencil.cell, [&](const Int3& child, const Real3& side) {
+      children(child) = own * carried(pack.copy, child) + lightest * dot(slope, side);
+    });
+  }
+
+  TUMULT_INLINE void fill(Field field, const Stencil& stencil, const Prolong& job,
+                          const Real3& factor) const {
+    for (const int id : arrays(field, job.block)) {
+      const BlockView parents = coarse(field, job.block, id), children = fine(field, job.block, id);
+      for (int c = 0; c < pack.view(field).components; ++c) {
+        const Real3 slope = stencil.central(parents, c);
+        const Real centre = parents(stencil.cell, c);
+        for_each_child(shape, job.radial, stencil.cell, [&](const Int3& child, const Real3& side) {
+          children(child, c) = centre + dot(slope, factor * side);
+        });
+      }
+    }
+  }
+
+  // The masses are the first variable, so a scalar finds those of the children.
   TUMULT_INLINE void operator()(const BoxLoop<>::Range& range, int n) const {
     const Prolong job = prolongs[n];
     if (job.centring != Centring::cell) return;
-    const int b = job.block;
     inner(range, [&](auto at) {
       const Stencil stencil{job.parents().lo + at.ijk, shape.used()};
-      const Real3 factor = reach(stencil, job);
-      const auto fill = [&](Field field, int id, int c) {
-        const BlockView coarse = view(field, Part::coarse, b, id),
-                        fine = view(field, pack.copy, b, id);
-        const Real3 slope = stencil.central(coarse, c);
-        const Real centre = coarse(stencil.cell, c);
-        for_each_child(shape, job.radial, stencil.cell, [&](const Int3& child, const Real3& side) {
-          fine(child, c) = centre + dot(slope, factor * side);
-        });
-      };
-      for (const int id : pack.ids[b]) {
-        fill(mass, id, 0);
-        if (general) fill(closed.fraction, id, 0);
-        if (general) fill(closed.energy, id, 0);
-        for (int rider = 0; rider < rider_count; ++rider) {
-          if (riders[rider].parts != Field{}) fill(riders[rider].parts, id, 0);
+      const bool portions = has_portions(job.block, stencil.cell);
+      const Real3 factor = reach(stencil, job, portions);
+      for (const StateVariable& variable : variables) {
+        const bool flat =
+            !portions && (variable.role == Role::fraction || variable.role == Role::portion);
+        if (variable.role == Role::passive) {
+          fill_passive(variable, stencil, job);
+        } else if (variable.role != Role::derived) {
+          fill(variable.field, stencil, job, flat ? Real3{} : factor);
         }
       }
-      for (int rider = 0; rider < rider_count; ++rider) fill(riders[rider].field, 0, 0);
-      for (int c = 0; c < 3; ++c) fill(momentum, 0, c);
-      fill(energy, 0, 0);
     });
   }
 };
@@ -130,11 +180,10 @@ struct ProlongFluid {
 
 ProlongationHook fluid_prolongation(const Fluid& fluid) {
   return {fluid.mass, [&fluid](const Shape& shape, const ProlongList& list, const Pack& pack) {
-            BoxLoop<>::outer(
-                "prolong fluid", list.parents(),
-                ProlongFluid{shape, list.prolongs(), fluid.mass, fluid.momentum, fluid.energy, pack,
-                             fluid.least_energy, fluid.general, fluid.closed, fluid.device_riders,
-                             static_cast<int>(fluid.riders.size())});
+            BoxLoop<>::outer("prolong fluid", list.parents(),
+                             ProlongFluid{shape, list.prolongs(), fluid.mass, fluid.momentum,
+                                          fluid.energy, pack, fluid.materials.view().least_energy,
+                                          fluid.closure.inline_ids, fluid.state.all()});
           }};
 }
 

@@ -1,4 +1,5 @@
 // Closing a cell with two temperatures. Its materials share both, and the sum of both pressures.
+#include "matter/closure/equal_pressure.hpp"
 #include "matter/closure/mixture.hpp"
 #include "physics/common/closure.hpp"
 #include "physics/plasma/kernels.hpp"
@@ -35,47 +36,39 @@ struct ClosePlasma : PlasmaView, ClosureCall {
     return present;
   }
 
-  // Takes each material for a stiffened gas with its pressure and isothermal modulus, and moves
-  // towards the volumes at which those agree. Returns the largest relative change that this asks
-  // for. Meanwhile `energies` holds volume times modulus, and `parts` the stiffening.
+  // Moves `stride` of the way towards the volumes at which the tangents to the isotherms have one
+  // pressure. Returns the largest relative change that the whole way asks for.
   TUMULT_CALLED double level_pressures(int b, const Int3& at, const Temperatures& t,
                                        double stride) const {
-    double softest = infinity, mean = 0;
+    Isotherm isotherms[IdSet::capacity];
+    IdSet members;
+    double mean = 0;
     matter.for_each(b, at, [&](int id, double fraction, double rho) {
       const PlasmaState own = matter.plasma(id).at(rho, t);
       const double modulus =
           max(rho * (own.ions.dp_drho + own.electrons.dp_drho),
               max(0.1 * abs(own.pressure()), 1e-9 * rho * own.ions.de_dt * t.ions));
-      energies(b, id)(at) = static_cast<Real>(fraction * modulus);
-      parts(b, id)(at) = static_cast<Real>(modulus - own.pressure());
-      softest = min<double>(softest, parts(b, id)(at));
+      isotherms[id] = {fraction, modulus, own.pressure() - modulus};
+      members = members | IdSet::only(id);
       mean += fraction * own.pressure();
     });
-    const auto volume = [&](int id, double x) {
-      return energies(b, id)(at) / (x + (parts(b, id)(at) - softest));
+    const CommonPressure common = equalise_pressures(isotherms, members, 1, mean);
+    const auto volume = [&](int id) {
+      return isotherms[id].fraction * isotherms[id].stiffness / common.modulus(isotherms[id]);
     };
-    const auto room = [&](double x) {
-      Residual sum{1, 0};
-      matter.for_each(b, at, [&](int id, double, double) {
-        const double own = volume(id, x);
-        sum = {sum.value - own, sum.slope + own / (x + (parts(b, id)(at) - softest))};
-      });
-      return sum;
-    };
-    const double x = rising_root(room, 0, 1e100, mean + softest);
     double change = 0, total = 0;
     matter.for_each(b, at, [&](int id, double fraction, double rho) {
-      const double ratio = volume(id, x) / fraction,
+      const double ratio = volume(id) / fraction,
                    least = max(0.1, min(0.5 * (1 + rho / matter.eos[id].densest()), 0.999));
       change = max(change, abs(ratio - 1));
       if (ratio < least) stride = min(stride, (1 - least) / (1 - ratio));
     });
     matter.for_each(b, at, [&](int id, double fraction, double) {
-      total += between(fraction, volume(id, x), stride);
+      total += between(fraction, volume(id), stride);
     });
     matter.for_each(b, at, [&](int id, double fraction, double) {
       matter.fractions(b, id)(at) =
-          static_cast<Real>(between(fraction, volume(id, x), stride) / total);
+          static_cast<Real>(between(fraction, volume(id), stride) / total);
     });
     return change;
   }
@@ -120,17 +113,19 @@ struct ClosePlasma : PlasmaView, ClosureCall {
     const PlasmaCell own = cell(b, at);
     const bool edited = which == Closing::all;
     const double given = edited ? matter.electrons(b)(at, Electrons::energy) : amount(b)(at);
-    const double u = own.internal_energy(), rounding = resolved * matter.state.energy(b)(at),
-                 energy = has_floor || u > 0 ? u : rounding;
+    Real& total = matter.state.energy(b)(at);
+    const double u = own.internal_energy(),
+                 energy = has_floor ? u : resolved_heat(static_cast<Real>(u), total);
     PlasmaCell::Shared shared{before.temperatures(b, at), false};
     const int present = guess_volumes(b, at);
     matter.closed(b)(at, ClosedFields::stamp) = stamp(b);
     matter.closed(b)(at, ClosedFields::modulus) = 0;
-    if (present == 0 || (!has_floor && u <= -4 * rounding) || !(abs(u) < real_max) ||
+    if (present == 0 || (!has_floor && energy <= 0) || !(abs(u) < real_max) ||
         !(abs(given) < real_max))
       return;
     int steps = 0;
-    for (double change = present > 1 ? infinity : 0;; ++steps) {
+    double change = present > 1 ? infinity : 0;
+    for (;; ++steps) {
       shared = own.share(energy, given, edited ? 1 : power, shared.t);
       if (change <= tolerance || steps == most_iterations) break;
       change = level_pressures(b, at, shared.t, steps < most_iterations / 4 ? 1 : 0.5);
@@ -138,14 +133,11 @@ struct ClosePlasma : PlasmaView, ClosureCall {
     const double held = store(b, at, shared.t, !edited && !shared.repaired);
     count_closure(*this, mixed_cells, present > 1 ? 1 : 0);
     count_closure(*this, iterations, steps);
-    count_closure(*this, fallbacks, steps == most_iterations ? 1 : 0);
     const bool frozen = own.is_coldest(shared.t.ions) && own.is_coldest(shared.t.electrons);
     const double lacking = frozen ? held - u : energy - u;
     count_closure(*this, repairs, shared.repaired && !frozen ? 1 : 0);
-    if (!(lacking > 0)) return;
-    if (may_floor(b, at))
-      return add_floor_energy(*this, b, at, matter.state.energy(b)(at), lacking);
-    matter.closed(b)(at, ClosedFields::modulus) = 0;
+    if (!(change <= tolerance) || !apply_floor(*this, b, at, total, lacking))
+      matter.closed(b)(at, ClosedFields::modulus) = 0;
   }
 
   TUMULT_INLINE void operator()(const Loop<no_ghost>::Range& cells, int b) const {
@@ -165,12 +157,12 @@ void close_plasma(const Mesh& mesh, const Fluid& fluid, const PlasmaRules& rules
                         ClosePlasma{{{mesh, fluid, call.out}, rules},
                                     call,
                                     {mesh, fluid, call.in},
-                                    mesh.view(fluid.closed.energy, call.out),
+                                    mesh.view(fluid.closure.fields.energy, call.out),
                                     mesh.view(electrons.parts, call.out),
                                     mesh.view(electrons.amount, call.out),
                                     electrons.power,
-                                    max<double>(fluid.pte.tolerance_p, 64 * real_epsilon),
-                                    fluid.pte.least_temperature > 0});
+                                    max<double>(fluid.closure.pte.tolerance_p, 64 * real_epsilon),
+                                    fluid.closure.pte.least_temperature > 0});
 }
 
 }  // namespace tumult

@@ -19,7 +19,7 @@ void find_stress(const Mesh& mesh, const Partition& blocks, const PlasmaView& in
 void apply_stress(const Mesh& mesh, const Partition& blocks, const PlasmaView& in,
                   const FluidView& out, Field stress, Real dt);
 // The largest rate of sound and viscosity together; the step is the Courant number over that.
-double viscous_pace(const Mesh& mesh, const PlasmaView& plasma);
+double viscous_cfl_rate(const Mesh& mesh, const PlasmaView& plasma);
 // The rate of strain, if the field has 6 components; else the velocities of the three low faces.
 void derive_from_flow(const Mesh& mesh, const PlasmaView& plasma, Field field);
 

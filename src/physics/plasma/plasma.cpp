@@ -14,10 +14,12 @@ const std::string package_name = "ionization";
 class Processes : public Package {
  public:
   explicit Processes(Registry& registry)
-      : params_(registry.require<PlasmaParams>()),
+      : Package({.phase = Phase::plasma}),
+        params_(registry.require<PlasmaParams>()),
         rules_(params_.rules),
         fluid_(registry.require<Fluid>()),
         ledger_(registry.ledger),
+        cycle_(registry.cycle()),
         conduction_(params_.solver) {
     if (conducts())
       registry.fields.work_size += Conduction::work_size(registry.mesh_spec.shape.dimensions);
@@ -31,8 +33,9 @@ class Processes : public Package {
   // No change of temperature is known before the first step.
   void state_changed(Mesh& mesh, bool edited) override {
     const PlasmaView plasma = view(mesh, mesh.current());
-    longest_step_ = rules_.viscosity.on ? fluid_.cfl / viscous_pace(mesh, plasma) : infinity;
-    if (conducts() && (params_.explicit_step || (!edited && ledger_["clock/cycle"] == 0)))
+    longest_step_ =
+        rules_.viscosity.on ? fluid_.flow.cfl / viscous_cfl_rate(mesh, plasma) : infinity;
+    if (conducts() && (params_.explicit_step || (!edited && cycle_ == 0)))
       longest_step_ = min(longest_step_, diffusion_time(mesh, plasma));
   }
 
@@ -63,7 +66,6 @@ class Processes : public Package {
     if (rules_.electrons.on) conduction_.take(mesh, plasma, false, dt, outcome_);
     if (rules_.ions.on && outcome_.failure.empty())
       conduction_.take(mesh, plasma, true, dt, outcome_);
-    mesh.touch();
     return true;
   }
 
@@ -87,6 +89,7 @@ class Processes : public Package {
   const PlasmaRules& rules_;
   const Fluid& fluid_;
   Ledger& ledger_;
+  const double& cycle_;
   Field stress_;
   Conduction conduction_;
   double longest_step_ = infinity;
@@ -97,13 +100,13 @@ class Processes : public Package {
 };
 
 // An ideal gas keeps the amount of (energy for each volume)^(1 / gamma) that moves with it.
-double entropy_power(Reader& reader, const Electrons& electrons) {
+double entropy_power(Reader& reader, const std::vector<Owned<Eos>>& electrons) {
   const auto gamma = [](const Owned<Eos>& eos) {
     const Gas* gas = eos.model.shared_ideal_gas();
     return gas != nullptr ? gas->gamma : 0;
   };
-  const double first = gamma(electrons.models[0]);
-  if (first > 0 && std::ranges::all_of(electrons.models, [&](const Owned<Eos>& eos) {
+  const double first = gamma(electrons[0]);
+  if (first > 0 && std::ranges::all_of(electrons, [&](const Owned<Eos>& eos) {
         return std::abs(gamma(eos) - first) < 1e-3;
       }))
     return 1 / first;
@@ -112,13 +115,8 @@ double entropy_power(Reader& reader, const Electrons& electrons) {
   return 1;
 }
 
-}  // namespace
-
-void register_electrons(Reader& reader, Registry& registry) {
-  Fluid& fluid = registry.require<Fluid>();
-  if (!fluid.ionized()) return;
-  const PlasmaParams& params = registry.provide(read_plasma(reader, fluid.pte.least_temperature));
-  Fields& fields = registry.fields;
+// If they are `compressed`, their pressure does work on what is advected.
+void declare_electrons(Fields& fields, Fluid& fluid, bool compressed) {
   Electrons& electrons = fluid.electrons;
   constexpr unsigned stored = flag::independent | flag::fill_ghost | flag::rewritten;
   electrons.state = fields.add(
@@ -126,14 +124,39 @@ void register_electrons(Reader& reader, Registry& registry) {
   electrons.parts = fields.add({.name = "closed.electron_amount",
                                 .flags = stored | flag::sparse,
                                 .prolongation = Prolongation::own});
-  electrons.amount = fluid.add_rider(fields, "", "plasma.electron_amount", {});
-  electrons.rider = static_cast<int>(fluid.riders.size()) - 1;
-  fluid.riders.back().parts = electrons.parts;
-  if (params.entropy) electrons.power = entropy_power(reader, electrons);
-  if (!params.entropy) fluid.riders.back().pressure = electrons.state;
+  electrons.amount = add_advected_field(fields, "plasma.electron_amount", "1");
+  const auto amount = [power = electrons.power](const PureMatter& matter, int /*c*/) {
+    return Electrons::amount_of(matter.state.density * matter.state.electron_energy, power);
+  };
+  fluid.state.declare({.field = electrons.amount,
+                       .role = Role::active,
+                       .parts = electrons.parts,
+                       .pressure = compressed ? electrons.state : Field{}},
+                      amount);
+  fluid.state.declare({electrons.parts, Role::part}, amount);
+  fluid.state.declare({electrons.state, Role::derived}, [&fluid](const PureMatter& matter, int c) {
+    const MaterialState& state = matter.state;
+    if (c == Electrons::pressure)
+      return mechanical_state(fluid.materials, matter.id, state).electron_pressure;
+    if (c == Electrons::energy) return state.density * state.electron_energy;
+    return c == Electrons::temperature ? state.t.electrons : 0;
+  });
+}
+
+}  // namespace
+
+void register_electrons(Reader& reader, Registry& registry) {
+  Fluid& fluid = registry.require<Fluid>();
+  if (!fluid.materials.ionized()) return;
+  const PlasmaParams& params =
+      registry.provide(read_plasma(reader, fluid.closure.pte.least_temperature));
+  Fields& fields = registry.fields;
+  Electrons& electrons = fluid.electrons;
+  if (params.entropy)
+    electrons.power = entropy_power(reader, fluid.materials.models().electron_eos);
+  declare_electrons(fields, fluid, !params.entropy);
   if (const Conductor& law = params.rules.electrons; law.law == Conductor::power_law)
     electrons.conductivity = law.coefficient;
-  fluid.forced = true;
   fluid.own_closure = [&fluid, &params](const Mesh& mesh, const ClosureCall& call,
                                         const IndexSpace& blocks) {
     close_plasma(mesh, fluid, params.rules, call, blocks);
@@ -143,8 +166,8 @@ void register_electrons(Reader& reader, Registry& registry) {
 
 void register_plasma(Reader& reader, Registry& registry) {
   const Fluid& fluid = registry.require<Fluid>();
-  if (!fluid.ionized()) return;
-  if (registry.require<PlasmaParams>().rules.viscosity.on && !fluid.feels_forces)
+  if (!fluid.materials.ionized()) return;
+  if (registry.require<PlasmaParams>().rules.viscosity.on && !fluid.flow.feels_forces)
     reader.error(package_name, "plasma_viscosity", "the velocity is prescribed");
   registry.columns.push_back(
       {"electron_energy", package_name, true, [state = fluid.electrons.state](Mesh& mesh) {

@@ -121,19 +121,19 @@ struct ApplyStress : Flow {
 };
 
 // A face has at most twice a cell's own viscosity.
-struct ViscousPace : Flow {
+struct ViscousCflRate : Flow {
   TUMULT_INLINE double operator()(int b, const Int3& at) const {
     const double density = matter.density(b, at),
                  sound = sqrt(matter.closed(b)(at, ClosedFields::modulus) / density),
                  spreading = (8.0 / 3 * shear(b, at) + rules.viscosity.bulk) / density;
     const Position v = velocity(b, at);
-    double pace = 0;
+    double rate = 0;
     for (int axis = 0; axis < shape.dimensions; ++axis) {
       const double inverse = info[b].inverse_width[axis];
       const int turning = axis == 0 ? info[b].geometry.radial.power : 0;
-      pace += (abs(v[axis]) + sound + (2 + turning) * spreading * inverse) * inverse;
+      rate += (abs(v[axis]) + sound + (2 + turning) * spreading * inverse) * inverse;
     }
-    return pace;
+    return rate;
   }
 };
 
@@ -173,8 +173,8 @@ void apply_stress(const Mesh& mesh, const Partition& blocks, const PlasmaView& i
                ApplyStress{{mesh, in}, mesh.view(stress), out, dt});
 }
 
-double viscous_pace(const Mesh& mesh, const PlasmaView& plasma) {
-  return largest(mesh, "viscous pace", ViscousPace{{mesh, plasma}});
+double viscous_cfl_rate(const Mesh& mesh, const PlasmaView& plasma) {
+  return largest(mesh, "viscous CFL rate", ViscousCflRate{{mesh, plasma}});
 }
 
 void derive_from_flow(const Mesh& mesh, const PlasmaView& plasma, Field field) {

@@ -35,20 +35,18 @@ struct MassFraction {
   IdSet carrier;
 
   TUMULT_INLINE void operator()(const Loop<no_ghost>::Range& cells, int b) const {
-    FluidBlock fluid = state(b);
-    fluid.ids = fluid.ids - (fluid.ids - carrier);
     auto density = scratch<Real>(cells);
-    sum_masses(cells, fluid, density);
+    sum_masses(cells, state(b).only(carrier), density);
     const BlockView in = amount(b), out = result(b);
     inner(cells, [&](auto at) { out(at) = density(at) > 0 ? in(at) / density(at) : 0; });
   }
 };
 
 void add_mass_fraction(Fields& fields, const Fluid& fluid, const std::string& name,
-                       const Rider& rider) {
-  const auto derive = [&fluid, rider](const Mesh& mesh, Field field) {
-    const MassFraction kernel{fluid.view(mesh, mesh.current()), mesh.view(rider.field),
-                              mesh.view(field), rider.carrier};
+                       const StateVariable& scalar) {
+  const auto derive = [&fluid, scalar](const Mesh& mesh, Field field) {
+    const MassFraction kernel{fluid.view(mesh, mesh.current()), mesh.view(scalar.field),
+                              mesh.view(field), scalar.carrier};
     for (const Partition& blocks : mesh.partitions())
       Loop<no_ghost>::outer("mass fraction",
                             mesh.space(blocks.all, Domain::entire).with_scratch({1}), kernel);
@@ -73,7 +71,8 @@ void register_scalars(Reader& reader, Registry& registry) {
     if (reader.has_errors_in(block)) continue;
     const Field field = fluid.add_rider(registry.fields, label, suffix,
                                         keys.matid ? fluid.materials[*keys.matid].ids() : IdSet{});
-    if (keys.matid) add_mass_fraction(registry.fields, fluid, label + suffix, fluid.riders.back());
+    if (keys.matid)
+      add_mass_fraction(registry.fields, fluid, label + suffix, fluid.state.variables().back());
     registry.columns.push_back({"scalar_" + registry.fields[field].name, "scalars", true,
                                 [field](Mesh& mesh) { return integrate(mesh, {field}); },
                                 HistoryColumn::total});

@@ -179,7 +179,7 @@ bool has_two_materials(Reader& reader, const Fluid& fluid) {
 }  // namespace
 
 Gas ideal_gas_of(Reader& reader, const Fluid& fluid, int material) {
-  const Gas* gas = fluid.models[fluid.materials[material].first_id].model.shared_ideal_gas();
+  const Gas* gas = fluid.materials.eos(fluid.materials[material].first_id).shared_ideal_gas();
   if (gas == nullptr)
     reader.error("riot", "problem",
                  fmt::format("this problem needs material {} to be an ideal gas", material));
@@ -206,7 +206,7 @@ Problem read_rayleigh_taylor(Reader& reader, Registry& registry) {
   const Fluid& fluid = registry.require<Fluid>();
   const LayerKeys keys = reader.read(layer_schema);
   has_two_materials(reader, fluid);
-  const Gravity gravity = fluid.gravity;
+  const Gravity gravity = fluid.flow.gravity;
   if (gravity.acceleration == 0 || gravity.axis > 1)
     reader.error("riot", "problem", "this problem needs gravity along x or y");
   return pointwise([keys, gravity, fill = Filler{fluid}](const Position& x, CellState cell) {
@@ -222,7 +222,7 @@ Problem read_rayleigh_taylor(Reader& reader, Registry& registry) {
 Problem read_richtmyer_meshkov(Reader& reader, Registry& registry) {
   const Fluid& fluid = registry.require<Fluid>();
   const RippleKeys keys = reader.read(ripple_schema);
-  if (fluid.ionized())
+  if (fluid.materials.ionized())
     reader.error("riot", "problem", "this problem is for gases of one temperature");
   if (!has_two_materials(reader, fluid)) return {};
   const auto state = [](const Gas& gas, double p, double t) {

@@ -84,20 +84,24 @@ Problem wave(const WaveKeys& keys, const WaveFrame& frame, double gamma, const F
     const double density = 1 + a * mode[0];
     const std::array<double, 5> first_share{0, 1, density >= 1 ? 1.0 : 0.0, 0.1, 0.5 + 0.25 * sine};
     const double share = first_share[keys.iprob];
-    cell.add_material(first_id, share * density, share);
-    if (keys.iprob > 1) cell.add_material(second_id, density - share * density, 1 - share);
-    const Position momentum =
-        (v + a * mode[1]) * frame.normal + a * mode[2] * frame.first + a * mode[3] * frame.second;
-    const double energy = 1 / (gamma * (gamma - 1)) + v * v / 2 + a * mode[4];
-    cell.add_motion(momentum, energy);
-    cell.add_electrons(1, (energy - dot(momentum, momentum) / (2 * density)) / 2);
+    const Position velocity =
+        (1 / density) *
+        ((v + a * mode[1]) * frame.normal + a * mode[2] * frame.first + a * mode[3] * frame.second);
+    const double total = 1 / (gamma * (gamma - 1)) + v * v / 2 + a * mode[4],
+                 energy = total / density - dot(velocity, velocity) / 2;
+    const MaterialState state{.density = density, .energy = energy, .electron_energy = energy / 2};
+    cell.add(first_id, state, share, velocity);
+    cell.add(second_id, state, 1 - share, velocity);
   });
 }
 
 class WaveError : public Package {
  public:
   WaveError(const Fluid& fluid, Problem exact, double amplitude)
-      : fluid_(fluid), exact_(std::move(exact)), amplitude_(amplitude) {}
+      : Package(passive(Phase::observers)),
+        fluid_(fluid),
+        exact_(std::move(exact)),
+        amplitude_(amplitude) {}
 
   // The mesh follows the wave's nodes.
   void vote(Mesh& mesh, std::vector<Vote>& votes) override {
@@ -134,18 +138,18 @@ class WaveError : public Package {
   void add_block(const Mesh& mesh, int b, std::array<ExactSum, 5>& sums) const {
     const Box interior = mesh.shape().interior();
     const Geometry& geometry = mesh.info().host()[b].geometry;
-    const BlockState exact = sample_block(exact_, fluid_, mesh.shape(), geometry);
+    const BlockState exact = sample_block(exact_, fluid_, mesh, geometry);
     const std::vector<double> density = densities(mesh, b);
     const std::vector<Real> momentum = download(mesh, {fluid_.momentum}, {b, 1}, interior),
                             energy = download(mesh, {fluid_.energy}, {b, 1}, interior);
     for (int n = 0; n < interior.size(); ++n) {
       const double volume = geometry.volume(interior.point(n));
       double excess = density[n];
-      for (const int id : exact.ids) excess -= exact.masses[id][n];
+      for (const int id : exact.ids) excess -= exact.values(fluid_.mass, id)[n];
       sums[0].add(volume * std::abs(excess));
       for (int axis = 0, at = n; axis < 3; ++axis, at += interior.size())
-        sums[1 + axis].add(volume * std::abs(momentum[at] - exact.momentum[at]));
-      sums[4].add(volume * std::abs(energy[n] - exact.energy[n]));
+        sums[1 + axis].add(volume * std::abs(momentum[at] - exact.values(fluid_.momentum)[at]));
+      sums[4].add(volume * std::abs(energy[n] - exact.values(fluid_.energy)[n]));
     }
   }
 

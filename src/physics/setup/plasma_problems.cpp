@@ -51,15 +51,17 @@ const Schema<PulseKeys> pulse_schema{
        .help = "Density. The temperature is 0.1 + exp(-x^2 / (0.004 diffusivity))."}}}};
 
 bool is_plasma(Reader& reader, const Fluid& fluid) {
-  if (!fluid.ionized()) reader.error("riot", "problem", "this problem needs physics/ionization");
-  return fluid.ionized();
+  if (!fluid.materials.ionized())
+    reader.error("riot", "problem", "this problem needs physics/ionization");
+  return fluid.materials.ionized();
 }
 
 double diffusivity(Reader& reader, const Fluid& fluid, double rho, double t) {
   if (!is_plasma(reader, fluid)) return 1;
   if (!(fluid.electrons.conductivity > 0))
     reader.error("riot", "problem", "this problem needs a constant electron_conductivity");
-  return fluid.electrons.conductivity / (rho * fluid.plasma(0).electrons_at(rho, t).de_dt);
+  return fluid.electrons.conductivity /
+         (rho * fluid.materials.plasma(0).electrons_at(rho, t).de_dt);
 }
 
 struct Mode {
@@ -81,7 +83,10 @@ struct Mode {
 class ModeError : public Package {
  public:
   ModeError(Registry& registry, const Mode& mode)
-      : fluid_(registry.require<Fluid>()), mode_(mode), time_(registry.ledger["clock/time"]) {}
+      : Package(passive(Phase::observers)),
+        fluid_(registry.require<Fluid>()),
+        mode_(mode),
+        time_(registry.time()) {}
 
   void finish(Mesh& mesh, const std::string& stem, std::int64_t cycles) override {
     const Box interior = mesh.shape().interior();

@@ -8,16 +8,24 @@
 
 namespace tumult {
 
-// The conserved variables of one block's cells, with x fastest. All start at zero.
+// The state of one block's cells. All starts at zero.
 struct BlockState {
-  BlockState(const Fluid& of, int cell_count);
+  BlockState(const Fluid& of, const Fields& fields, int cell_count);
 
-  const Fluid* fluid;
+  // By component and then cell, with x fastest. It is empty for an id that is not in `ids`.
+  const std::vector<double>& values(Field field, int id = 0) const;
+
+  // A variable that set-up fills. The closure finds the rest.
+  struct Given {
+    const StateLayout::Declared* declared;
+    int components;
+    bool sparse;
+    std::vector<std::vector<double>> by_id;
+  };
+
   int cells;
   IdSet ids;
-  std::vector<std::vector<double>> masses, fractions;  // by id; empty for those not in `ids`
-  std::vector<double> momentum, energy;
-  std::vector<std::vector<double>> riders;
+  std::vector<Given> variables;
 };
 
 // One cell of that, to which things are added.
@@ -25,13 +33,12 @@ struct CellState {
   BlockState& block;
   int cell;
 
-  void add_material(int id, double mass, double fraction) const;
-  void add_motion(const Position& momentum, double total_energy) const;
-  void add_electrons(double fraction, double energy_for_each_volume) const;  // if there are any
-
   // Matter that takes this fraction of the cell.
+  void add(const PureMatter& matter, double fraction) const;
   void add(int id, const MaterialState& state, double fraction,
-           const Position& velocity = {}) const;
+           const Position& velocity = {}) const {
+    add({id, state, velocity}, fraction);
+  }
 };
 
 struct Problem {
@@ -42,7 +49,7 @@ struct Problem {
 // From the state at each cell's centre.
 Problem pointwise(const std::function<void(const Position&, CellState)>& state_at);
 
-BlockState sample_block(const Problem& problem, const Fluid& fluid, const Shape& shape,
+BlockState sample_block(const Problem& problem, const Fluid& fluid, const Mesh& mesh,
                         const Geometry& geometry);
 
 // Arranges the mesh on the tree, and fills it.

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "base/errors.hpp"
-#include "physics/common/columns.hpp"
+#include "package/columns.hpp"
 
 namespace tumult {
 namespace {

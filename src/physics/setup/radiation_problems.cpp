@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/errors.hpp"
-#include "physics/common/entering.hpp"
 #include "physics/common/matter_view.hpp"
+#include "physics/common/uniform_ghosts.hpp"
 #include "physics/setup/regions.hpp"
 
 namespace tumult {
@@ -57,11 +57,9 @@ Problem read_radiating_shock(Reader& reader, Registry& registry) {
     reader.error(shock_schema.block, "", error.what());
   }
   const std::array velocities{Position{keys.vx_l, 0, 0}, Position{keys.vx_r, 0, 0}};
-  const auto unmarked = std::make_shared<SharedList<int>>(std::vector<int>(fluid.riders.size()));
-  registry.hooks.boundaries["ic"] = [=, &fluid](const BoundaryWork& work) {
-    if (std::ranges::count(work.fields.host(), fluid.mass) > 0)
-      fill_inflow(work, fluid, entering(fluid, 0, states[work.side], velocities[work.side]),
-                  *unmarked);
+  registry.hooks.boundaries["ic"] = [=, &fluid,
+                                     &fields = registry.fields](const BoundaryWork& work) {
+    fill_uniform_ghosts(work, fields, fluid, {0, states[work.side], velocities[work.side]});
   };
   registry.require<Optics>().problem = {
       std::nullopt,
@@ -76,7 +74,7 @@ Problem read_radiating_shock(Reader& reader, Registry& registry) {
 // The matter beyond a wall is that inside it.
 Problem read_pipe(Reader& reader, Registry& registry) {
   check_sides(reader, registry.mesh_spec);
-  if (registry.require<Fluid>().feels_forces)
+  if (registry.require<Fluid>().flow.feels_forces)
     reader.error("riot", "problem", "this problem needs physics/fixed_fluid");
   const auto wall = [](bool inner, const Position& x) {
     return inner && std::abs(x.y) <= 0.5 ? hot_pipe : cold_pipe;

@@ -147,20 +147,9 @@ RegionState::RegionState(Reader& reader, const std::string& block, const Fluid& 
                                             usual.electron_temperature, methods, 1);
   if (electron_temperature_.constant.size() > 1)
     reader.error(block, electron_key, "expected 1 value");
-  if (electron_temperature_.given() && !fluid.ionized())
+  if (electron_temperature_.given() && !fluid.materials.ionized())
     reader.warning(block, electron_key, "ignored: it matters only with ionization");
-  const bool has_scalars = std::ssize(fluid.riders) > (fluid.ionized() ? 1 : 0);
-  for (const std::string& label :
-       own.scalars.value_or(usual.scalars.value_or(std::vector<std::string>()))) {
-    for (int n = 0; n < std::ssize(fluid.riders); ++n) {
-      if (fluid.rider_labels[n] == label && std::ranges::count(riders_, n) == 0)
-        riders_.push_back(n);
-    }
-    if (std::ranges::count(fluid.rider_labels, label) > 0) continue;
-    if (!has_scalars) reader.warning(block, "passive_scalars", "ignored: there are no scalars");
-    if (has_scalars)
-      reader.error(block, "passive_scalars", "no scalar has the label " + in_quotes(label));
-  }
+  scalars_ = own.scalars.value_or(usual.scalars.value_or(std::vector<std::string>()));
   if (const std::string fault = fault_of(ids, static_cast<int>(fluid.materials.size()));
       !fault.empty()) {
     if (!reader.has_errors_in(block)) reader.error(block, "matid", fault);
@@ -255,6 +244,15 @@ std::vector<RegionState::Portion> RegionState::portions(
   return found;
 }
 
+void RegionState::check_scalars(Reader& reader) const {
+  for (const std::string& label : scalars_) {
+    if (!fluid_->state.has_scalars())
+      return reader.warning(block_, "passive_scalars", "ignored: there are no scalars");
+    if (!fluid_->state.has_scalar(label))
+      reader.error(block_, "passive_scalars", "no scalar has the label " + in_quotes(label));
+  }
+}
+
 void RegionState::fill(std::span<const Piece> pieces, bool curvilinear, BlockState& block) const {
   if (pieces.empty()) return;
   std::vector<Position> points;
@@ -279,17 +277,10 @@ void RegionState::fill(std::span<const Piece> pieces, bool curvilinear, BlockSta
       throw InputError(fmt::format("<{}> at ({:.6g}, {:.6g}, {:.6g}): {}", block_, points[n].x,
                                    points[n].y, points[n].z, error.what()));
     }
-    for (const auto& [id, fraction, state] : matter) {
-      const double share = pieces[n].share * fraction;
-      CellState{block, pieces[n].cell}.add(
-          id, state, share, {speed(0), speed(curvilinear ? 2 : 1), speed(curvilinear ? 1 : 2)});
-      for (const int rider : riders_) {
-        const IdSet carrier = fluid_->riders[rider].carrier;
-        block.riders[rider][pieces[n].cell] += carrier.empty()   ? share
-                                               : carrier.has(id) ? share * state.density
-                                                                 : 0;
-      }
-    }
+    const Position velocity{speed(0), speed(curvilinear ? 2 : 1), speed(curvilinear ? 1 : 2)};
+    for (const auto& [id, fraction, state] : matter)
+      CellState{block, pieces[n].cell}.add({id, state, velocity, scalars_},
+                                           pieces[n].share * fraction);
   }
 }
 

@@ -24,6 +24,9 @@ class RegionState {
   // Adds the region's matter to its pieces of a block.
   void fill(std::span<const Piece> pieces, bool curvilinear, BlockState& block) const;
 
+  // Once the scalars are all declared.
+  void check_scalars(Reader& reader) const;
+
   // Lets <regions> hold defaults for any material, used or not.
   static void accept_defaults(Reader& reader, const Fluid& fluid);
 
@@ -57,7 +60,7 @@ class RegionState {
   const Fluid* fluid_;
   std::vector<Ingredient> ingredients_;
   Source velocity_, electron_temperature_;
-  std::vector<int> riders_;
+  std::vector<std::string> scalars_;  // their labels
 };
 
 }  // namespace tumult

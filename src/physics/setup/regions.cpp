@@ -136,6 +136,9 @@ Problem read_regions(Reader& reader, Registry& registry) {
     regions.push_back(read_region(reader, registry, block, usual));
   }
   if (regions.empty()) reader.error("region0", "", "region_pgen needs at least one region");
+  registry.on_build([&reader, regions] {
+    for (const Region& region : regions) region.state.check_scalars(reader);
+  });
   const auto fill = [regions, depth](const Shape& shape, const Geometry& geometry,
                                      BlockState& block) {
     std::vector<std::vector<Piece>> pieces(regions.size());

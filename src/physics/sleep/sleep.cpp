@@ -28,10 +28,8 @@ const Schema<SleepKeys> schema{
 struct Comparison {
   FluidView state;
   Pack pack;
-  DeviceSpan<const Rider> riders;
-  int rider_count;
+  StateVariables variables;
   bool evolves_fractions;
-  Field fraction;
   int radial_power;
 
   // body(values, component, what they should be, the scale of a departure). Around an axis or a
@@ -43,17 +41,20 @@ struct Comparison {
     Real density = 0;
     for (const int id : fluid.ids) density += fluid.mass(id)(first);
     const Real energy = abs(fluid.energy(first));
-    const auto by_itself = [&](const BlockView& q) { body(q, 0, q(first), abs(q(first))); };
-    by_itself(fluid.energy);
-    for (const int id : fluid.ids) {
-      by_itself(fluid.mass(id));
-      if (evolves_fractions) by_itself(pack.view(fraction)(b, id));
+    for (const StateVariable& variable : variables) {
+      const Role role = variable.role;
+      if (!variable.conserved() && !(role == Role::fraction && evolves_fractions)) continue;
+      const FieldView& view = pack.view(variable.field);
+      for (const int id : pack.ids_of(view, b)) {
+        const BlockView q = view(b, id);
+        for (int c = 0; c < view.components; ++c) {
+          const bool moves = role == Role::momentum,
+                     steady = !moves || radial_power == 0 || (radial_power == 1 && c == 1);
+          body(q, c, steady ? q(first, c) : 0,
+               moves ? sqrt(density) * sqrt(energy) : abs(q(first, c)));
+        }
+      }
     }
-    for (int c = 0; c < 3; ++c) {
-      const bool steady = radial_power == 0 || (radial_power == 1 && c == 1);
-      body(fluid.momentum, c, steady ? fluid.momentum(first, c) : 0, sqrt(density) * sqrt(energy));
-    }
-    for (int n = 0; n < rider_count; ++n) by_itself(pack.view(riders[n].field)(b));
   }
 };
 
@@ -103,24 +104,24 @@ struct Departure : Comparison {
 };
 
 Comparison comparison(const Mesh& mesh, const Fluid& fluid) {
-  return {fluid.view(mesh, mesh.current()),
-          mesh.pack(),
-          fluid.device_riders,
-          static_cast<int>(fluid.riders.size()),
-          fluid.closure == Closure::pressure,
-          fluid.closed.fraction,
-          mesh.spec().radial_power};
+  return {fluid.view(mesh, mesh.current()), mesh.pack(), fluid.state.all(),
+          fluid.closure.model == ClosureModel::pressure, mesh.spec().radial_power};
 }
 
 class Sleep : public Package {
  public:
   Sleep(const Fluid& fluid, double tolerance, double& skipped)
-      : fluid_(fluid), tolerance_(static_cast<Real>(tolerance)), skipped_(skipped) {}
+      : Package(passive(Phase::sleep)),
+        fluid_(fluid),
+        tolerance_(static_cast<Real>(tolerance)),
+        skipped_(skipped) {}
+
+  void set_allowed(bool allowed) { allowed_ = allowed; }
 
   void state_changed(Mesh& mesh, bool /*edited*/) override { wake_all(mesh); }
 
   void begin_step(Mesh& mesh) override {
-    if (fluid_.forced) return;
+    if (fluid_.forced || !allowed_) return;
     const std::vector<std::uint8_t> calm = ranks::gather(find_calm(mesh));
     if (std::ranges::count(calm, 1) == 0) return wake_all(mesh);
     find_neighbours(mesh);
@@ -195,6 +196,7 @@ class Sleep : public Package {
   const Fluid& fluid_;
   Real tolerance_;
   double& skipped_;
+  bool allowed_ = false;  // by every package
   std::int64_t generation_ = -1;
   std::vector<std::vector<int>> neighbours_;  // of this rank's blocks, themselves included
   std::vector<std::uint8_t> all_asleep_;      // by id; empty if none is
@@ -215,8 +217,12 @@ void register_sleep(Reader& reader, Registry& registry) {
   double& skipped = registry.ledger["blocks_skipped"];
   registry.columns.push_back(
       {"blocks_skipped", "hydro", false, [&skipped](Mesh& /*mesh*/) { return skipped; }});
-  if (keys.on)
-    registry.packages.push_back(std::make_unique<Sleep>(fluid, 0.01 * keys.threshold, skipped));
+  if (!keys.on) return;
+  auto package = std::make_unique<Sleep>(fluid, 0.01 * keys.threshold, skipped);
+  registry.on_build([&registry, &sleep = *package] {
+    sleep.set_allowed(!registry.any_package(&Traits::allows_sleep, false));
+  });
+  registry.packages.push_back(std::move(package));
 }
 
 }  // namespace tumult

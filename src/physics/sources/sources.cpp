@@ -5,7 +5,7 @@
 #include "base/errors.hpp"
 #include "exec/loops.hpp"
 #include "mesh/block_data.hpp"
-#include "physics/common/columns.hpp"
+#include "package/columns.hpp"
 #include "physics/common/fluid.hpp"
 
 namespace tumult {
@@ -64,12 +64,13 @@ struct Heat {
 class Source : public Package {
  public:
   Source(Registry& registry, const std::string& block, int material, Columns table, double safety)
-      : fluid_(registry.require<Fluid>()),
+      : Package({.phase = Phase::sources, .adds_to_stages = false, .reads_closure = false}),
+        fluid_(registry.require<Fluid>()),
         material_(fluid_.materials[material]),
         table_(std::move(table)),
         safety_(safety),
         own_energy_(registry.fields.find("c.c.mat.internal_energy").value()),
-        time_(registry.ledger["clock/time"]),
+        time_(registry.time()),
         heat_(registry.ledger[block + "/heat"]),
         total_(registry.ledger["source_energy"]),
         has_heat_(heat_ != 0) {}
@@ -80,7 +81,7 @@ class Source : public Package {
     heat_ = 0;
     for (const int id : material_.ids())
       heat_ += integrate(mesh, {own_energy_, id}) -
-               least_energy_of(fluid_.models[id].model) * integrate(mesh, {fluid_.mass, id});
+               least_energy_of(fluid_.materials.eos(id)) * integrate(mesh, {fluid_.mass, id});
   }
 
   double time_step() const override {
@@ -105,7 +106,6 @@ class Source : public Package {
                       static_cast<Real>(added_ / mass)};
     for (const Partition& blocks : mesh.partitions())
       Loop<no_ghost>::outer("heat", mesh.space(blocks.all), kernel);
-    mesh.touch();
     return true;
   }
 
@@ -141,7 +141,6 @@ void register_sources(Reader& reader, Registry& registry) {
   if (!reader.read(switch_schema).on) return;
   const double safety = reader.read(shared_schema).dt_safety;
   registry.add_counter("source_energy", "prescribed_sources", "energy from sources");
-  registry.require<Fluid>().forced = true;
   for (const auto& [number, block] : reader.numbered_blocks("energy_source")) {
     const SourceKeys keys = reader.read(source_schema, block);
     if (keys.material >= std::ssize(registry.require<Fluid>().materials))

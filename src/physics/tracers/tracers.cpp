@@ -50,7 +50,11 @@ class Tracers : public Package {
   // `stored` has three coordinates for each particle, of which the first is NaN once it has left.
   Tracers(const Fluid& fluid, std::vector<double>& stored, bool advect,
           std::map<std::string, Variable> sampled)
-      : fluid_(fluid), stored_(stored), advect_(advect), sampled_(std::move(sampled)) {}
+      : Package(passive(Phase::observers)),
+        fluid_(fluid),
+        stored_(stored),
+        advect_(advect),
+        sampled_(std::move(sampled)) {}
 
   // The midpoint rule. The velocity halfway through the step is the mean of those at its ends.
   void end_step(Mesh& mesh, Part before, double dt) override {

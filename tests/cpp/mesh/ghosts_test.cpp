@@ -103,8 +103,7 @@ TEST(Partitions, CoverEachBlockOnceAndAreSortedByContent) {
     for (const Partition& partition : mesh.partitions()) {
       EXPECT_LE(partition.all.size(), most);
       for (const int b : partition.all.host()) ++listed[b];
-      for (const int b : partition.pure.host()) sorted[b] += mesh.ids(b).size() == 1 ? 1 : 2;
-      for (const int b : partition.mixed.host()) sorted[b] += mesh.ids(b).size() > 1 ? 1 : 2;
+      for (const int b : partition.by_kind[0].host()) ++sorted[b];
     }
     EXPECT_EQ(listed, std::vector<int>(mesh.blocks(), 1));
     EXPECT_EQ(sorted, listed);

@@ -1,22 +1,25 @@
-#include "physics/hydro/reconstruction.hpp"
-
 #include <array>
 
 #include "draw.hpp"
+#include "physics/hydro/reconstruction/line.hpp"
 
 namespace tumult {
 namespace {
 
 using Plm = Property;
 
+Real slope_of(Real below, Real centre, Real above, Real theta = cautious) {
+  return half_slope(centre - below, above - centre, theta);
+}
+
 TEST_F(Plm, FacesLieBetweenNeighboursAndMirrorToTheBit) {
   for (int trial = 0; trial < trials; ++trial) {
     const Real below = magnitude(8), centre = magnitude(8), above = magnitude(8);
-    const Real rise = rise_plm(below, centre, above);
-    ASSERT_TRUE(centre + rise >= min(centre, above) && centre + rise <= max(centre, above));
-    ASSERT_TRUE(centre - rise >= min(centre, below) && centre - rise <= max(centre, below));
-    ASSERT_EQ(rise_plm(above, centre, below), -rise);
-    ASSERT_EQ(rise_plm(-below, -centre, -above), -rise);
+    const Real slope = slope_of(below, centre, above);
+    ASSERT_TRUE(centre + slope >= min(centre, above) && centre + slope <= max(centre, above));
+    ASSERT_TRUE(centre - slope >= min(centre, below) && centre - slope <= max(centre, below));
+    ASSERT_EQ(slope_of(above, centre, below), -slope);
+    ASSERT_EQ(slope_of(-below, -centre, -above), -slope);
   }
 }
 
@@ -27,7 +30,7 @@ TEST_F(Plm, IsExactOnLinesOfAnyScale) {
         static_cast<int>(between(-0.9_r, 0.9_r) * std::numeric_limits<Real>::max_exponent) - 4);
     const Real centre = scale * std::round(between(-999, 999)),
                step = scale * std::round(between(-999, 999));
-    ASSERT_NEAR(rise_plm(centre - step, centre, centre + step), step / 2, real_epsilon * abs(step));
+    ASSERT_NEAR(slope_of(centre - step, centre, centre + step), step / 2, real_epsilon * abs(step));
   }
 }
 
@@ -41,19 +44,17 @@ TEST_F(Plm, FractionsAtFacesSumToOneAndCannotOverdrain) {
   };
   for (int trial = 0; trial < trials; ++trial) {
     const Fractions below = cell(), centre = cell(), above = cell();
-    const Real courant = between(0, 1), steepest = steepest_fraction(courant);
-    Real rises = 0, falls = 0;
-    for (std::size_t m = 0; m < centre.size(); ++m) {
-      const Real rise = rise_of_fraction(below[m], centre[m], above[m], steepest);
-      (rise > 0 ? rises : falls) += abs(rise);
-    }
-    const SlopeRules rules = balanced({steepest, 1, 1, 1}, rises, falls);
-    for (const Real side : {-1.0_r, 1.0_r}) {
+    const Real courant = between(0, 1), steepest = steepest_fraction({1, 0, 0}, {courant, 0, 0});
+    const auto edges = [&](std::size_t m) {
+      const Real slope = slope_of(below[m], centre[m], above[m], sharp);
+      return bounded_fraction({-slope, slope}, centre[m], steepest);
+    };
+    for (const auto side : {&Edges::low, &Edges::high}) {
+      Balance sums{};
+      for (std::size_t m = 0; m < centre.size(); ++m) sums = sums.with(edges(m).*side);
       Real sum = 0;
       for (std::size_t m = 0; m < centre.size(); ++m) {
-        const Portion own{centre[m], 1, 1};
-        const Real face =
-            at_face(own, rise_plm({below[m], 1, 1}, own, {above[m], 1, 1}, rules), side).fraction;
+        const Real face = centre[m] + sums.factors().applied(edges(m).*side);
         ASSERT_TRUE(face >= 0 && courant * face <= centre[m]);
         sum += face;
       }
@@ -62,14 +63,17 @@ TEST_F(Plm, FractionsAtFacesSumToOneAndCannotOverdrain) {
   }
 }
 
-TEST_F(Plm, AMaterialHasNoSlopeBesideACellThatLacksItNorAtFirstOrder) {
-  const Portion absent{0, 1, 10}, below{0.25, 1, 10}, centre{0.5, 2, 20}, above{0.75, 3, 30};
-  const Portion sloped = rise_plm(below, centre, above, {1, 1, 1, 1});
-  EXPECT_TRUE(sloped.fraction > 0 && sloped.density > 0 && sloped.energy > 0);
-  const Portion edge = rise_plm(absent, centre, above, {1, 1, 1, 1});
-  EXPECT_TRUE(edge.fraction > 0 && edge.density == 0 && edge.energy == 0);
-  const Portion flat = rise_plm(below, centre, above, {0, 1, 1, 0});
-  EXPECT_TRUE(flat.fraction == 0 && flat.density == 0 && flat.energy == 0);
+TEST_F(Plm, AMaterialHasNoSlopeBesideACellThatLacksIt) {
+  using Row = Line<0, 2, 1, Loop<unconstrained, Order::boiv>::Range>;
+  const auto edges = [](const std::array<Real, 3>& fractions) {
+    const auto steps = steps_of<Row>([](auto at) { return static_cast<Real>(1 + at.ijk.x); },
+                                     [&](auto at) { return fractions[at.ijk.x]; });
+    return reconstruct(Row{}, ReconOfReach<2>(Recon::plm), cautious,
+                       steps)(At<true>{{1, 0, 0}, {}});
+  };
+  EXPECT_NEAR(edges({0.25, 0.5, 0.75}).high, 0.5, real_epsilon);
+  EXPECT_EQ(edges({0, 0.5, 0.75}).high, 0);
+  EXPECT_EQ(edges({0.25, 0.5, 0}).low, 0);
 }
 
 }  // namespace

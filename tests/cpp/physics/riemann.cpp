@@ -1,8 +1,7 @@
-#include "physics/hydro/riemann.hpp"
-
 #include <array>
 
 #include "draw.hpp"
+#include "physics/hydro/riemann/hllc.hpp"
 
 namespace tumult {
 namespace {

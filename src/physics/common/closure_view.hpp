@@ -1,0 +1,99 @@
+// The closure of any one cell, whether it is stored or not.
+#pragma once
+
+#include "physics/common/fluid.hpp"
+
+namespace tumult {
+
+// The sums of a cell of ideal gases. A gas that is alone gets the numbers that a kernel for one gas
+// would give it, to the bit.
+struct GasCell {
+  GasSums sums;
+  Real least_mass;
+  Real most_mass, gamma, gruneisen;  // of the gas of which there is most
+
+  TUMULT_INLINE static GasCell of(const IdealGas& gas, Real mass) {
+    return {GasSums::of(gas, mass), mass, mass, gas.gamma, gas.gruneisen};
+  }
+
+  TUMULT_INLINE GasCell with(const IdealGas& gas, Real mass) const {
+    const bool most = mass > most_mass;
+    return {sums.with(gas, mass), min(least_mass, mass), most ? mass : most_mass,
+            most ? gas.gamma : gamma, most ? gas.gruneisen : gruneisen};
+  }
+
+  TUMULT_INLINE Real modulus(Real u) const {
+    const Real mixed = sums.modulus(u);
+    return most_mass == sums.density ? gamma * (gruneisen * u) : mixed;
+  }
+};
+
+// A material's volume fraction in a cell whose closure is stored. What is stored is 0 in a ghost
+// that came from a block of that material alone.
+TUMULT_INLINE Real stored_fraction(Real stored, Real mass, Real density) {
+  const Real unstored = mass == density ? 1 : 0;
+  return mass > 0 ? (stored > 0 ? stored : unstored) : 0;
+}
+
+struct ClosureView {
+  FluidView fluid;
+  FieldView fraction, energy, state;  // those of ClosedFields, if they exist
+  DeviceSpan<const IdealGas> gases;
+  IdSet inline_ids;
+
+  ClosureView(const Mesh& mesh, const Fluid& of, Part part)
+      : fluid(of.view(mesh, part)),
+        fraction(of.closure.stored ? mesh.view(of.closure.fields.fraction, part) : FieldView{}),
+        energy(of.closure.stored ? mesh.view(of.closure.fields.energy, part) : FieldView{}),
+        state(of.closure.stored ? mesh.view(of.closure.fields.state, part) : FieldView{}),
+        gases(of.materials.view().gases),
+        inline_ids(of.closure.inline_ids) {}
+
+  // Those of a block's materials that need a stored closure.
+  TUMULT_INLINE IdSet stored_ids(int b) const { return fluid.ids[b] - inline_ids; }
+
+  TUMULT_INLINE bool has_state(int b) const {
+    return state.slots.data != nullptr && state.held_by(fluid.ids[b]);
+  }
+  TUMULT_INLINE bool has_portions(int b) const {
+    return fraction.slots.data != nullptr && fraction.held_by(fluid.ids[b]);
+  }
+
+  TUMULT_INLINE bool is_stored(int b, const Int3& cell) const {
+    bool found = false;
+    for (const int id : stored_ids(b)) found = found || fluid.mass(b, id)(cell) != 0;
+    return found;
+  }
+
+  TUMULT_INLINE Real density(int b, const Int3& cell) const {
+    Real sum = 0;
+    for (const int id : fluid.ids[b]) sum += fluid.mass(b, id)(cell);
+    return sum;
+  }
+
+  TUMULT_INLINE GasCell gas_cell(int b, const Int3& cell) const {
+    GasCell sum{};
+    for (const int id : fluid.ids[b] & inline_ids)
+      sum = sum.with(gases[id], fluid.mass(b, id)(cell));
+    return sum;
+  }
+
+  TUMULT_INLINE Real internal_energy(int b, const Int3& cell) const {
+    return motion_of(density(b, cell), fluid.momentum(b).vector(cell), fluid.energy(b)(cell))
+        .internal_energy;
+  }
+
+  TUMULT_INLINE Real modulus(int b, const Int3& cell) const {
+    return is_stored(b, cell) ? state(b)(cell, ClosedFields::modulus)
+                              : gas_cell(b, cell).modulus(internal_energy(b, cell));
+  }
+
+  TUMULT_INLINE Real volume_fraction(int b, int id, const Int3& cell) const {
+    const Real mass = fluid.mass(b, id)(cell);
+    if (is_stored(b, cell))
+      return stored_fraction(has_portions(b) ? fraction(b, id)(cell) : 0, mass, density(b, cell));
+    return GasMixture::close(gas_cell(b, cell).sums, 0).portion(gases[id], mass).fraction;
+  }
+};
+
+}  // namespace tumult

@@ -1,0 +1,95 @@
+#include "physics/hydro/closure/closure.hpp"
+
+namespace tumult {
+namespace {
+
+using Cells = Loop<no_ghost>;
+
+struct Contents {
+  Real density;
+  Real stored;  // 1 if the cell's closure is
+};
+
+template <bool mark>
+struct CheckCells : ValidityCheck {
+  TUMULT_INLINE void operator()(const Cells::Range& cells, int b) const {
+    const FluidBlock fluid = state.fluid(b);
+    auto gases = scratch<GasCell>(cells);
+    auto contents = scratch<Contents>(cells);
+    sum_gases(cells, fluid.only(state.inline_ids), state.gases, gases);
+    sweep(cells, [&](auto at) { contents.set(at, {}); });
+    for (const int id : fluid.ids) {
+      const BlockView mass = fluid.mass(id);
+      const Real stored = state.inline_ids.has(id) ? 0 : 1;
+      inner(cells, [&](auto at) {
+        const Contents sum = contents(at);
+        contents.set(at, {sum.density + mass(at), max(sum.stored, mass(at) != 0 ? stored : 0)});
+      });
+    }
+    // Without a stored closure this reads the energy, and does not use it.
+    const bool has_state = state.has_state(b);
+    const BlockView closed = has_state ? state.state(b) : fluid.energy;
+    const int component = has_state ? ClosedFields::modulus : 0;
+    const Radial radial = info[b].geometry.radial;
+    const Real3 inverse_width = info[b].inverse_width;
+    const Real sound = with_sound ? 1 : 0;
+    const auto key = [&](auto at) {
+      const Motion motion =
+          motion_of(contents(at).density, fluid.momentum.vector(at), fluid.energy(at));
+      const Real stored = closed(at, component), summed = gases(at).modulus(motion.internal_energy);
+      const bool is_stored = contents(at).stored > 0;
+      const bool valid = either(both(is_stored, stored > 0),
+                                both(!is_stored, is_valid_gas(gases(at).least_mass, motion)));
+      // A shell near the centre has more area for its volume than a slab.
+      const int i = at.ijk.x;
+      const auto openness =
+          static_cast<Real>(0.5 * (radial.area(i) + radial.area(i + 1)) / radial.volume(i));
+      return cfl_key(valid, motion, sound * (is_stored ? stored : summed),
+                     inverse_width * Real3{radial.power == 2 ? openness : 1, 1, 1});
+    };
+    if constexpr (mark) {
+      const BlockView marks = troubled(b);
+      inner_tally(cells, Sum<Tally>(), &report->newly_troubled, [&](auto at) {
+        const bool invalid = key(at) == StageReport::invalid, known = marks(at) > 0;
+        marks(at) = invalid ? still_invalid : known ? 1 : 0;
+        return Tally{both(invalid, !known) ? 1 : 0};
+      });
+    } else {
+      inner_tally(cells, Max<Tally>(), &report->cfl_rate, key);
+    }
+  }
+};
+
+constexpr ScratchNeed check_scratch{reals_in<GasCell, Contents>};
+
+}  // namespace
+
+void clear_report(StageReport* report) {
+  par_for(
+      "clear report", IdSet::capacity, TUMULT_LAMBDA(std::int64_t n) {
+        report->traces[n] = 0;
+        if (n < StageReport::counters) report->counts[n] = 0;
+        if (n > 0) return;
+        report->cfl_rate = report->ignored_rate = report->floor_energy = report->newly_troubled = 0;
+      });
+}
+
+void report_cfl_rate(const ValidityCheck& check, const IndexSpace& blocks) {
+  Cells::outer("validity check", blocks.with_scratch(check_scratch), CheckCells<false>{check});
+}
+
+void mark_invalid_cells(const ValidityCheck& check, const IndexSpace& blocks) {
+  Cells::outer("mark invalid cells", blocks.with_scratch(check_scratch), CheckCells<true>{check});
+}
+
+void find_troubled_blocks(const FieldView& troubled, DeviceSpan<Tally> flags,
+                          const IndexSpace& blocks) {
+  Cells::outer(
+      "find troubled blocks", blocks, TUMULT_LAMBDA(const Cells::Range& cells, int b) {
+        const BlockView marks = troubled(b);
+        inner_tally(cells, BitOr<Tally>(), &flags[b],
+                    [&](auto at) { return Tally{marks(at) > 0 ? 1 : 0}; });
+      });
+}
+
+}  // namespace tumult

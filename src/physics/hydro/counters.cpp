@@ -1,0 +1,85 @@
+#include "physics/hydro/counters.hpp"
+
+#include <fmt/format.h>
+
+#include "mesh/block_data.hpp"
+
+namespace tumult {
+namespace {
+
+std::string traces_label(std::size_t number) { return fmt::format("material_traces_{}", number); }
+
+const std::array<std::pair<const char*, const char*>, StageReport::counters> closure_counters{
+    {{"pte_cells", "mixed cells closed by iteration"},
+     {"pte_iterations", "their iterations"},
+     {"pte_fallbacks", "those that needed the fallback"},
+     {"pte_set_aside", "materials left out of equilibrium"},
+     {"off_table_cells", "states off a table, which was continued"},
+     {"closure_repairs", "cells in which heat was moved to keep a temperature positive"}}};
+
+}  // namespace
+
+HydroCounters::HydroCounters(Registry& registry, const HydroParams& params)
+    : fluid_(registry.require<Fluid>()),
+      ledger_(registry.ledger),
+      largest_trace_(max(max(params.vol_frac_thresh, params.mass_frac_thresh), 1e3 * real_epsilon)),
+      mass_scale_(ledger_["hydro/mass_scale"]),
+      energy_scale_(ledger_["hydro/energy_scale"]) {
+  for (std::size_t number = 0; number < fluid_.materials.size(); ++number)
+    registry.add_counter(traces_label(number), "hydro", "mass given away in traces");
+  registry.add_counter("fallback_cells", "hydro", "cells redone at first order");
+  registry.add_counter("floor_energy", "hydro", "energy added to keep cells valid");
+  const bool iterates = fluid_.materials.models().ideal_ids.size() < fluid_.materials.ids();
+  const int shown = fluid_.own_closure ? ClosureCall::counters
+                    : iterates         ? ClosureCall::repairs
+                                       : 0;
+  for (int n = 0; n < shown; ++n)
+    registry.add_counter(closure_counters[n].first, "hydro", closure_counters[n].second);
+}
+
+// A solid at rest may have no energy at all, but it has a modulus.
+void HydroCounters::measure_scales_once(const Mesh& mesh) {
+  if (mass_scale_ != 0) return;
+  for (int id = 0; id < fluid_.materials.ids(); ++id)
+    mass_scale_ += integrate(mesh, {fluid_.mass, id});
+  energy_scale_ = std::abs(integrate(mesh, {fluid_.energy}));
+  if (fluid_.closure.stored)
+    energy_scale_ += integrate(mesh, {fluid_.closure.fields.state}, ClosedFields::modulus);
+}
+
+// A stage can count 2^63 quanta. That is room for ten million times the traces that the initial
+// mass could give, since mass may enter and a negative trace may pass the threshold; or for 1024
+// times that mass.
+double HydroCounters::mass_quantum() const {
+  return 0x1p-62 * min(1e7 * largest_trace_, 1024.0) * mass_scale_;
+}
+
+// A floor on the temperature may add as much as the scale. Without one, only rounding is made good.
+double HydroCounters::energy_quantum() const {
+  const bool has_floor = fluid_.closure.pte.least_temperature > 0;
+  return (has_floor ? 0x1p-52 : 0x1p-40 * real_epsilon) * energy_scale_;
+}
+
+void HydroCounters::add(const std::vector<StageReport>& reports,
+                        const std::vector<double>& shares) {
+  std::vector<Tally> sums;
+  for (const StageReport& report : reports) {
+    sums.insert(sums.end(), report.traces, report.traces + fluid_.materials.ids());
+    sums.push_back(report.floor_energy);
+    sums.insert(sums.end(), report.counts, report.counts + StageReport::counters);
+  }
+  ranks::combine(sums, ranks::Combine::sum);
+  auto sum = sums.begin();
+  for (const double share : shares) {
+    for (std::size_t n = 0; n < fluid_.materials.size(); ++n) {
+      for (int phase = 0; phase < fluid_.materials[n].phases; ++phase)
+        ledger_[traces_label(n)] += share * mass_quantum() * static_cast<double>(*sum++);
+    }
+    ledger_["floor_energy"] += share * energy_quantum() * static_cast<double>(*sum++);
+    for (const auto& [label, meaning] : closure_counters) {
+      if (const Tally count = *sum++; count != 0) ledger_[label] += static_cast<double>(count);
+    }
+  }
+}
+
+}  // namespace tumult

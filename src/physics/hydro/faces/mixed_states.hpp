@@ -1,0 +1,211 @@
+// The states on the faces of a line that may hold any materials, for any method.
+#pragma once
+
+#include "physics/hydro/faces/fractions.hpp"
+#include "physics/hydro/riemann/variants.hpp"
+
+namespace tumult {
+
+// What the ideal gases take of a cell and of its faces.
+struct GasShare {
+  Real volume, modulus;
+  Edges face_volume;
+};
+
+// The other materials of a cell, together.
+struct StoredMatter {
+  Real presence, pressure, modulus;
+};
+
+template <class Line>
+class MixedStates {
+  using Method = ReconOfReach<Line::reach>;
+
+ public:
+  // Replaces the edges in `kept` with the masses on the faces.
+  TUMULT_INLINE MixedStates(const Line& line, const StageArguments& given,
+                            const MixedCells<Line>& cells, Fractions<Line>& fractions,
+                            FirstTwo<Line>& kept)
+      : line_(line),
+        method_(given.method.recon),
+        cells_(cells),
+        fractions_(fractions),
+        low_(own_scratch<FaceState>(line.all())),
+        high_(scratch<FaceState>(line.all())) {
+    line.barrier();
+    set_velocities();
+    {
+      auto gases = own_scratch<GasShare>(line.all());
+      if (cells.has_stored()) sweep(line.all(), [&](auto at) { gases.set(at, {}); });
+      for (const int id : cells.fluid().ids) {
+        fractions.take(id, &kept);
+        add_material(id, kept);
+        if (cells.has_stored() && cells.gas_ids().has(id)) add_share(cells.gas(id), gases);
+      }
+      if (cells.has_stored()) add_stored_matter(gases);
+    }
+    if (given.hydrostatic.acceleration != 0 && given.hydrostatic.axis == Line::axis)
+      balance_pressure(given.hydrostatic, given.info[cells.fluid().block].geometry);
+    line.barrier();
+    if (given.method.low_mach) shrink_jumps();
+  }
+
+  template <class Index>
+  TUMULT_INLINE FaceState low(const Index& at) const {
+    return low_(at);
+  }
+  template <class Index>
+  TUMULT_INLINE FaceState high(const Index& at) const {
+    return high_(at);
+  }
+  template <class Index>
+  TUMULT_INLINE Real3 velocity(const Index& at) const {
+    return cells_.velocity(at);
+  }
+
+ private:
+  template <class Index>
+  TUMULT_INLINE Edges at_order(const Index& at, const Edges& edges) const {
+    return {fractions_.order(at) * edges.low, fractions_.order(at) * edges.high};
+  }
+
+  template <class Index>
+  TUMULT_INLINE void add(const Index& at, const Bulk& low, const Bulk& high) {
+    low_.set(at, {low_(at).bulk + low, low_(at).velocity});
+    high_.set(at, {high_(at).bulk + high, high_(at).velocity});
+  }
+
+  TUMULT_INLINE void set_velocities() {
+    const auto velocity_at = [this](auto at) { return velocity(at); };
+    const FaceVelocities<Line, Method, decltype(velocity_at)> velocities(line_, method_,
+                                                                         velocity_at);
+    sweep(line_.sloped(), [&](auto at) {
+      const BothFaces<Real3> v = velocities(at, fractions_.order(at));
+      low_.set(at, {{}, v.low});
+      high_.set(at, {{}, v.high});
+    });
+  }
+
+  TUMULT_INLINE void add_material(int id, FirstTwo<Line>& kept) {
+    const auto own = [&](auto member) {
+      return reconstruct(
+          line_, method_, cautious,
+          steps_of<Line>([this, member](auto at) { return member(fractions_.portion(at)); },
+                         [this](auto at) { return fractions_.portion(at).fraction; }));
+    };
+    auto masses = own_scratch<Edges>(line_.all());
+    const auto densities = own([](const Portion& portion) { return portion.density; });
+    const auto energies = own([](const Portion& portion) { return portion.energy; });
+    const IdealGas gas = cells_.gas(id);
+    const bool is_gas = cells_.gas_ids().has(id);
+    sweep(line_.sloped(), [&](auto at) {
+      const Portion cell = fractions_.portion(at);
+      const Edges f = fractions_.on_faces(at), any_u = at_order(at, energies(at)),
+                  positive_u = kept_positive<Line::reach>(any_u, cell.energy),
+                  u{is_gas ? positive_u.low : any_u.low, is_gas ? positive_u.high : any_u.high},
+                  rho = kept_positive<Line::reach>(at_order(at, densities(at)), cell.density);
+      const Bulk low = bulk_of(gas, {f.low, cell.density + rho.low, cell.energy + u.low}),
+                 high = bulk_of(gas, {f.high, cell.density + rho.high, cell.energy + u.high});
+      add(at, low, high);
+      masses.set(at, {low.density, high.density});
+    });
+    kept.with(id, [&](auto& kept_masses) {
+      sweep(line_.sloped(), [&](auto at) { kept_masses.set(at, masses(at)); });
+    });
+  }
+
+  template <class Shares>
+  TUMULT_INLINE void add_share(const IdealGas& gas, Shares& gases) const {
+    sweep(line_.all(), [&](auto at) {
+      const Portion cell = fractions_.portion(at);
+      const GasShare sum = gases(at);
+      gases.set(at,
+                {sum.volume + cell.fraction,
+                 sum.modulus + gas.modulus_from_u(cell.fraction * cell.energy), sum.face_volume});
+    });
+    sweep(line_.sloped(), [&](auto at) {
+      const Edges f = fractions_.on_faces(at);
+      const GasShare sum = gases(at);
+      gases.set(
+          at,
+          {sum.volume, sum.modulus, {sum.face_volume.low + f.low, sum.face_volume.high + f.high}});
+    });
+  }
+
+  template <class Shares>
+  TUMULT_INLINE void add_stored_matter(const Shares& gases) {
+    auto matter = scratch<StoredMatter>(line_.all());
+    sweep(line_.all(), [&](auto at) {
+      const MixedCell cell = cells_(at);
+      const Real modulus =
+          max(cell.stiffness - gases(at).modulus, 0.0_r) / max(1 - gases(at).volume, real_epsilon);
+      matter.set(at, {cell.stiffness, cell.stiffness > 0 ? cell.gases.pressure : 0, modulus});
+    });
+    line_.barrier();
+    const auto presence = [&](auto at) { return matter(at).presence; };
+    const auto pressures =
+        reconstruct(line_, method_, cautious,
+                    steps_of<Line>([&](auto at) { return matter(at).pressure; }, presence));
+    const auto moduli =
+        reconstruct(line_, method_, cautious,
+                    steps_of<Line>([&](auto at) { return matter(at).modulus; }, presence));
+    sweep(line_.sloped(), [&](auto at) {
+      const StoredMatter cell = matter(at);
+      const Edges p = at_order(at, pressures(at)),
+                  modulus = kept_positive<Line::reach>(at_order(at, moduli(at)), cell.modulus);
+      const Real low = max(1 - gases(at).face_volume.low, 0.0_r),
+                 high = max(1 - gases(at).face_volume.high, 0.0_r);
+      add(at, {0, 0, low * (cell.pressure + p.low), low * (cell.modulus + modulus.low)},
+          {0, 0, high * (cell.pressure + p.high), high * (cell.modulus + modulus.high)});
+    });
+  }
+
+  // Only the pressure's departure from hydrostatic balance is limited (Kaeppeli and Mishra 2016).
+  TUMULT_INLINE void balance_pressure(const Hydrostatic& field, const Geometry& geometry) {
+    struct Column {
+      Real pressure, weight;  // the second is that of half the cell
+    };
+    const Real half = static_cast<Real>(0.5 * field.acceleration * geometry.width[Line::axis]);
+    auto column = scratch<Column>(line_.all());
+    inner(line_.all(), [&](auto at) {
+      const double x = geometry.position(Line::axis, at.ijk[Line::axis] + 0.5);
+      const Real pull = both(x > field.low_wall, x < field.high_wall) ? half : -half;
+      column.set(at, {cells_(at).gases.pressure, pull * cells_(at).density});
+    });
+    line_.barrier();
+    const auto departures = reconstruct(line_, method_, cautious, [&](auto at) {
+      const Column below = column(Line::below(at)), cell = column(at);
+      return (cell.pressure - below.pressure) - (cell.weight + below.weight);
+    });
+    sweep(line_.sloped(), [&](auto at) {
+      const Column cell = column(at);
+      const Edges departure = departures(at),
+                  p = at_order(at, {departure.low - cell.weight, departure.high + cell.weight});
+      FaceState low = low_(at), high = high_(at);
+      low.bulk.pressure = cell.pressure + p.low;
+      high.bulk.pressure = cell.pressure + p.high;
+      low_.set(at, low);
+      high_.set(at, high);
+    });
+  }
+
+  // Each of these states belongs to one face.
+  TUMULT_INLINE void shrink_jumps() {
+    sweep(line_.faces(), [&](auto at) {
+      const FaceState left = high_(Line::below(at)), right = low_(at);
+      const Real3 excess = low_mach_excess(left, right);
+      high_.set(Line::below(at), {left.bulk, left.velocity + excess});
+      low_.set(at, {right.bulk, right.velocity - excess});
+    });
+    line_.barrier();
+  }
+
+  Line line_;
+  Method method_;
+  const MixedCells<Line>& cells_;
+  const Fractions<Line>& fractions_;
+  OwnLineScratch<FaceState, Line> low_;
+  LineScratch<FaceState, Line> high_;
+};
+
+}  // namespace tumult

@@ -1,7 +1,0 @@
-#include "physics/hydro/general_stage.hpp"
-
-namespace tumult {
-
-template void advance_general<2>(const GeneralArguments&, const IndexSpace&);
-
-}  // namespace tumult

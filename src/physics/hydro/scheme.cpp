@@ -1,0 +1,148 @@
+#include "physics/hydro/scheme.hpp"
+
+namespace tumult {
+
+void Scheme::build(Registry& registry) {
+  const Method& method = params_.method;
+  const Gravity& gravity = fluid_.flow.gravity;
+  specialised_ = (method.riemann == Riemann::stable_hllc || method.riemann == Riemann::hllc) &&
+                 method.recon != Recon::constant && !method.low_mach &&
+                 !(gravity.well_balanced && gravity.acceleration != 0) &&
+                 fluid_.state.advected().count == 0;
+  stage_is_final_ = !params_.fixed_fluid && !fluid_.closure.stored_everywhere &&
+                    !registry.any_package(&Traits::adds_to_stages);
+  cartesian_rate_ = !fluid_.own_closure && registry.mesh_spec.radial_power < 2 &&
+                    method.riemann != Riemann::kinematic;
+  registry.hooks.kind_of = [this](IdSet ids) { return kind_of(ids); };
+}
+
+Scheme::Kind Scheme::kind_of(IdSet ids) const {
+  const Method& method = params_.method;
+  const bool gases = (ids - fluid_.closure.inline_ids).empty();
+  if (!specialised_) return mixed;
+  if (ids.size() == 1) return gases ? one_gas : one_stored;
+  const bool one_method = method.fraction_recon == method.recon && method.thinc_steepness == 0;
+  return ids.size() == 2 && gases && one_method ? two_gases : mixed;
+}
+
+bool Scheme::checks_in_stage(const Pass& pass) const {
+  return stage_is_final_ && cartesian_rate_ && pass.troubled_blocks.data == nullptr;
+}
+
+StageArguments Scheme::stage_arguments(const Pass& pass) const {
+  const Mesh& mesh = pass.mesh;
+  const Stage& stage = pass.stage;
+  const MeshSpec& spec = mesh.spec();
+  const Gravity& gravity = fluid_.flow.gravity;
+  const int axis = gravity.axis;
+  const auto wall = [&](int high, double place) {
+    return spec.boundaries[2 * axis + high] == "reflecting" ? place : (2 * high - 1) * infinity;
+  };
+  Real3 kick{};
+  kick[axis] = static_cast<Real>(stage.dt * gravity.acceleration);
+  return {.shape = mesh.shape(),
+          .stage = stage,
+          .start = fluid_.view(mesh, stage.start),
+          .out = fluid_.view(mesh, stage.out),
+          .sides = fluid_.view(mesh, Part::sides),
+          .in = {mesh, fluid_, stage.in},
+          .info = mesh.info().device(),
+          .method = params_.method,
+          .falls = gravity.acceleration != 0,
+          .kick = kick,
+          .thresholds = {static_cast<Real>(params_.mass_frac_thresh),
+                         static_cast<Real>(params_.vol_frac_thresh)},
+          .mass_quantum = pass.mass_quantum,
+          .cfl_rate = checks_in_stage(pass) ? &pass.report->cfl_rate : &pass.report->ignored_rate,
+          .traces = pass.report->traces,
+          .troubled = pass.troubled,
+          .troubled_blocks = pass.troubled_blocks,
+          .pack = mesh.pack(),
+          .advected = fluid_.state.advected(),
+          .evolves_fractions = fluid_.closure.model == ClosureModel::pressure,
+          .fraction = fluid_.closure.fields.fraction,
+          .hydrostatic = {axis, gravity.well_balanced ? gravity.acceleration : 0,
+                          wall(0, spec.low[axis]), wall(1, spec.high[axis])}};
+}
+
+void Scheme::solve_faces(const Pass& pass, const FaceTarget& target) const {
+  const auto solve = params_.method.reach() == 2 ? tumult::solve_faces<2> : tumult::solve_faces<3>;
+  solve(stage_arguments(pass), target, pass.mesh, specialised_);
+}
+
+void Scheme::advance(const Pass& pass, const Partition& blocks) const {
+  const Mesh& mesh = pass.mesh;
+  if (params_.fixed_fluid) {
+    for (const Field field : mesh.fields().with(flag::fused))
+      copy_field(mesh, blocks.awake, field, pass.stage.in, pass.stage.out);
+    return;
+  }
+  const StageArguments given = stage_arguments(pass);
+  const auto space = [&](Kind kind) { return mesh.space(blocks.by_kind[kind]); };
+  const bool wide = reach_of(params_.method.recon) == 3;
+  const auto pure = wide ? advance_pure<3> : advance_pure<2>;
+  const auto pair = wide ? advance_pair<3> : advance_pair<2>;
+  const auto any = params_.method.reach() == 3 ? advance_mixed<3> : advance_mixed<2>;
+  pure(given, space(one_gas), false);
+  pure(given, space(one_stored), true);
+  pair(given, space(two_gases));
+  any(given, space(mixed), false);
+  if (pass.troubled_blocks.data == nullptr) return;
+  for (const Kind kind : {one_gas, one_stored, two_gases}) any(given, space(kind), true);
+}
+
+void Scheme::close_stage(const Pass& pass, const Partition& blocks) const {
+  if (!checks_in_stage(pass)) return close(pass, blocks.awake, Closing::stage);
+  for (const Kind kind : {one_stored, mixed})
+    run_closure(pass, blocks.by_kind[kind], Closing::stage, true);
+}
+
+void Scheme::close(const Pass& pass, const BlockList& blocks, Closing which) const {
+  const bool reports = cartesian_rate_ && which != Closing::stale;
+  const bool may_floor = which == Closing::all || pass.troubled_blocks.data != nullptr;
+  if (reports || may_floor || fluid_.closure.stored) run_closure(pass, blocks, which, reports);
+  if (!reports) report_cfl_rate(validity_check(pass), pass.mesh.space(blocks));
+}
+
+void Scheme::run_closure(const Pass& pass, const BlockList& blocks, Closing which,
+                         bool reports) const {
+  if (blocks.empty()) return;
+  const Mesh& mesh = pass.mesh;
+  const Stage& stage = pass.stage;
+  const Closure& closure = fluid_.closure;
+  const ClosureCall call{which,
+                         stage.in,
+                         stage.out,
+                         mesh.info().device(),
+                         pass.troubled,
+                         pass.troubled_blocks,
+                         &pass.report->floor_energy,
+                         pass.report->counts,
+                         pass.energy_quantum};
+  if (fluid_.own_closure) return fluid_.own_closure(mesh, call, mesh.space(blocks));
+  const ClosureArguments given{call,
+                               {mesh, fluid_, stage.in},
+                               {mesh, fluid_, stage.out},
+                               fluid_.materials.view(),
+                               closure.model,
+                               closure.pte,
+                               reports ? &pass.report->cfl_rate : &pass.report->ignored_rate};
+  const auto view = [&](Field field, Part part) {
+    return field == Field{} ? FieldView{} : mesh.view(field, part);
+  };
+  const Field statistics = params_.statistics.field;
+  close_directly(given, view(closure.fields.bracket, stage.out), mesh.space(blocks));
+  if (closure.inline_ids.size() < fluid_.materials.ids() || statistics != Field{})
+    close_by_iteration(given, view(statistics, stage.in), view(statistics, stage.out),
+                       mesh.space(blocks));
+}
+
+ValidityCheck Scheme::validity_check(const Pass& pass) const {
+  return {{pass.mesh, fluid_, pass.stage.out},
+          pass.mesh.info().device(),
+          params_.method.riemann != Riemann::kinematic,
+          pass.report,
+          pass.troubled};
+}
+
+}  // namespace tumult

@@ -1,0 +1,51 @@
+// Chooses the kernels of the scheme, by block, and launches them.
+#pragma once
+
+#include "package/registry.hpp"
+#include "physics/hydro/params.hpp"
+#include "physics/hydro/stage/stage.hpp"
+
+namespace tumult {
+
+// What one pass over the mesh works on, and where it reports.
+struct Pass {
+  const Mesh& mesh;
+  Stage stage;
+  StageReport* report;
+  double mass_quantum, energy_quantum;
+  FieldView troubled;
+  DeviceSpan<Tally> troubled_blocks;  // null unless a stage is being redone
+};
+
+class Scheme {
+ public:
+  Scheme(const HydroParams& params, const Fluid& fluid) : params_(params), fluid_(fluid) {}
+
+  // Once every package has declared itself.
+  void build(Registry& registry);
+
+  void solve_faces(const Pass& pass, const FaceTarget& target) const;
+  void advance(const Pass& pass, const Partition& blocks) const;
+
+  // Each of these closes the output where that is needed, and leaves its CFL rate in the report.
+  void close_stage(const Pass& pass, const Partition& blocks) const;
+  void close(const Pass& pass, const BlockList& blocks, Closing which) const;
+
+  ValidityCheck validity_check(const Pass& pass) const;
+
+ private:
+  enum Kind { one_gas, one_stored, two_gases, mixed };
+
+  Kind kind_of(IdSet ids) const;
+  bool checks_in_stage(const Pass& pass) const;
+  StageArguments stage_arguments(const Pass& pass) const;
+  void run_closure(const Pass& pass, const BlockList& blocks, Closing which, bool reports) const;
+
+  HydroParams params_;
+  const Fluid& fluid_;
+  bool specialised_ = false;     // the method has kernels for one material
+  bool stage_is_final_ = false;  // nothing follows the kernels for gases, so their check holds
+  bool cartesian_rate_ = false;  // the rate that those and the closure find is the true one
+};
+
+}  // namespace tumult

@@ -1,0 +1,102 @@
+// The stage for any block and any method.
+#pragma once
+
+#include "physics/hydro/faces/mixed.hpp"
+#include "physics/hydro/stage/launch.hpp"
+#include "physics/hydro/stage/mixed_finish.hpp"
+
+namespace tumult {
+
+template <int stencil_reach>
+struct MixedStage : StageArguments {
+  using Masses = NoMasses;
+  static constexpr int reach = stencil_reach, teams_per_processor = 4;
+
+  bool only_troubled;
+
+  TUMULT_INLINE bool skips(int b) const { return only_troubled && !is_troubled(b); }
+
+  template <class Range>
+  TUMULT_INLINE static bool may_have_shocks(const Range& /*cells*/, int /*b*/) {
+    return true;
+  }
+
+  // Adds the divergence of fluxes(at) times factor(at) to a field. Along x it starts the sum,
+  // unless it `goes_on`.
+  template <bool goes_on, class Line, class Fluxes, class Factor>
+  TUMULT_INLINE void add_divergence(const Line& line, int b, const Fluxes& fluxes,
+                                    const Factor& factor, const BlockView& increment) const {
+    const Real dt_over_width = stage.dt * info[b].inverse_width[Line::axis];
+    const auto add = [&](auto at, Real inflow) {
+      increment(at) = goes_on || Line::axis > 0 ? increment(at) + factor(at) * inflow : inflow;
+    };
+    if constexpr (Line::axis == 0) {
+      if (const Radial radial = info[b].geometry.radial; radial.power > 0) {
+        return inner(line.cells, [&](auto at) {
+          add(at, Ring::of(radial, at.ijk.x, dt_over_width)
+                      .inflow(fluxes(at), fluxes(Line::above(at))));
+        });
+      }
+    }
+    inner(line.cells,
+          [&](auto at) { add(at, dt_over_width * (fluxes(at) - fluxes(Line::above(at)))); });
+  }
+
+  // The increments of masses, volumes and advected fields are summed in their output arrays.
+  template <int axis, class Range, class Increments>
+  TUMULT_INLINE void add_axis(const Range& cells, int b, bool /*with_shocks*/,
+                              Increments& increments) const {
+    using Along = Line<axis, reach, 1, Range>;
+    const Along line{cells};
+    const IdSet present = ids_on(line.all(), in.fluid(b));
+    MixedFaces<Along> faces(line, *this, b, present);
+    faces.template solve<Conserved<Real>>([&](const auto& states, auto& fluxes) {
+      add_inflow<Masses>(line, *this, b, states, fluxes, increments);
+    });
+
+    auto fluxes = scratch<Real>(line.all());
+    const auto add = [&](const FieldView& corrected, const FieldView& output, int id) {
+      on_coarse_sides(line, *this, b,
+                      [&](auto at, Int3 face) { fluxes.set(at, corrected(b, id)(face)); });
+      add_divergence<false>(
+          line, b, fluxes, [](auto /*at*/) { return 1.0_r; }, output(b, id));
+    };
+    const bool all_change = axis == 0 || (info[b].surroundings.finer_sides >> 2 * axis & 3) != 0;
+    for (const int id : all_change ? in.fluid.ids[b] : present) {
+      for (int volume = 0; volume <= (evolves_fractions ? 1 : 0); ++volume) {
+        if (!present.has(id)) {
+          line.barrier();
+          sweep(line.faces(), [&](auto at) { fluxes.set(at, 0); });
+        } else if (volume == 0) {
+          faces.carry_mass(id, fluxes);
+        } else {
+          faces.carry_volume(id, fluxes);
+        }
+        add(volume == 0 ? sides.mass : pack.view(fraction, Part::sides),
+            volume == 0 ? out.mass : pack.view(fraction, stage.out), id);
+      }
+    }
+    for (const StateVariable& variable : advected) {
+      faces.carry_advected(variable, fluxes);
+      add(pack.view(variable.field, Part::sides), pack.view(variable.field, stage.out), 0);
+      if (variable.pressure == Field{}) continue;
+      add_divergence<true>(
+          line, b, [&](auto at) { return faces.transport(at); },
+          view(variable.pressure, stage.in, b), view(variable.field, stage.out, b));
+    }
+  }
+
+  template <class Range, class Increments>
+  TUMULT_INLINE void finish(const Range& cells, int b, const Increments& increments) const {
+    MixedFinish<Range>(cells, *this, b).run(increments);
+  }
+};
+
+template <int reach>
+void advance_mixed(const StageArguments& arguments, const IndexSpace& blocks, bool only_troubled) {
+  launch_by_line("hydro stage, mixed",
+                 blocks.with_scratch(with_fluxes<MixedStage<reach>>(mixed_scratch<reach>())),
+                 MixedStage<reach>{arguments, only_troubled});
+}
+
+}  // namespace tumult

@@ -1,0 +1,19 @@
+#include "physics/hydro/stage/pure.hpp"
+
+namespace tumult {
+
+template <>
+void advance_pure<3>(const StageArguments& arguments, const IndexSpace& blocks, bool stored) {
+  const auto launch = [&](const char* label, const auto& stage) {
+    launch_by_line(label, blocks.with_scratch(stage.need()), stage);
+  };
+  with_wide_recon(arguments.method.recon, [&]<class Wide>(const Wide& /*method*/) {
+    if (stored) {
+      launch("hydro stage, one material", PureStage<true, Wide>{arguments});
+    } else {
+      launch("hydro stage, one gas", PureStage<false, Wide>{arguments});
+    }
+  });
+}
+
+}  // namespace tumult

@@ -1,0 +1,111 @@
+// Faces solved one by one. Those on the fine side between levels are solved before the stage, so
+// that the coarse block can use their mean in its one pass and never needs correcting afterwards.
+#pragma once
+
+#include "physics/hydro/faces/mixed.hpp"
+#include "physics/hydro/faces/pure.hpp"
+#include "physics/hydro/stage/launch.hpp"
+
+namespace tumult {
+
+using SideLoop = Loop<unconstrained, Order::boiv>;
+
+template <int axis, int reach>
+struct OneFace : StageArguments {
+  using Along = Line<axis, reach, 0, SideLoop::Range>;
+
+  FaceTarget target;
+  bool specialised;
+
+  TUMULT_INLINE bool on_side() const { return target.what == FaceTarget::fine_sides; }
+
+  TUMULT_INLINE void set_mass(int b, const Int3& place, int id, Real flux) const {
+    if (on_side()) sides.mass(b, id)(place) = flux;
+    if (target.what == FaceTarget::mass) target.field(b, id).element(axis)(place) = flux;
+  }
+
+  TUMULT_INLINE void set_motion(int b, const Int3& place, const Real3& momentum,
+                                Real energy) const {
+    if (on_side()) sides.momentum(b).set_vector(place, momentum);
+    if (on_side()) sides.energy(b)(place) = energy;
+    if (target.what == FaceTarget::momentum)
+      target.field(b).element(axis).set_vector(place, momentum);
+    if (target.what == FaceTarget::energy) target.field(b).element(axis)(place) = energy;
+  }
+
+  TUMULT_INLINE void solve_one_gas(const Along& line, int b, const Int3& place, int gas) const {
+    const Shocks<Along> shocks(line, in, b, shape.used(), cures_shocks(),
+                               [](auto /*at*/) { return 0.0_r; });
+    const PureFaces<false, Along> faces(line, ReconOfReach<reach>(method.recon), in, b, gas);
+    shocks.solve(line, faces, [&](auto /*at*/, const FaceFlux& flux) {
+      set_motion(b, place, flux.momentum, flux.energy);
+      for (const int id : in.fluid.ids[b]) set_mass(b, place, id, id == gas ? flux.mass : 0);
+    });
+  }
+
+  TUMULT_INLINE void solve_any(const Along& line, int b, const Int3& place, IdSet present) const {
+    MixedFaces<Along> faces(line, *this, b, present);
+    faces.template solve<Conserved<Real>>([&](const auto& /*states*/, const auto& fluxes) {
+      inner(line.cells,
+            [&](auto at) { set_motion(b, place, fluxes(at).momentum, fluxes(at).energy); });
+    });
+    auto fluxes = scratch<Real>(line.all());
+    const auto flux = [&](bool flows = true) {
+      Real value = 0;
+      if (flows) inner(line.cells, [&](auto at) { value = fluxes(at); });
+      return value;
+    };
+    for (const int id : in.fluid.ids[b]) {
+      if (present.has(id)) faces.carry_mass(id, fluxes);
+      set_mass(b, place, id, flux(present.has(id)));
+      if (!evolves_fractions || !on_side()) continue;
+      if (present.has(id)) faces.carry_volume(id, fluxes);
+      view(fraction, Part::sides, b, id)(place) = flux(present.has(id));
+    }
+    if (!on_side()) return;
+    for (const StateVariable& variable : advected) {
+      faces.carry_advected(variable, fluxes);
+      view(variable.field, Part::sides, b)(place) = flux();
+    }
+  }
+
+  // A fine side is listed as twice its block, plus 1 if it is the high one.
+  TUMULT_INLINE void operator()(SideLoop::Range above, int listed) const {
+    const int b = on_side() ? listed / 2 : listed;
+    if (on_side()) above.cell[axis] = listed % 2 * shape.cells[axis];
+    const Int3 place =
+        on_side() ? Int3{shape.side_offset(2 * axis + listed % 2, above.cell), 0, 0} : above.cell;
+    const Along line{above};
+    const IdSet present = ids_on(line.all(), in.fluid(b));
+    if constexpr (reach == 2) {
+      if (specialised && present.size() == 1 && in.inline_ids.has(present.front()) &&
+          !is_troubled(b))
+        return solve_one_gas(line, b, place, present.front());
+    }
+    solve_any(line, b, place, present);
+  }
+};
+
+template <int axis, int reach>
+void solve_axis(const OneFace<axis, reach>& kernel, const Mesh& mesh) {
+  if (kernel.on_side()) {
+    IndexSpace plane = mesh.space(mesh.fine_sides(axis));
+    plane.box.hi[axis] = 1;
+    return SideLoop::outer("hydro faces", plane, kernel);
+  }
+  for (const Partition& blocks : mesh.partitions()) {
+    IndexSpace faces = mesh.space(blocks.all);
+    ++faces.box.hi[axis];
+    if (axis < mesh.shape().dimensions) SideLoop::outer("hydro faces", faces, kernel);
+  }
+}
+
+template <int reach>
+void solve_faces(const StageArguments& arguments, const FaceTarget& target, const Mesh& mesh,
+                 bool specialised) {
+  solve_axis(OneFace<0, reach>{arguments, target, specialised}, mesh);
+  solve_axis(OneFace<1, reach>{arguments, target, specialised}, mesh);
+  solve_axis(OneFace<2, reach>{arguments, target, specialised}, mesh);
+}
+
+}  // namespace tumult

@@ -1,0 +1,86 @@
+// The fused stage reconstructs, solves the faces and updates, storing no flux. This is what its
+// kernels are given, and the calls that launch them.
+#pragma once
+
+#include "mesh/update.hpp"
+#include "physics/common/closure_view.hpp"
+#include "physics/hydro/method.hpp"
+#include "physics/hydro/report.hpp"
+
+namespace tumult {
+
+// A mass below either of these fractions of its cell is a trace.
+struct TraceThresholds {
+  Real mass, volume;
+};
+
+// A uniform field of gravity that reconstruction holds in balance with the pressure.
+struct Hydrostatic {
+  int axis;
+  double acceleration;         // 0 if there is none
+  double low_wall, high_wall;  // along the axis, the mirrors beyond which it points the other way
+};
+
+struct StageArguments {
+  Shape shape;
+  Stage stage;
+  FluidView start, out, sides;
+  ClosureView in;
+  DeviceSpan<const BlockInfo> info;
+  Method method;
+  bool falls;
+  Real3 kick;  // the velocity that gravity adds in the stage
+
+  TraceThresholds thresholds;
+  double mass_quantum;  // integer sums do not depend on their order
+  Tally *cfl_rate, *traces;
+
+  // While a stage is being redone: the cells that were invalid, and the blocks that see any.
+  FieldView troubled;
+  DeviceSpan<Tally> troubled_blocks;
+
+  // For the kernel of any block.
+  Pack pack;
+  StateVariables advected;
+  bool evolves_fractions;
+  Field fraction;
+  Hydrostatic hydrostatic;
+
+  TUMULT_INLINE bool is_troubled(int b) const {
+    return troubled_blocks.data != nullptr && troubled_blocks[b] != 0;
+  }
+  TUMULT_INLINE bool cures_shocks() const {
+    return method.riemann == Riemann::stable_hllc && shape.dimensions > 1;
+  }
+  TUMULT_INLINE Real3 step_over_width(int b) const {
+    return static_cast<Real>(stage.step) * info[b].inverse_width;
+  }
+  TUMULT_INLINE BlockView view(Field field, Part part, int b, int id = 0) const {
+    return pack.view(field, part)(b, id);
+  }
+};
+
+// The specialised kernels are for HLLC, plain or stable, without advected fields, and pass over
+// troubled blocks. Those for gases also check their result. The reach is that of the method.
+template <int reach>
+void advance_pure(const StageArguments& arguments, const IndexSpace& blocks, bool stored);
+template <int reach>
+void advance_pair(const StageArguments& arguments, const IndexSpace& blocks);
+
+// For any block and any method.
+template <int reach>
+void advance_mixed(const StageArguments& arguments, const IndexSpace& blocks, bool only_troubled);
+
+// Where fluxes go when faces are solved one by one: those of the fine sides of faces between levels
+// into Part::sides, or one of the three conserved fields' on all faces into a field for output.
+struct FaceTarget {
+  enum What { fine_sides, mass, momentum, energy } what = fine_sides;
+  FieldView field{};
+};
+
+// `specialised` says whether the kernel for one gas applies.
+template <int reach>
+void solve_faces(const StageArguments& arguments, const FaceTarget& target, const Mesh& mesh,
+                 bool specialised);
+
+}  // namespace tumult

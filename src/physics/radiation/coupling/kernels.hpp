@@ -1,0 +1,150 @@
+// What the kernels of diffusion and of the coupling to matter are given, and the calls that launch
+// them.
+#pragma once
+
+#include "exec/reducers.hpp"
+#include "physics/common/matter_view.hpp"
+#include "physics/radiation/coupling/params.hpp"
+#include "physics/radiation/coupling/planck.hpp"
+#include "solvers/level.hpp"
+#include "solvers/links.hpp"
+
+namespace tumult {
+
+// All but the last are the ordered_key of a largest value.
+struct RadiationReport {
+  Tally pass_change, step_change;  // of a temperature, relative
+  Tally advance;                   // likewise, beyond the hottest of earlier iterates
+  Tally negative_cells;
+};
+
+// The components of RadiationWork::cell.
+enum CellItem {
+  iterate_temperature,
+  hottest_iterate,
+  start_energy,  // of the matter, at the start of the step
+  start_capacity,
+  wall_temperature,
+  gained,         // by the matter, in substeps so far
+  gained_before,  // likewise, at the start of this substep
+  cell_items
+};
+
+inline Box ghosts_beyond(const Shape& shape, int side) {
+  Box box = shape.interior();
+  box.lo[side / 2] = side % 2 == 0 ? -1 : shape.cells[side / 2];
+  box.hi[side / 2] = box.lo[side / 2] + 1;
+  return box;
+}
+
+struct RadiationWork {
+  Grid grid;
+  DeviceSpan<const BlockInfo> info;
+  DeviceSpan<const Link> links;
+  MatterView matter;
+  Spectrum spectrum;
+  FieldView stored_energy, stored_flux;
+  double c, dt;
+  RadiationReport* report;
+
+  // By group. Beyond a wall, `energy` is the drive's.
+  Values energy;    // the iterate
+  Values start;     // what the step would leave without fluxes or matter
+  Values coupling;  // c dt times the coefficient of absorption
+  Values opacity;   // the total coefficient
+  Values spare;
+  Values cell;
+
+  // The energy that crosses a face in the step is conductance times the drop in `energy`, plus
+  // drift.
+  Faces conductance, drift, spare_faces;
+
+  TUMULT_INLINE const Geometry& geometry(int b) const { return info[b].geometry; }
+  TUMULT_INLINE double crossing(int axis, int b, int g, int n) const {
+    return conductance[axis](b, g, n) *
+               (energy(b, g, n - grid.layout.strides[axis]) - energy(b, g, n)) +
+           drift[axis](b, g, n);
+  }
+  TUMULT_INLINE double outflow(int b, int g, int n) const {
+    double sum = 0;
+    for (int axis = 0; axis < grid.shape.dimensions; ++axis)
+      sum += crossing(axis, b, g, n + grid.layout.strides[axis]) - crossing(axis, b, g, n);
+    return sum;
+  }
+
+  // Of the block's side that a face lies on, or -1 inside it.
+  TUMULT_INLINE int side_of(int axis, const Int3& face) const {
+    return face[axis] == 0 ? 2 * axis : face[axis] == grid.shape.cells[axis] ? 2 * axis + 1 : -1;
+  }
+  TUMULT_INLINE Link::Kind kind_of(int b, int side) const {
+    return side < 0 ? Link::same : links[6 * b + side].kind;
+  }
+};
+
+// state.cpp: between the mesh's fields and the solver's arrays.
+void set_equilibrium(const RadiationWork& work, const std::optional<double>& temperature);
+// Leaves in `spare` the energies by which a residual is judged.
+void load_state(const RadiationWork& work);
+void add_source(const RadiationWork& work, const RadiationSource& source, double duration);
+// Into `spare`: the energy of each cell and group of `values`, where that has this sign.
+void weigh(const RadiationWork& work, const Values& values, double sign);
+// Takes the energy from `start`, without its negative values and times the factor.
+void store_state(const RadiationWork& work, double factor);
+void measure_fronts(const Mesh& mesh, const MatterView& matter, const RefinementControl& control,
+                    DeviceSpan<Tally> results);
+// The energy of all groups, or the temperature that has it.
+void sum_groups(const Mesh& mesh, Field groups, Field result, std::optional<double> as_temperature);
+
+// faces.cpp
+struct OpacityRules {
+  DeviceSpan<const Opacity> absorption, scattering;
+  Averaging mean;
+  OpacityLimits limits;
+};
+struct FaceRules {
+  FluxLaw law;
+  std::array<Wall, 6> walls;
+  double least_opacity;
+};
+// A side with a negative temperature has its own in `cell` already.
+void set_drive(const RadiationWork& work, int side, double temperature);
+void set_opacities(const RadiationWork& work, const OpacityRules& rules, const FaceRules& faces);
+enum class OpacityPart { total, absorption, scattering };
+void derive_opacity(const Mesh& mesh, const MatterView& matter, const OpacityRules& rules,
+                    OpacityPart part, Field result);
+void find_gradients(const RadiationWork& work);  // into `spare`
+// With `push`, also leaves in `spare_faces` each face's area times the step's force per volume.
+void set_faces(const RadiationWork& work, const FaceRules& rules, bool push);
+
+// Of the faces through which it drains a cell whose energy is negative, or of all.
+void drop_drift(const RadiationWork& work, bool all);
+
+// motion.cpp: radiation's force, work and advection.
+void push_matter(const RadiationWork& work, const Values& velocity);
+// Leaves in `spare_faces` what this block's cells send through each face.
+void send_with_flow(const RadiationWork& work, const Values& velocity, unsigned closed_sides);
+void take_from_flow(const RadiationWork& work);
+// The largest sum over axes of signal speed over width, with radiation's pressure.
+double radiative_cfl_rate(const Mesh& mesh, const MatterView& matter, const OpacityRules& rules,
+                          Field groups);
+
+// coupling.cpp
+struct CouplingRules {
+  bool implicit;  // emission follows the temperature
+  bool linear;    // so does the matter's energy
+  bool heats;     // the matter feels it at all
+  double coldest;
+};
+// Poses Newton's step for the change of `energy`, with the temperature eliminated.
+void linearise(const RadiationWork& work, const CouplingRules& rules, const CellTerms& terms,
+               const Values& right);
+// Adds that change, and gives each cell the temperature that goes with it.
+void take_pass(const RadiationWork& work, const CouplingRules& rules, const Values& change);
+// Applies the fluxes, and shares each cell's energy between the matter and `start`.
+void settle_step(const RadiationWork& work, const CouplingRules& rules, const StepControl& control);
+// That sharing alone, for a stage that is this part of `dt` long, and that starts that part of the
+// way from the start of its substep to the last stage. The matter gets nothing until the end.
+void share_energy(const RadiationWork& work, const CouplingRules& rules, double weight);
+void hand_over_heat(const RadiationWork& work);
+
+}  // namespace tumult

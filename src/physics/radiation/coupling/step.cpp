@@ -1,0 +1,342 @@
+#include "physics/radiation/coupling/step.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/errors.hpp"
+
+namespace tumult {
+namespace {
+
+constexpr int least_cap = 50;  // on Newton's passes
+
+// Opacities and the limiter follow the iterate for so many passes, and while temperatures change by
+// this much. Held from then on, they let Newton's method converge quadratically. But a front enters
+// only one cold cell in each pass, so they follow for longer while one moves.
+constexpr int passes_with_new_opacities = 8, passes_with_a_front = 40;
+constexpr double change_that_alters_opacities = 3e-3, change_at_a_front = 0.3;
+
+// Less negative energy than this part of the whole is left to the final repair.
+constexpr double harmless_overdraft = 1e-7;
+constexpr int local_repairs = 2;
+
+// While Newton's method is far from its end, a pass only reduces the residual by this.
+constexpr double early_reduction = 1e-3;
+
+std::vector<double> scaled(std::vector<double> values, double factor) {
+  for (double& value : values) value *= factor;
+  return values;
+}
+
+FaceRules face_rules(const RadiationParams& params, const MeshSpec& spec) {
+  // Without a floor on the opacity, diffusion through a void would be infinitely fast.
+  FaceRules rules{params.law, {}, 1e-4 / (spec.high.x - spec.low.x)};
+  std::ranges::transform(params.sides, rules.walls.begin(), &RadiationSide::wall);
+  return rules;
+}
+
+bool has_constant_heat(const Fluid& fluid) {
+  return std::ranges::all_of(fluid.materials.ionized() ? fluid.materials.models().electron_eos
+                                                       : fluid.materials.models().eos,
+                             [](const Owned<Eos>& eos) { return eos.model.has_constant_heat(); }) &&
+         std::ranges::none_of(fluid.materials.models().ionisations,
+                              [](const Owned<Ionisation>& own) { return own.model.varies(); });
+}
+
+}  // namespace
+
+bool StepOutcome::renew_opacities(double change) {
+  if (opacity_passes + 1 < passes_with_new_opacities ? change <= change_that_alters_opacities
+                                                     : advance <= change_at_a_front)
+    return false;
+  if (++opacity_passes == passes_with_a_front)
+    failure =
+        "a front of radiation crosses too many cells in a step: set parthenon/time/dt_init or "
+        "dt_ceil";
+  return failure.empty();
+}
+
+double StepOutcome::next_step(double dt) const {
+  return opacity_passes > passes_with_new_opacities
+             ? dt * 2 * passes_with_new_opacities / opacity_passes
+             : infinity;
+}
+
+RadiationStep::RadiationStep(const RadiationParams& params, const Fluid& fluid,
+                             const Optics& optics, Field energy, Field flux)
+    : params_(params),
+      fluid_(fluid),
+      optics_(optics),
+      energy_field_(energy),
+      flux_field_(flux),
+      coupling_rules_{params.update_temperature, has_constant_heat(fluid), params.heats,
+                      fluid.closure.pte.least_temperature},
+      bounds_(scaled(optics.group_bounds, params.frequency_scale)),
+      shares_(params.shares),
+      report_(std::vector<RadiationReport>(1)),
+      solver_(params.solver, optics.groups()) {}
+
+OpacityRules RadiationStep::opacity_rules() const {
+  return {optics_.absorption->span(), optics_.scattering->span(),
+          params_.planck_means ? Averaging::planck : Averaging::rosseland, params_.limits};
+}
+
+RadiationWork RadiationStep::work_on(const Mesh& mesh) {
+  const int groups = optics_.groups();
+  if (generation_ != mesh.generation()) {
+    solver_.set_mesh(mesh.spec(), mesh.tree(), mesh.distribution());
+    const Grid& grid = solver_.grid();
+    ranks::together([&] {
+      for (GridArray* array : {&energy_, &start_, &coupling_, &opacity_, &spare_})
+        array->reset(grid, groups);
+      cell_.reset(grid, cell_items);
+      drift_.reset(grid, groups);
+      velocity_.reset(grid, params_.force ? grid.shape.dimensions : 0);
+      spare_faces_.reset(grid, params_.force ? groups : 0);
+    });
+    generation_ = mesh.generation();
+  }
+  return {solver_.grid(),
+          mesh.info().device(),
+          solver_.sides().links(),
+          {mesh, fluid_},
+          {groups, params_.a, bounds_.data(), params_.shares.empty() ? nullptr : shares_.data()},
+          mesh.view(energy_field_),
+          flux_field_ == Field{} ? FieldView{} : mesh.view(flux_field_),
+          params_.c,
+          dt_,
+          report_.data(),
+          energy_,
+          start_,
+          coupling_,
+          opacity_,
+          spare_,
+          cell_,
+          solver_.finest().conductances(),
+          drift_.faces(),
+          spare_faces_.faces()};
+}
+
+void RadiationStep::initialise(Mesh& mesh) {
+  set_equilibrium(work_on(mesh), params_.initial_temperature);
+  mesh.touch();
+}
+
+void RadiationStep::ask_script(const Mesh& mesh, int side, double time) {
+  const Grid& grid = solver_.grid();
+  const int axis = side / 2;
+  Box faces = grid.shape.interior(Centring::face, axis);
+  faces.lo[axis] = side % 2 * grid.shape.cells[axis];
+  faces.hi[axis] = faces.lo[axis] + 1;
+  for (int b = 0; b < mesh.blocks(); ++b) {
+    if (!mesh.spec().on_side(mesh.location(b), side)) continue;
+    const Geometry& geometry = mesh.info().host()[b].geometry;
+    std::vector<Position> points;
+    for_each_point(faces, [&](const Int3& face) {
+      points.emplace_back(geometry.centre(face))[axis] = geometry.position(axis, face[axis]);
+    });
+    const std::string name = fmt::format("{}_x{}", side % 2 == 0 ? "inner" : "outer", axis + 1);
+    const std::vector<double> given =
+        params_.script.call_on_side("rad_temperature", time, name, points);
+    if (std::ranges::min(given) < 0)
+      throw InputError("rad_temperature gave a negative temperature on " + name);
+    std::vector<double> block(grid.layout.size);
+    double* held = &cell_.values()(b, wall_temperature, -grid.layout.origin);
+    backend::copy(block.data(), Space::host, held, Space::device, block.size() * sizeof(double));
+    auto next = given.begin();
+    for_each_point(faces, [&](const Int3& face) {
+      block[grid.layout.offset(face - (1 - side % 2) * unit(axis))] = *next++;
+    });
+    backend::copy(held, Space::device, block.data(), Space::host, block.size() * sizeof(double));
+  }
+}
+
+void RadiationStep::set_drives(const Mesh& mesh, const RadiationWork& work, double time) {
+  for (int side = 0; side < 6; ++side) {
+    const RadiationSide& rule = params_.sides[side];
+    if (rule.wall == Wall::zero_flux) continue;
+    if (rule.scripted) ranks::together([&] { ask_script(mesh, side, time); });
+    set_drive(work, side,
+              rule.scripted     ? -1
+              : rule.column > 0 ? params_.drives.at(rule.column, time)
+                                : rule.temperature);
+  }
+}
+
+void RadiationStep::add_sources(const RadiationWork& work, double time, double dt,
+                                double weight) const {
+  for (const RadiationSource& source : params_.sources) {
+    const double duration = min(time + dt, source.end) - max(time, source.start);
+    if (duration > 0) add_source(work, source, weight * duration);
+  }
+}
+
+void RadiationStep::update_opacities(const Mesh& mesh, const RadiationWork& work) {
+  set_opacities(work, opacity_rules(), face_rules(params_, mesh.spec()));
+  solver_.sides().fill_ghosts(work.grid, opacity_);
+}
+
+void RadiationStep::update_faces(const Mesh& mesh, const RadiationWork& work, bool push) {
+  const FaceRules rules = face_rules(params_, mesh.spec());
+  Sides& sides = solver_.sides();
+  update_opacities(mesh, work);
+  if (params_.law == FluxLaw::limited || push) sides.fill_ghosts(work.grid, energy_);
+  if (params_.law == FluxLaw::limited) {
+    find_gradients(work);
+    sides.fill_ghosts(work.grid, spare_);
+  }
+  set_faces(work, rules, false);
+  sides.reconcile(work.grid, work.conductance);
+  if (push) {
+    sides.fill_ghosts(work.grid, energy_, work.conductance);
+    set_faces(work, rules, true);
+    sides.reconcile(work.grid, work.conductance);
+    sides.reconcile(work.grid, work.spare_faces);
+  }
+  if (params_.law == FluxLaw::p1) sides.reconcile(work.grid, work.drift);
+}
+
+void RadiationStep::move_with_matter(const Mesh& mesh, const RadiationWork& work) {
+  unsigned closed_sides = 0;
+  for (int side = 0; side < 6; ++side)
+    closed_sides |= mesh.spec().boundaries[side] == "reflecting" ? 1U << side : 0;
+  Sides& sides = solver_.sides();
+  push_matter(work, velocity_);
+  sides.fill_ghosts(work.grid, velocity_);
+  sides.fill_ghosts(work.grid, energy_);
+  send_with_flow(work, velocity_, closed_sides);
+  sides.add(work.grid, work.spare_faces);
+  take_from_flow(work);
+}
+
+// Also clears it.
+RadiationReport RadiationStep::read_report() {
+  const RadiationReport own = report_.to_vector()[0];
+  report_.assign(std::vector<RadiationReport>(1));
+  std::array changes{own.pass_change, own.step_change, own.advance};
+  ranks::combine(changes, ranks::Combine::max);
+  return {changes[0], changes[1], changes[2],
+          ranks::combined(own.negative_cells, ranks::Combine::sum)};
+}
+
+double RadiationStep::pose(const RadiationWork& work) {
+  const BlockLevel& system = solver_.finest();
+  solver_.sides().fill_ghosts(work.grid, energy_, work.conductance);
+  linearise(work, coupling_rules_, system.terms(), system.right_side());
+  return solver_.norm(system.right_side());
+}
+
+double RadiationStep::correct(const RadiationWork& work, double residual, double wanted,
+                              StepOutcome& outcome) {
+  if (!std::isfinite(residual)) {
+    outcome.failure = "the equations of radiation are not finite";
+    return infinity;
+  }
+  solver_.prepare();
+  const Solver::Outcome solved = solver_.solve(wanted);
+  outcome.residual = solved.residual;
+  outcome.iterations += solved.iterations;
+  outcome.beyond_limits = outcome.beyond_limits || solved.iterations > params_.solver.iterations;
+  if (!solved.converged) {
+    outcome.failure = fmt::format(
+        "the linear solver for radiation left {:.3g} of its residual after {} iterations",
+        solved.residual / residual, solved.iterations);
+    return infinity;
+  }
+  take_pass(work, coupling_rules_, solver_.solution());
+  const RadiationReport report = read_report();
+  outcome.advance = from_ordered_key(report.advance);
+  return from_ordered_key(report.pass_change);
+}
+
+// `scale` is the norm of the cells' energies.
+void RadiationStep::iterate(const Mesh& mesh, const RadiationWork& work, double scale,
+                            bool faces_change, StepOutcome& outcome) {
+  const double tolerance = max(params_.tolerance, 1e-12);
+  double target = 0, change = params_.update_temperature ? infinity : 0;
+  for (int pass = 0; pass < max(params_.passes, least_cap) + outcome.opacity_passes; ++pass) {
+    if (faces_change && pass > 0 && outcome.renew_opacities(change))
+      update_faces(mesh, work, false);
+    if (!outcome.failure.empty()) return;
+    const double residual = pose(work);
+    ++outcome.passes;
+    if (pass == 0)
+      target = max(max(params_.solver.absolute_tolerance, 1e-15) * scale,
+                   params_.solver.relative_tolerance * residual);
+    const bool last = change * change < tolerance;
+    const int before = outcome.iterations;
+    change =
+        correct(work, residual, max(target, (last ? 1e-12 : early_reduction) * residual), outcome);
+    if (!outcome.failure.empty()) return;
+    if (params_.print_passes && ranks::is_root())
+      fmt::print("  radiation pass {}: residual {:.3e}, {} iterations, T changed by {:.3e}\n",
+                 outcome.passes, residual / scale, outcome.iterations - before, change);
+    if (change <= tolerance && (last || outcome.residual <= target)) return;
+  }
+  outcome.failure =
+      fmt::format("after {} passes, radiation still changed a temperature by {:.3g} of itself",
+                  outcome.passes, change);
+}
+
+StepOutcome RadiationStep::take(Mesh& mesh, double time, double dt) {
+  dt_ = dt;
+  const RadiationWork work = work_on(mesh);
+  load_state(work);
+  const double scale = solver_.norm(spare_);
+  add_sources(work, time, dt, 1);
+  set_drives(mesh, work, time + dt);
+  update_faces(mesh, work, params_.force);
+  if (params_.force) move_with_matter(mesh, work);
+
+  StepOutcome outcome;
+  iterate(mesh, work, scale, optics_.depends_on_temperature || params_.law == FluxLaw::limited,
+          outcome);
+  outcome.beyond_limits = outcome.beyond_limits || outcome.passes > params_.passes;
+  if (params_.law == FluxLaw::p1) keep_positive(mesh, work, scale, outcome);
+  if (outcome.failure.empty()) settle(work, outcome);
+  return outcome;
+}
+
+// Of the energies that have this sign.
+double RadiationStep::total(const RadiationWork& work, const Values& values, double sign) {
+  weigh(work, values, sign);
+  return solver_.sum()(work.grid, spare_, {}, spare_, {})[0];
+}
+
+// Only the inertia of the flux can overdraw a cell. So those cells do without it, and in the end
+// all.
+void RadiationStep::keep_positive(const Mesh& mesh, const RadiationWork& work, double scale,
+                                  StepOutcome& outcome) {
+  for (int round = 0; round <= local_repairs && outcome.failure.empty(); ++round) {
+    const double overdraft = total(work, energy_, -1);
+    if (overdraft == 0 || overdraft <= harmless_overdraft * total(work, energy_, 1)) return;
+    outcome.braked = true;
+    solver_.sides().fill_ghosts(work.grid, energy_);
+    drop_drift(work, round == local_repairs);
+    solver_.sides().reconcile(work.grid, work.drift);
+    iterate(mesh, work, scale, false, outcome);
+  }
+}
+
+void RadiationStep::settle(const RadiationWork& work, StepOutcome& outcome) {
+  solver_.sides().fill_ghosts(work.grid, energy_, work.conductance);
+  settle_step(work, coupling_rules_, params_.step);
+  const RadiationReport report = read_report();
+  outcome.negative_cells = report.negative_cells;
+  outcome.temperature_change = from_ordered_key(report.step_change);
+  repair_factor_ = 1;
+  if (report.negative_cells == 0) return;
+
+  // Negative energies become zero, and all the others pay for that in proportion.
+  outcome.repaired_energy = total(work, start_, -1);
+  repair_factor_ = 1 - outcome.repaired_energy / total(work, start_, 1);
+  if (!(repair_factor_ >= 0)) outcome.failure = "the radiation's total energy is negative";
+}
+
+void RadiationStep::commit(Mesh& mesh) {
+  store_state(work_on(mesh), repair_factor_);
+  mesh.touch();
+}
+
+}  // namespace tumult

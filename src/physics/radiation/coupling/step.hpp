@@ -1,0 +1,83 @@
+// One implicit step of radiation, with the arrays that it works in.
+#pragma once
+
+#include "physics/radiation/coupling/kernels.hpp"
+#include "solvers/solver.hpp"
+
+namespace tumult {
+
+struct StepOutcome {
+  std::string failure;  // empty if it converged
+  int passes = 0, iterations = 0, opacity_passes = 0;
+  bool beyond_limits = false, braked = false;
+  std::int64_t negative_cells = 0;
+  double residual = 0, advance = 0;  // of the last pass
+  double repaired_energy = 0, temperature_change = 0;
+
+  // Whether opacities are to follow a pass that changed a temperature by this much.
+  bool renew_opacities(double change);
+  // The longest step after one of `dt`, by how far a front has come.
+  double next_step(double dt) const;
+};
+
+class RadiationStep {
+ public:
+  RadiationStep(const RadiationParams& params, const Fluid& fluid, const Optics& optics,
+                Field energy, Field flux);
+
+  // The values that it keeps for each cell.
+  static int work_size(int groups, int dimensions) {
+    return Solver::work_size(groups, dimensions) + cell_items + groups * (5 + dimensions);
+  }
+
+  void initialise(Mesh& mesh);
+  OpacityRules opacity_rules() const;
+
+  // Changes the matter in the current copy. The radiation's own fields wait for `commit`, so that a
+  // step can be redone.
+  StepOutcome take(Mesh& mesh, double time, double dt);
+  void commit(Mesh& mesh);
+
+  // The parts of a step, from which transport builds its own.
+  void set_step(double dt) { dt_ = dt; }
+  RadiationWork work_on(const Mesh& mesh);
+  void set_drives(const Mesh& mesh, const RadiationWork& work, double time);
+  void add_sources(const RadiationWork& work, double time, double dt, double weight) const;
+  void update_opacities(const Mesh& mesh, const RadiationWork& work);
+
+  // Half a pass of Newton's method each. They give the residual, and the change of temperature.
+  double pose(const RadiationWork& work);
+  double correct(const RadiationWork& work, double residual, double wanted, StepOutcome& outcome);
+  void iterate(const Mesh& mesh, const RadiationWork& work, double scale, bool faces_change,
+               StepOutcome& outcome);
+  void settle(const RadiationWork& work, StepOutcome& outcome);
+
+  Solver& solver() { return solver_; }
+  const CouplingRules& coupling_rules() const { return coupling_rules_; }
+  double repair_factor() const { return repair_factor_; }
+
+ private:
+  void ask_script(const Mesh& mesh, int side, double time);
+  void update_faces(const Mesh& mesh, const RadiationWork& work, bool push);
+  void move_with_matter(const Mesh& mesh, const RadiationWork& work);
+  double total(const RadiationWork& work, const Values& values, double sign);
+  void keep_positive(const Mesh& mesh, const RadiationWork& work, double scale,
+                     StepOutcome& outcome);
+  RadiationReport read_report();
+
+  const RadiationParams& params_;
+  const Fluid& fluid_;
+  const Optics& optics_;
+  Field energy_field_, flux_field_;
+  CouplingRules coupling_rules_;
+  Array<double> bounds_, shares_;
+  Array<RadiationReport> report_;
+
+  Solver solver_;
+  std::int64_t generation_ = -1;
+  GridArray energy_, start_, coupling_, opacity_, spare_, cell_, velocity_;
+  FaceArrays drift_, spare_faces_;
+  double dt_ = 0, repair_factor_ = 1;
+};
+
+}  // namespace tumult

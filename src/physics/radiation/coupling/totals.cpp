@@ -1,0 +1,61 @@
+#include "physics/radiation/coupling/totals.hpp"
+
+#include <algorithm>
+
+#include "mesh/block_data.hpp"
+
+namespace tumult {
+
+void add_radiation_totals(Registry& registry, const std::string& package_name,
+                          const std::string& prefix, Field energy, double a,
+                          const std::string& passes) {
+  Fields& fields = registry.fields;
+  const int groups = fields[energy].components;
+  fields.add(
+      {.name = prefix + "energy",
+       .unit = "erg/cm**3",
+       .derive = [=](const Mesh& mesh, Field field) { sum_groups(mesh, energy, field, {}); }});
+  fields.add(
+      {.name = prefix + "temperature", .unit = "K", .derive = [=](const Mesh& mesh, Field field) {
+         sum_groups(mesh, energy, field, a);
+       }});
+  const auto radiation = [=](Mesh& mesh) {
+    double total = 0;
+    for (int g = 0; g < groups; ++g) total += integrate(mesh, {energy}, g);
+    return total;
+  };
+  registry.columns.push_back(
+      {"radiation_energy", package_name, true, radiation, HistoryColumn::total});
+  registry.columns.push_back({"total_energy", package_name, true,
+                              [=, matter = registry.require<Fluid>().energy](Mesh& mesh) {
+                                return radiation(mesh) + integrate(mesh, {matter});
+                              },
+                              HistoryColumn::total});
+  registry.add_counter("radiation_passes", package_name, passes);
+  registry.add_counter("radiation_iterations", package_name, "iterations of the linear solver");
+  registry.add_counter("radiation_long_steps", package_name,
+                       "steps beyond the limit on iterations");
+  registry.add_counter("radiation_braked_steps", package_name,
+                       "steps in which some fluxes lost their inertia");
+  registry.add_counter("radiation_repairs", package_name, "cells whose radiation fell below 0");
+  registry.add_counter("radiation_repaired", package_name, "energy that other cells gave them");
+}
+
+void count_outcome(Ledger& ledger, const StepOutcome& outcome) {
+  ledger["radiation_passes"] += outcome.passes;
+  ledger["radiation_iterations"] += outcome.iterations;
+  ledger["radiation_long_steps"] += outcome.beyond_limits ? 1 : 0;
+  ledger["radiation_braked_steps"] += outcome.braked ? 1 : 0;
+  ledger["radiation_repairs"] += static_cast<double>(outcome.negative_cells);
+  ledger["radiation_repaired"] += outcome.repaired_energy;
+}
+
+double least_width(const Mesh& mesh) {
+  const int level = std::ranges::max(mesh.tree().leaves(), {}, &Location::level).level;
+  const Position width = mesh.spec().geometry({level, {}}).width;
+  double least = infinity;
+  for (int axis = 0; axis < mesh.shape().dimensions; ++axis) least = min(least, width[axis]);
+  return least;
+}
+
+}  // namespace tumult

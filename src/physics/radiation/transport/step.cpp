@@ -1,0 +1,212 @@
+#include "physics/radiation/transport/step.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace tumult {
+namespace {
+
+constexpr int least_cap = 200;  // on sweeps
+constexpr double most_substeps = 1e9;
+
+// Diffusion need only be solved roughly, since the next sweep spoils it anyway.
+constexpr double reduction = 0.01;
+
+}  // namespace
+
+TransportStep::TransportStep(const TransportParams& params, const Fluid& fluid,
+                             const Optics& optics, Field energy, Field intensity)
+    : coupled_(params.coupling, fluid, optics, energy, {}),
+      transport_(params),
+      optics_(optics),
+      intensity_(intensity),
+      directions_(params.set.directions) {}
+
+int TransportStep::work_size(const TransportParams& params, int groups, int dimensions) {
+  return RadiationStep::work_size(groups, dimensions) +
+         groups * (params.count() * (params.implicit ? 1 : 2) + cell_terms + dimensions + 1);
+}
+
+TransportWork TransportStep::rays_on(const Mesh& mesh) {
+  const RadiationWork base = coupled_.work_on(mesh);
+  const int groups = optics_.groups(), count = transport_.count();
+  if (rays_generation_ != mesh.generation()) {
+    ranks::together([&] {
+      rays_.reset(base.grid, groups * count);
+      other_rays_.reset(base.grid, transport_.implicit ? 0 : groups * count);
+      terms_.reset(base.grid, cell_terms * groups);
+      corrected_.reset(base.grid, groups);
+      openings_.reset(base.grid, groups);
+    });
+    rays_generation_ = mesh.generation();
+  }
+  TransportWork work{base,
+                     {directions_.data()},
+                     count,
+                     transport_.set.chain,
+                     {},
+                     {},
+                     transport_.open_walls,
+                     mesh.view(intensity_),
+                     openings_.faces(),
+                     terms_};
+  std::ranges::copy(transport_.walls, work.walls);
+  for (const Direction& ray : transport_.set.directions)
+    work.half_range =
+        work.half_range + ray.weight / 2 * Position{abs(ray.n.x), abs(ray.n.y), abs(ray.n.z)};
+  return work;
+}
+
+void TransportStep::initialise(Mesh& mesh) {
+  coupled_.initialise(mesh);
+  spread_energies(rays_on(mesh));
+}
+
+void TransportStep::refresh(Mesh& mesh) {
+  sum_stored_intensities(rays_on(mesh));
+  mesh.touch();
+}
+
+void TransportStep::drive(const Mesh& mesh, const TransportWork& work, double time) {
+  coupled_.set_drives(mesh, work, time);
+  if (transport_.spectrum.values.empty()) return;
+  std::vector<double> energies(optics_.groups());
+  for (int g = 0; g < optics_.groups(); ++g) energies[g] = transport_.spectrum.at(g + 1, time);
+  spectrum_.assign(energies);
+  for (int side = 0; side < 6; ++side) {
+    if (transport_.by_spectrum[side]) set_spectrum(work, side, spectrum_.data());
+  }
+}
+
+void TransportStep::open_faces(const Mesh& mesh, const TransportWork& work) {
+  coupled_.update_opacities(mesh, work);
+  set_openings(work);
+  coupled_.solver().sides().reconcile(work.grid, work.openings);
+  if (transport_.implicit) coupled_.solver().sides().reconcile(work.grid, work.conductance);
+  if (work.chain > 1) set_turning(work);
+}
+
+void TransportStep::fill_ghosts(const TransportWork& work, const Values& rays) {
+  coupled_.solver().sides().fill_upwind(work.grid, rays, work.openings);
+  fill_walls(work, rays);
+}
+
+// The cell that empties fastest is one of the finest, at the least radius.
+double TransportStep::longest_substep(const Mesh& mesh) const {
+  const int level = std::ranges::max(mesh.tree().leaves(), {}, &Location::level).level;
+  const Geometry geometry = mesh.spec().geometry({level, {}});
+  double fastest = 0;
+  for (const Direction& ray : transport_.set.directions) {
+    double rate = ray.turn_out * (geometry.area(0, unit(0)) - geometry.area(0, {}));
+    for (int axis = 0; axis < mesh.shape().dimensions; ++axis)
+      rate += abs(ray.n[axis]) * geometry.area(axis, ray.n[axis] > 0 ? unit(axis) : Int3{});
+    double plain = 0;
+    for (int axis = 0; axis < mesh.shape().dimensions; ++axis)
+      plain += abs(ray.n[axis]) / geometry.width[axis];
+    fastest = max(fastest, max(rate / geometry.volume({}), plain));
+  }
+  return transport_.cfl / (transport_.coupling.c * fastest);
+}
+
+// The second stage of a substep starts from the mean of the state before and after the first.
+StepOutcome TransportStep::subcycle(Mesh& mesh, double time, double dt) {
+  const double substeps = std::ceil(dt / longest_substep(mesh) * (1 - 1e-12));
+  if (substeps > most_substeps)
+    return {fmt::format("radiation would take {:.3g} substeps: use do_jacobi", substeps)};
+  StepOutcome outcome{.passes = static_cast<int>(substeps)};
+  const double substep = dt / substeps;
+  coupled_.set_step(substep);
+  const TransportWork work = rays_on(mesh);
+  load_state(work);
+  load_intensities(work, rays_);
+  const auto stage = [&](const Values& from, const Values& to, double weight, double begin) {
+    fill_ghosts(work, from);
+    stream(work, from, to, weight);
+    coupled_.add_sources(work, begin, substep, weight);
+    share_energy(work, coupled_.coupling_rules(), weight);
+    collide(work, to, weight, coupled_.coupling_rules().implicit);
+  };
+  for (int n = 0; n < outcome.passes; ++n) {
+    const double begin = time + n * substep;
+    if (n == 0 || !transport_.spectrum.values.empty()) drive(mesh, work, begin + substep / 2);
+    if (n == 0 || optics_.depends_on_temperature) open_faces(mesh, work);
+    stage(rays_, other_rays_, 1, begin);
+    if (transport_.stages == 2) stage(other_rays_, rays_, 0.5, begin);
+    if (transport_.stages == 1) std::swap(rays_, other_rays_);
+  }
+  hand_over_heat(work);
+  if (transport_.verbose && ranks::is_root())
+    fmt::print("  radiation: {} substeps\n", outcome.passes);
+  return outcome;
+}
+
+// Makes diffusion start from the energies and fluxes of the intensities.
+void TransportStep::match(const TransportWork& work) {
+  fill_ghosts(work, rays_);
+  coupled_.solver().sides().fill_ghosts(work.grid, work.energy, work.conductance);
+  match_fluxes(work, rays_);
+  coupled_.solver().sides().reconcile(work.grid, work.drift);
+}
+
+// Diffusion with those fluxes gives the sources for the next sweep; and in the end, the energies.
+StepOutcome TransportStep::solve(Mesh& mesh, double time, double dt) {
+  coupled_.set_step(dt);
+  const TransportWork work = rays_on(mesh);
+  load_state(work);
+  const double scale = coupled_.solver().norm(work.spare);
+  coupled_.add_sources(work, time, dt, 1);
+  load_intensities(work, rays_);
+  drive(mesh, work, time + dt);
+  const auto size_of = [&](const Values& values, const Values& subtracted) {
+    weigh_difference(work, values, subtracted);
+    return coupled_.solver().norm(work.spare);
+  };
+  const double tolerance = max<double>(transport_.tolerance, 1000 * real_epsilon);
+  const double heat_tolerance = std::clamp(100 * tolerance, transport_.coupling.tolerance, 0.01);
+  const int cap = max(max(transport_.most_iterations, transport_.least_iterations), least_cap);
+  StepOutcome outcome;
+  int sweeps = 0;
+  for (double error = infinity, heating = infinity;
+       error > tolerance || heating > heat_tolerance || sweeps < transport_.least_iterations;
+       ++sweeps) {
+    if (sweeps == cap)
+      return {fmt::format("after {} sweeps, radiation still changed by {:.3g} of itself", sweeps,
+                          error)};
+    if (sweeps == 0 || (optics_.depends_on_temperature && outcome.renew_opacities(heating)))
+      open_faces(mesh, work);
+    if (!outcome.failure.empty()) return outcome;
+    match(work);
+    const double residual = coupled_.pose(work);
+    heating = coupled_.correct(work, residual, max(reduction * residual, 1e-15 * scale), outcome);
+    if (!outcome.failure.empty()) return outcome;
+    coupled_.solver().sides().fill_ghosts(work.grid, coupled_.solver().solution());
+    combine_values(work.grid, corrected_, 0, 1, work.energy, 0, work.energy);
+    sweep_blocks(work, rays_, coupled_.solver().solution(), coupled_.coupling_rules().implicit);
+    sum_energies(work, rays_);
+    const double change =
+        max(size_of(coupled_.solver().solution(), {}), size_of(work.energy, corrected_));
+    error = change > 0 ? change / size_of(work.energy, {}) : 0;
+    if (transport_.verbose && ranks::is_root())
+      fmt::print("  sweep {}: E changed by {:.3e}, T by {:.3e}\n", sweeps + 1, error, heating);
+  }
+  match(work);
+  coupled_.iterate(mesh, work, scale, false, outcome);
+  if (outcome.failure.empty()) coupled_.settle(work, outcome);
+  outcome.passes = sweeps;
+  outcome.beyond_limits = sweeps > transport_.most_iterations;
+  return outcome;
+}
+
+StepOutcome TransportStep::take(Mesh& mesh, double time, double dt) {
+  return transport_.implicit ? solve(mesh, time, dt) : subcycle(mesh, time, dt);
+}
+
+void TransportStep::commit(Mesh& mesh) {
+  const TransportWork work = rays_on(mesh);
+  if (transport_.implicit) sum_energies(work, rays_);
+  store_intensities(work, rays_, transport_.implicit, coupled_.repair_factor());
+  refresh(mesh);
+}
+
+}  // namespace tumult
