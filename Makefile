@@ -1,7 +1,8 @@
-# make        installs what is missing and builds .venv/bin/tumult and .venv/bin/tumult-solve
-# make run    runs a shock through a helium cylinder and draws it
-# make check  tests that build
-# make test   all that CI runs: the linters, the tests, and the other builds
+# make           installs what is missing and builds .venv/bin/tumult and .venv/bin/tumult-solve
+# make run       runs a shock through a helium cylinder and draws it
+# make check     tests that build
+# make test      all that CI runs: the linters and those tests. It ends with the time of each phase
+# make test-all  also the full-size checks, and the other builds
 
 # raw, cuda or kokkos, and any further arguments for CMake.
 BACKEND ?= raw
@@ -17,11 +18,14 @@ CLANG_TIDY ?= $(or $(shell apt-cache pkgnames clang-tidy-22 2>/dev/null),clang-t
 LINT_PACKAGES = clang-format $(CLANG_TIDY)
 
 BIN = .venv/bin
+TIMED = scripts/timed
+PYTEST = TUMULT_BUILD=build/$(BACKEND) OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 8 \
+         --dist worksteal
 CONFIGURE = cmake --preset $(BACKEND) --log-level=WARNING -DTUMULT_PYTHON=ON \
             -DPython_EXECUTABLE="$(CURDIR)/$(BIN)/python" $(CMAKE_ARGS)
 CPP_FILES = $(shell find src tests benchmarks samples -name '*.[ch]pp')
 
-.PHONY: all run check test lint format other-builds sanitize fuzz clean
+.PHONY: all run check test test-all lint format other-builds sanitize fuzz clean
 .NOTPARALLEL:
 
 all: .venv/installed
@@ -48,13 +52,22 @@ run: all
 	$(BIN)/tumult plot runs/haas_sturtevant --schlieren -o runs/haas_sturtevant.png
 
 check: all .venv/tools
-	cmake --build build/$(BACKEND)
-	ctest --test-dir build/$(BACKEND) --output-on-failure
-	TUMULT_BUILD=build/$(BACKEND) OMP_NUM_THREADS=1 $(BIN)/pytest tests/python \
-	      -n auto --maxprocesses 8 --dist worksteal
-	TUMULT_BUILD=build/$(BACKEND) $(BIN)/pytest tests/system
+	$(TIMED) "building the C++ tests" cmake --build build/$(BACKEND)
+	$(TIMED) "C++ tests" ctest --test-dir build/$(BACKEND) --output-on-failure
+	$(TIMED) "Python tests" env $(PYTEST) tests/python -m "not exhaustive"
+	$(TIMED) "system tests" env $(PYTEST) tests/system -m "not exhaustive"
 
-test: all lint other-builds check
+test:
+	@rm -f build/phases.txt
+	$(TIMED) "installing and building" $(MAKE) all .venv/tools
+	$(TIMED) "linters" $(MAKE) lint
+	$(MAKE) check
+	@cat build/phases.txt
+
+test-all: test
+	$(TIMED) "other builds" $(MAKE) other-builds
+	$(TIMED) "full-size checks and other builds' tests" env $(PYTEST) -m exhaustive
+	@cat build/phases.txt
 
 lint: all .venv/tools
 	@$(INSTALL_PACKAGES) $(LINT_PACKAGES)

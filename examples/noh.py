@@ -23,7 +23,6 @@ for axis in (1, 2):
 riot.input("parthenon/meshblock", nx1=32, nx2=32)
 FIELDS = ["c.c.bulk.rho", "c.c.bulk.velocity", "c.c.bulk.pressure"]
 riot.input("parthenon/output1", file_type="hdf5", dt=0.3, variables=FIELDS)
-riot.input("hydro", riemann="chllc")
 riot.input("material0", eos_type="IdealGas", Gamma=5 / 3, Cv=1.5)
 riot.input("region0", name="Inward", mask_type="background", matid=0, c_m_rho=1, c_m_pressure=1e-6)
 riot.input.generate_input()

@@ -56,6 +56,7 @@ tumult_kernels(tumult
   physics/plasma/exchange.cpp physics/plasma/viscosity.cpp
   physics/common/uniform_ghosts.cpp physics/scalars/scalars.cpp
   physics/sleep/sleep.cpp physics/sources/sources.cpp physics/tracers/sampling.cpp
+  physics/setup/user_boundary.cpp
 )
 tumult_cold(tumult
   mesh/mesh_spec.cpp

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "mesh/block_data.hpp"
 #include "package/criteria.hpp"
 #include "physics/gravity/gravity.hpp"
 #include "physics/hydro/hydro.hpp"
@@ -48,6 +49,21 @@ void check_boundaries(Reader& reader, const Registry& registry) {
   }
 }
 
+// The history follows each conserved density from this field on.
+void add_totals(Registry& registry, int first) {
+  for (Field field{first}; field.index < registry.fields.size(); ++field.index) {
+    const FieldSpec& spec = registry.fields[field];
+    if (!spec.has(flag::conserved) || spec.has(flag::sparse) || spec.centring != Centring::cell)
+      continue;
+    for (int c = 0; c < spec.components; ++c) {
+      registry.columns.push_back(
+          {spec.components > 1 ? fmt::format("total_{}_{}", spec.name, c) : "total_" + spec.name,
+           "totals", true, [field, c](Mesh& mesh) { return integrate(mesh, {field}, c); },
+           HistoryColumn::total});
+    }
+  }
+}
+
 }  // namespace
 
 void register_packages(Reader& reader, Registry& registry, const std::vector<Registration>& more) {
@@ -56,7 +72,9 @@ void register_packages(Reader& reader, Registry& registry, const std::vector<Reg
         register_gravity, register_setup, register_diffusion, register_transport, register_plasma,
         register_sources, register_inflow, register_tracers})
     add(reader, registry);
+  const int own_fields = registry.fields.size();
   for (const Registration add : more) add(reader, registry);
+  add_totals(registry, own_fields);
   register_criteria(reader, registry);
   registry.build();
   refuse_absent_packages(reader);

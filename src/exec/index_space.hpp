@@ -26,6 +26,11 @@ struct IndexSpace {
 
   TUMULT_INLINE int block(int n) const { return blocks.data == nullptr ? n : blocks[n]; }
 
+  // Counts the points of the box from 0, with x fastest and no gaps for ghosts.
+  TUMULT_INLINE int dense_index(const Int3& point) const {
+    return dot(point - box.lo, Int3{1, box.extent().x, box.extent().x * box.extent().y});
+  }
+
   IndexSpace with_scratch(ScratchNeed need) const {
     IndexSpace space = *this;
     space.scratch = need;

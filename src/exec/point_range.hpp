@@ -20,6 +20,21 @@ class PointScratch {
     values_[slot<dx, dy, dz>()] = value;
   }
 
+  // As TeamScratch::view.
+  struct View {
+    PointScratch* scratch;
+
+    template <class Index>
+    TUMULT_INLINE const T& operator()(const Index& at) const {
+      return (*scratch)(at);
+    }
+    template <class Index>
+    TUMULT_INLINE void set(const Index& at, const T& value) {
+      scratch->set(at, value);
+    }
+  };
+  TUMULT_INLINE View view() { return {this}; }
+
  private:
   template <int dx, int dy, int dz>
   TUMULT_INLINE static constexpr int slot() {

@@ -2,18 +2,15 @@
 // viscosity. docs/plasma.md has the formulas and their sources.
 #pragma once
 
+#include "base/constants.hpp"
 #include "matter/plasma.hpp"
 
 namespace tumult {
 
 enum class CoulombLog : int { brysk, basic, lee_more, bps };
 
-class Collisions {
+class Collisions : public CollisionConstants {
  public:
-  // Rounded as in RIOT.
-  static constexpr double charge = 4.8e-10, boltzmann = 1.3807e-16, electron_mass = 9.10938e-28,
-                          mass_unit = 1.66054e-24, hbar = 1.05457266e-27;
-
   struct Rules {
     CoulombLog log;
     double least_ionisation, least_ion_density;
@@ -58,8 +55,11 @@ class Collisions {
     return electron_conductivity(lorentz * z_ / (z_ + 3.3) * electron_time(coulomb_log()));
   }
 
-  // Lee and More's ratio of Fermi integrals is here a fit that is good to 1.2%. Collisions among
-  // electrons, which they leave out, count as in Spitzer's until degeneracy blocks them.
+  // Lee and More, Phys. Fluids 27, 1273 (1984). Their ratio of Fermi integrals is here a fit in the
+  // degeneracy x, whose one free number, 0.17, makes it good to 1.2%. Collisions among electrons,
+  // which they leave out, count as in Spitzer's until degeneracy blocks them. In condensed matter
+  // the mean free path is 50 ion radii at the melting point, falls as 1 / T to one radius, and is
+  // shorter by 1.35 in the liquid.
   TUMULT_CALLED double lee_more_conductivity() const {
     const double fermi = fermi_energy() / kte_, x = 0.7522527780636751 * fermi * sqrt(fermi);
     const double moment = pi * pi / 3 * x + lorentz / portable::cbrt(1 + 0.17 * x);
@@ -84,7 +84,7 @@ class Collisions {
  private:
   static constexpr double pi = 3.141592653589793, root_2pi = 2.5066282746310002,
                           e2 = charge * charge, e4 = e2 * e2, lorentz = 128 / (3 * pi),
-                          electron_volt = 1.602176565e-12;
+                          electron_volt = cgs::electron_volt;
 
   TUMULT_INLINE double debye_length() const {
     return sqrt(kte_ / (4 * pi * electron_density() * e2));

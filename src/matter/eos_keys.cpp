@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/constants.hpp"
 #include "base/errors.hpp"
 #include "matter/library.hpp"
 #include "matter/tables/models.hpp"
@@ -270,7 +271,8 @@ double usual_tension(const Eos& eos) {
 }  // namespace
 
 Eos ideal_electrons(double atomic_mass) {
-  Eos eos = Gas{5.0 / 3, 1.5 * 1.3806505e-16 / (atomic_mass * 1.67262171e-24), 0, 0, 0};
+  using namespace electron_gas_constants;
+  Eos eos = Gas{5.0 / 3, 1.5 * boltzmann / (atomic_mass * proton_mass), 0, 0, 0};
   eos.share = Share::each_electron;
   return eos;
 }

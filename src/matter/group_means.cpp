@@ -2,12 +2,13 @@
 
 #include <array>
 
+#include "base/constants.hpp"
 #include "exec/host.hpp"
 
 namespace tumult {
 namespace {
 
-constexpr double hertz_per_kelvin = 1.3806488e-16 / 6.62606957e-27;  // k / h, CODATA 2010
+constexpr double hertz_per_kelvin = cgs::boltzmann / cgs::planck;
 
 // Gauss-Legendre: the positive half of eight nodes, each with its weight.
 constexpr std::array<std::array<double, 2>, 4> gauss{{{0.1834346424956498, 0.3626837833783620},

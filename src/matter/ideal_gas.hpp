@@ -1,7 +1,7 @@
 // Ideal gases, alone and mixed at one pressure and temperature.
 #pragma once
 
-#include "base/real.hpp"
+#include "base/arithmetic.hpp"
 
 namespace tumult {
 
@@ -41,7 +41,7 @@ struct GasSums {
             gas_constant + more.gas_constant, stiffness + more.stiffness};
   }
 
-  TUMULT_INLINE Real temperature(Real u) const { return u / heat_capacity; }
+  TUMULT_INLINE Real temperature(Real u) const { return u * reciprocal(heat_capacity); }
   TUMULT_INLINE Real pressure(Real u) const { return temperature(u) * gas_constant; }
   // The mean by volume of the gases' isentropic moduli.
   TUMULT_INLINE Real modulus(Real u) const { return temperature(u) * stiffness; }
@@ -57,7 +57,7 @@ struct GasMixture {
   Real energy, pressure, gas_constant, inverse_gas_constant;
 
   TUMULT_INLINE static GasMixture close(const GasSums& sums, Real u) {
-    return {u, sums.pressure(u), sums.gas_constant, 1 / sums.gas_constant};
+    return {u, sums.pressure(u), sums.gas_constant, reciprocal(sums.gas_constant)};
   }
 
   // A gas that is alone gets the cell's own numbers, to the last bit. That is what lets kernels for

@@ -15,6 +15,9 @@ Field Fields::add(FieldSpec spec) {
     throw std::logic_error(spec.name +
                            " has fluxes, so it must be independent, staged and in cells");
   }
+  if (spec.has(flag::intensive) && spec.has(flag::conserved | flag::with_fluxes))
+    throw std::logic_error(spec.name +
+                           " is intensive, so it can neither be conserved nor have fluxes");
   if (spec.derive) spec.flags |= flag::on_demand;
   if (spec.has(flag::with_fluxes)) {
     add({.name = flux_prefix + spec.name,

@@ -24,8 +24,9 @@ namespace flag {
 enum : unsigned {
   derived = 0,           // can be worked out from the independent fields
   independent = 1 << 0,  // evolved: kept through remeshing and in checkpoints, one copy a stage
-  conserved = 1 << 1,    // an amount for each volume, so its total can be taken
-  intensive = 1 << 2,    // the opposite, such as a temperature
+  conserved =
+      1 << 1,  // an amount for each volume; an outside package's gets a total in the history
+  intensive = 1 << 2,    // such as a temperature: it can have no total and no fluxes
   with_fluxes = 1 << 3,  // has a face field of fluxes, whose divergence every stage applies
   fill_ghost = 1 << 4,   // its ghosts are exchanged, and it is kept through remeshing
   one_copy = 1 << 5,     // all stages share one array

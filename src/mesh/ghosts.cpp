@@ -83,11 +83,7 @@ void Ghosts::fill_walls(const FieldList& fields, const Pack& pack) const {
   const Shape& shape = spec_.shape;
   for (int side = 0; side < 2 * shape.dimensions; ++side) {
     if (hooked_[side].empty()) continue;
-    Box ghosts = shape.entire();
-    const int axis = side / 2;
-    ghosts.lo[axis] = side % 2 == 0 ? -shape.ghosts : shape.cells[axis];
-    ghosts.hi[axis] = ghosts.lo[axis] + shape.ghosts;
-    const IndexSpace space{hooked_[side].size(), hooked_[side].device(), ghosts,
+    const IndexSpace space{hooked_[side].size(), hooked_[side].device(), shape.ghosts_beyond(side),
                            shape.layout().strides};
     hooks_.boundaries.at(spec_.boundaries[side])({side, space, fields, pack});
   }

@@ -23,7 +23,7 @@ using BoundaryHook = std::function<void(const BoundaryWork&)>;
 
 struct MeshHooks {
   std::map<std::string, BoundaryHook> boundaries;  // by their names in the deck
-  std::array<IdSet, 6> entering{};                 // by side, the ids that its blocks always hold
+  std::array<IdSet, 6> inflow_ids{};               // by side, the ids that its blocks always hold
   std::vector<ProlongationHook> prolongations;
   std::function<int(IdSet)> kind_of;  // a block with these ids; without it, all are of kind 0
   std::function<double(const Location&, IdSet)> manual_cost;  // of a block; 1 if there is none

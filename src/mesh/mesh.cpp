@@ -117,8 +117,8 @@ void Mesh::install(Tree tree, Distribution distribution, MeshRecord record, Ghos
 
 IdSet Mesh::completed(IdSet ids, const Location& location) const {
   for (int side = 0; side < 2 * shape().dimensions; ++side) {
-    if (!hooks_.entering[side].empty() && spec_.on_side(location, side))
-      ids = ids | hooks_.entering[side];
+    if (!hooks_.inflow_ids[side].empty() && spec_.on_side(location, side))
+      ids = ids | hooks_.inflow_ids[side];
   }
   return fields_.whole_groups(ids);
 }

@@ -59,8 +59,8 @@ TUMULT_INLINE void fill_by_volume(const Range& range, const Points& to, const Po
   const Int3 pairs = move.pairs;
   inner(range, [&](auto at) {
     const Real* q = &from[at.ijk];
-    const Real rise = (q[pairs.x] - q[0]) + (q[pairs.x + pairs.y] - q[pairs.y]);
-    to[at.ijk] = 0.25_r * (sum_of_four(q, pairs) + move.radial.lean(2 * at.ijk.x) * rise);
+    const Real radial_step = (q[pairs.x] - q[0]) + (q[pairs.x + pairs.y] - q[pairs.y]);
+    to[at.ijk] = 0.25_r * (sum_of_four(q, pairs) + move.radial.lean(2 * at.ijk.x) * radial_step);
   });
 }
 

@@ -56,6 +56,15 @@ struct Shape {
     return interior(centring, element).grown(ghosts * used());
   }
 
+  // The ghost cells beyond a side, corners included.
+  TUMULT_INLINE Box ghosts_beyond(int side) const {
+    Box box = entire();
+    const int axis = side / 2;
+    box.lo[axis] = side % 2 == 0 ? -ghosts : cells[axis];
+    box.hi[axis] = box.lo[axis] + ghosts;
+    return box;
+  }
+
   // Elements between cells all have the extents of nodes. Where the length of a row allows it, the
   // interior of each starts on a sector of memory, which a GPU then writes without reading it
   // first.

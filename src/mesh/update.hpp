@@ -19,8 +19,8 @@ struct Stage {
 
 // Written as a step from `start`, so that a cell that nothing changes keeps its bits.
 template <class T>
-TUMULT_INLINE T advanced(Real in_weight, const T& start, const T& in, const T& gain) {
-  return start + (in_weight * (in - start) + gain);
+TUMULT_INLINE T advanced(Real in_weight, const T& start, const T& in, const T& increment) {
+  return start + (in_weight * (in - start) + increment);
 }
 
 // Advances fields flagged with_fluxes: L is minus the divergence of their flux fields.

@@ -132,7 +132,7 @@ void BlockLevel::reset(const Grid& grid, int components, BlockLevel* coarser) {
   conductances_.reset(grid, components);
 }
 
-void BlockLevel::hand_down_terms() {
+void BlockLevel::restrict_terms() {
   const Grid& coarse = coarser_->grid_;
   sum_children(grid_, coarse, sink_, coarser_->sink_);
   sum_children(grid_, coarse, giving_, coarser_->giving_);
@@ -162,7 +162,7 @@ void BlockLevel::relax(const Values& right, double weight, bool from_zero) {
   std::swap(solution_, spare_);
 }
 
-void BlockLevel::hand_down_residual(const Values& right) {
+void BlockLevel::restrict_residual(const Values& right) {
   sides_.fill_ghosts(grid_, solution_, conductances());
   run<Sweep::residual>(*this, right, spare_);
   sum_children(grid_, coarser_->grid_, spare_, coarser_->right_);

@@ -18,9 +18,9 @@ class BlockLevel : public Level {
   // The left side for the present solution.
   void multiply(const Values& result);
 
-  void hand_down_terms() override;
+  void restrict_terms() override;
   void relax(const Values& right, double weight, bool from_zero) override;
-  void hand_down_residual(const Values& right) override;
+  void restrict_residual(const Values& right) override;
   void take_correction() override;
 
  private:

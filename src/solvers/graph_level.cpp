@@ -153,7 +153,7 @@ void GraphLevel::give_solution(const BlockLevel& blocks, int first_id) const {
       CopyCells{blocks.grid().shape.cells, blocks.solution(), solution_, first_id, 0, 1, 0, false});
 }
 
-void GraphLevel::hand_down_terms() {
+void GraphLevel::restrict_terms() {
   GraphLevel& next = *coarser_;
   for (const auto array : {&GraphLevel::sink_, &GraphLevel::giving_, &GraphLevel::share_})
     sum_children(next.child_starts_.data(), next.children_.data(), this->*array, next.*array,
@@ -169,7 +169,7 @@ void GraphLevel::relax(const Values& right, double weight, bool from_zero) {
   std::swap(solution_, spare_);
 }
 
-void GraphLevel::hand_down_residual(const Values& right) {
+void GraphLevel::restrict_residual(const Values& right) {
   run<Sweep::residual>(*this, nodes_, {edge_starts_.data(), targets_.data(), conductances_}, right,
                        spare_);
   sum_children(coarser_->child_starts_.data(), coarser_->children_.data(), spare_, coarser_->right_,

@@ -15,9 +15,9 @@ class GraphLevel : public Level {
   void take_right_side(const BlockLevel& blocks);
   void give_solution(const BlockLevel& blocks, int first_id) const;
 
-  void hand_down_terms() override;
+  void restrict_terms() override;
   void relax(const Values& right, double weight, bool from_zero) override;
-  void hand_down_residual(const Values& right) override;
+  void restrict_residual(const Values& right) override;
   void take_correction() override;
 
  private:

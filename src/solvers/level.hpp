@@ -26,13 +26,13 @@ class Level {
   virtual ~Level() = default;
 
   // Coarsens the coefficients into the next level.
-  virtual void hand_down_terms() = 0;
+  virtual void restrict_terms() = 0;
 
   // A step of Jacobi's method on `solution`, with each cell's components solved together.
   virtual void relax(const Values& right, double weight, bool from_zero) = 0;
 
   // Makes the residual the right side of the next level; and adds that level's solution.
-  virtual void hand_down_residual(const Values& right) = 0;
+  virtual void restrict_residual(const Values& right) = 0;
   virtual void take_correction() = 0;
 
   CellTerms terms() const { return {sink_, giving_, share_}; }

@@ -67,9 +67,9 @@ double Solver::norm(const Values& values) {
 }
 
 void Solver::prepare() {
-  for (std::size_t n = 0; n + 1 < blocks_.size(); ++n) blocks_[n].hand_down_terms();
+  for (std::size_t n = 0; n + 1 < blocks_.size(); ++n) blocks_[n].restrict_terms();
   graphs_.front().take_terms(blocks_.back());
-  for (std::size_t n = 0; n + 1 < graphs_.size(); ++n) graphs_[n].hand_down_terms();
+  for (std::size_t n = 0; n + 1 < graphs_.size(); ++n) graphs_[n].restrict_terms();
 }
 
 // The weights damp the eigenvalues from 1 / dimensions to 2, which the next level cannot hold.
@@ -86,7 +86,7 @@ void Solver::cycle(std::size_t depth, const Values& right) {
   smooth(level, right, params_.sweeps_before, true);
   if (static_cast<int>(depth) < params_.coarsenings) {
     const bool to_graph = depth + 2 == blocks_.size();
-    level.hand_down_residual(right);
+    level.restrict_residual(right);
     if (to_graph) graphs_.front().take_right_side(blocks_.back());
     cycle(depth + 1, levels_[depth + 1]->right_side());
     if (to_graph) graphs_.front().give_solution(blocks_.back(), first_id_);

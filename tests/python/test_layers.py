@@ -24,6 +24,7 @@ FILES = {path.relative_to(SOURCE).as_posix(): path.read_text() for path in SOURC
 
 
 def folder(name):
+    """Relatives, such as the kinds of radiation, share a folder."""
     return "/".join(name.split("/")[: 2 if name.startswith("physics/") else 1])
 
 
@@ -40,6 +41,12 @@ def test_a_folder_uses_only_those_above_it_and_no_package_another():
     assert len(uses) > 50
     assert [(a, b) for a, b in uses if a != b and rank(b) >= rank(a)] == []
     assert [b for a, b in uses if a == "io" and b.startswith("physics")] == []
+
+
+def test_the_kinds_of_radiation_share_only_their_coupling():
+    for kind, others in (("coupling", "diffusion|transport"), ("diffusion", "transport"), ("transport", "diffusion")):
+        texts = [text for name, text in FILES.items() if name.startswith(f"physics/radiation/{kind}/")]
+        assert texts and not re.search(f'"physics/radiation/({others})/', "".join(texts))
 
 
 @pytest.mark.parametrize(

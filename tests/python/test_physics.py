@@ -10,7 +10,14 @@ from tumult.verify import CHECKS, Measure, shock_tubes, sound_waves
 from tumult.verify.measure import run_example
 
 
-@pytest.mark.parametrize("name", CHECKS)
+# The largest. Each has a smaller relative among the others, or in test_methods.py.
+FULL_SIZE = {"sound_wave_patch", "linear_modes", "ablation", "sedov", "sparse"}
+
+
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(name, marks=[pytest.mark.exhaustive] * (name in FULL_SIZE)) for name in CHECKS],
+)
 def test_check(name, tmp_path):
     measures = list(CHECKS[name](tmp_path))
     assert any(measure.bounded for measure in measures)

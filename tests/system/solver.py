@@ -54,7 +54,7 @@ TRANSPORT = (
     "parthenon/output1/variables=c.c.rad.moments",
 )
 UNITS = tuple(f"radiation_transport/{key}" for key in ("units_override=true", "c=100", "kb=2e10"))
-# Between them, these use every package and every part of the general scheme.
+# Between them, these use every package and every option of the scheme.
 GENERAL_FLOWS = {
     "inflow_and_water": flow("water_cylinder", 80),
     "rz_and_solids": flow("projectile", 60, "materials/track_pte_statistics=true"),
@@ -69,7 +69,7 @@ GENERAL_FLOWS = {
         "materials/closure=pressure",
         "parthenon/time/integrator=rk3",
     ),
-    "riders_and_sources": flow(
+    "scalars_and_sources": flow(
         "blast_2d",
         60,
         *DRIFTING,
@@ -136,6 +136,9 @@ GENERAL_FLOWS = {
         "parthenon/mesh/coordinates=cylindrical",
     ),
     "crooked_pipe": flow("crooked_pipe", 4, "parthenon/mesh/numlevel=2"),
+    "user_boundary": flow("duct", 40),
+    "weno_in_metals": flow("projectile", 30, "hydro/recon=weno5", "parthenon/mesh/nghost=4"),
+    "ppm_in_gases": flow("blast_2d", 20, "hydro/recon=ppm4", "parthenon/mesh/nghost=4"),
     "sleep": flow("flyer", 100, "parthenon/meshblock/nx1=10"),
 }
 

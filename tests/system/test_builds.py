@@ -12,6 +12,7 @@ from tumult import load
 from tumult.verify.shock_tubes import TUBES
 
 RAW = ROOT / "build/raw"
+pytestmark = pytest.mark.exhaustive
 
 
 def built(name):

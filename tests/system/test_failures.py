@@ -64,6 +64,20 @@ def test_a_hopeless_step_names_the_cell_and_leaves_a_checkpoint(ranks, tmp_path)
     assert differences(folder / final, tmp_path / "unbroken" / final) == []
 
 
+def test_a_step_whose_source_spoils_cells_is_not_accepted(tmp_path):
+    """The source gives more energy than a number can hold. The checkpoint is from before that."""
+    table = tmp_path / "energies.txt"
+    table.write_text("0 0\n0.004 0\n0.00401 1.7e308\n")
+    source = ("physics/prescribed_sources=true", "energy_source0/material=0")
+    keys = (*SOD, *source, f"energy_source0/cumulative_energies={table}", "parthenon/mesh/nx1=100")
+    message = run(tmp_path / "run", *keys, "parthenon/time/dt_force=0.004", status=3).stderr
+    assert "at cycle 1," in message and "halved 5 times" in message
+    (checkpoint,) = (tmp_path / "run").glob("*.rhdf")
+    with h5py.File(checkpoint) as file:
+        assert 0 < file["c.c.bulk.total_material_energy"][...].max() <= 2.5 + 1e-9
+    assert "Resuming" in run(tmp_path / "run", "-r", checkpoint, "parthenon/time/nlim=1").stdout
+
+
 def test_a_mesh_that_cannot_fit_is_refused_before_allocating(tmp_path):
     huge = [f"parthenon/mesh/nx{axis}=8192" for axis in (1, 2, 3)]
     message = run(tmp_path / "out", EXAMPLES / "benchmark.rin", *huge, status=2).stderr

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 
+import numpy as np
 import pytest
 from solver import ENVIRONMENT, EXAMPLES, ROOT
 
@@ -38,6 +39,13 @@ def build(sample, prefix, folder):
     call("cmake", "--build", folder)
 
 
+def patch(cells):
+    """A line of this many cells, with a finer part."""
+    keys = [f"parthenon/mesh/nx1={cells}", "parthenon/meshblock/nx1=10"]
+    region = (f"parthenon/static_refinement0/{key}" for key in ("level=1", "x1min=0.21", "x1max=0.39"))
+    return [*keys, "parthenon/mesh/refinement=static", *region]
+
+
 def test_a_project_adds_a_package(prefix, tmp_path):
     build("cooling", prefix, tmp_path)
     uniform = [f"region{n}/{key}=1" for n in "01" for key in ("c_m_rho", "c_m_pressure")]
@@ -50,6 +58,32 @@ def test_a_project_adds_a_package(prefix, tmp_path):
         tmp_path / "run",
     )
     assert tumult.load(tmp_path / "run").final["pressure"] == pytest.approx(math.exp(-2), rel=1e-12)
+
+
+def test_a_project_adds_an_advected_field(prefix, tmp_path):
+    """Gas streams in at speed 2 through a refined patch. Its age is x / 2, or else the time."""
+    build("age", prefix, tmp_path)
+    stream = ["c_m_rho=3", "c_m_pressure=1", "c_c_bulk_velocity=2,0,0", "matid=0"]
+    keys = [f"{name}/{key}" for name in ("region0", "region1", "inflow/ix1") for key in stream]
+    keys += ["parthenon/mesh/ix1_bc=inflow", "parthenon/output1/variables=age", *patch(200)]
+    log = call(tmp_path / "age", EXAMPLES / "sod.rin", *keys, "-d", tmp_path / "run")
+    final = tumult.load(tmp_path / "run").final
+    exact = 3 * np.minimum(final.centres[0] / 2, final.time)
+    assert final.max_level == 1 and "total_age" in log
+    assert abs(final["age"] - exact).max() < 0.01 * exact.max()
+    assert final["age"][final.centres[0] > 0.6] == pytest.approx(3 * final.time, rel=1e-12)
+
+
+def test_a_project_adds_a_field_with_fluxes(prefix, tmp_path):
+    """The wave of dye decays as exp(-4 pi^2 D t), and none is lost between levels."""
+    build("dye", prefix, tmp_path)
+    keys = [f"parthenon/mesh/{side}x1_bc=periodic" for side in "io"]
+    keys += ["dye/diffusivity=0.1", "parthenon/output1/variables=dye", *patch(100)]
+    call(tmp_path / "dye", EXAMPLES / "sod.rin", *keys, "-d", tmp_path / "run")
+    first, *_, final = tumult.load(tmp_path / "run").snapshots
+    wave = np.sin(2 * math.pi * final.centres[0]) * math.exp(-0.4 * math.pi**2 * final.time)
+    assert final.max_level == 1 and abs(final["dye"] - 1 - wave).max() < 1e-3
+    assert final.integral("dye") == pytest.approx(first.integral("dye"), rel=1e-13)
 
 
 def test_a_project_uses_matter_alone(prefix, tmp_path):

@@ -72,7 +72,7 @@ def test_same_bits_in_other_flows(example, overrides, tmp_path):
 
 
 @pytest.mark.parametrize("flow", GENERAL_FLOWS)
-def test_same_bits_in_the_general_scheme_also_when_resumed(flow, tmp_path):
+def test_same_bits_with_every_package_also_when_resumed(flow, tmp_path):
     run(tmp_path / "1", *GENERAL_FLOWS[flow], threads=2)
     run(tmp_path / "3", *GENERAL_FLOWS[flow], ranks=3)
     assert_same_run(tmp_path / "3", tmp_path / "1")

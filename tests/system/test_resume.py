@@ -14,6 +14,8 @@ import pytest
 from solver import (
     BLAST,
     ENVIRONMENT,
+    GENERAL_FLOWS,
+    ledger,
     FINAL,
     assert_same_run,
     command,
@@ -22,6 +24,8 @@ from solver import (
     run,
     start,
 )
+
+import tumult
 
 FIXTURES = Path(__file__).parent / "checkpoints"
 
@@ -225,3 +229,24 @@ def test_a_checkpoint_of_every_released_format_opens_whole(fixture, tmp_path):
     assert [name for name in old if new.get(name) != old[name]] == []
     log = run(tmp_path, "-r", fixture, "parthenon/time/nlim=60").stdout
     assert "Stopped at cycle 60" in log
+
+
+@pytest.mark.parametrize(
+    "fixture", sorted(FIXTURES.glob("closed/*.rhdf")), ids=lambda path: path.stem
+)
+def test_a_released_checkpoint_with_a_stored_closure_resumes(fixture, tmp_path):
+    """Its blocks of ideal gas have a stored closure too, which they no longer need."""
+    run(tmp_path / "again", "-r", fixture)
+    old, new = contents(fixture), contents(next((tmp_path / "again").glob("*.rhdf")))
+    kept = [name for name in old if not name.startswith(("closed.", "Sparse", "dt"))]
+    assert "c.c.bulk.momentum" in kept and [name for name in kept if new.get(name) != old[name]] == []
+
+    # The same deck from its start differs only by what has changed in the scheme.
+    finals = []
+    for name, start in (("resumed", ("-r", fixture)), ("whole", GENERAL_FLOWS[fixture.stem][:1])):
+        keys = GENERAL_FLOWS[fixture.stem][1:] if name == "whole" else ()
+        cycles = 2 * int(ledger(fixture)["clock/cycle"])
+        run(tmp_path / name, *start, *keys, f"parthenon/time/nlim={cycles}")
+        finals.append(tumult.load(next((tmp_path / name).glob("*.final.rhdf"))))
+    resumed, whole = (final.uniform("c.c.bulk.total_material_energy") for final in finals)
+    assert abs(resumed - whole).sum() < 0.01 * abs(whole).sum()

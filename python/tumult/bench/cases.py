@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tumult import _core
+from tumult.bench.inputs import copper_table, metal_waves
 from tumult.deck import Deck
 from tumult.runner import example_path, run
 
@@ -51,17 +53,25 @@ class Case:
     values: int = 25  # the fewest that a zone-cycle must read or write
     cycles: int = 1  # as a multiple of the usual number
     block: int = 0  # for a case that peers can run
+    files: Mapping[str, Callable[[], str]] = field(default_factory=dict)  # by the key that names each
+
+    def all_keys(self, cells: int, cycles: int, folder: Path) -> Keys:
+        """Writes the case's files into the folder."""
+        keys = self.keys(cells) | {"physics/sparse_physics": False}
+        for key, text in self.files.items():
+            keys[key] = path = folder / f"{text.__name__}.txt"
+            path.write_text(text())
+        total = WARM_UP_CYCLES + self.cycles * cycles
+        return keys | section("parthenon/time", nlim=total, perf_cycle_offset=WARM_UP_CYCLES)
 
     def run(self, cells: int, cycles: int, profile: bool = False) -> _core.Summary:
-        total = WARM_UP_CYCLES + self.cycles * cycles
-        keys = self.keys(cells) | {"physics/sparse_physics": False}
-        keys |= section("parthenon/time", nlim=total, perf_cycle_offset=WARM_UP_CYCLES)
-        deck, overrides = (
-            (example_path(self.example), keys) if self.example else (deck_of(keys), {})
-        )
         with TemporaryDirectory() as directory:
+            keys = self.all_keys(cells, cycles, Path(directory))
+            deck, overrides = (
+                (example_path(self.example), keys) if self.example else (deck_of(keys), {})
+            )
             summary = run(deck, overrides, directory=directory, quiet=True, profile=profile)
-        if summary.cycles != total:
+        if summary.cycles != keys["parthenon/time/nlim"]:
             raise _core.RunError(f"the benchmark stopped early: {summary.stop_reason}")
         return summary
 
@@ -123,6 +133,43 @@ def _metals(cells: int) -> Keys:
     return keys | section("region2", mask_type="inside_rectangle", z0=0.55, z1=0.8)
 
 
+def _one_metal(title: str, material: Keys, files: dict[str, Callable[[], str]]) -> Case:
+    def keys(cells: int) -> Keys:
+        found = cube(cells, 32) | {"riot/problem": "region_pgen"} | material
+        found |= section("region0", mask_type="background", matid=0, profile_along="radius")
+        return found | {"region0/profile_origin": (0.5, 0.5, 0.5)}
+
+    return Case(title, keys, values=33, files={"region0/profile": metal_waves, **files})
+
+
+def _three_gases(cells: int) -> Keys:
+    """Three balls, each a gas of its own, fly apart through a blend of all three."""
+    keys = cube(cells, 32) | {"riot/problem": "region_pgen"} | section("material0", **AIR)
+    keys |= section("regions", c_m_pressure=1, c_m_temperature=1)
+    keys |= section("region0", mask_type="background", matid=(0, 1, 2))
+    for n, (x, y, z) in enumerate(((0.25, 0.3, 0.3), (0.7, 0.35, 0.5), (0.45, 0.75, 0.7))):
+        keys |= section(f"region{n + 1}", mask_type="inside_sphere", x0=x, y0=y, z0=z, radius=0.2)
+        keys |= section(f"region{n + 1}", matid=n, c_c_bulk_velocity=(x - 0.5, y - 0.5, z - 0.5))
+        keys |= section("region0", **{f"c_m_pressure_{n}": 1, f"c_m_temperature_{n}": 1})
+        keys[f"region0/c_c_mat_volume_fraction_{n}"] = (0.5, 0.3, 0.2)[n]
+    return keys | _gases(3)
+
+
+def _blast(coordinates: str) -> Case:
+    """A square of as many cells as the cube, in which a hot ball expands."""
+
+    def keys(cells: int) -> Keys:
+        side = 32 * math.ceil(cells**1.5 / 32)
+        found = box((side, side), min(128, math.gcd(side, 128)), (1, 1), "reflecting")
+        found |= {"riot/problem": "region_pgen", "parthenon/mesh/coordinates": coordinates}
+        found |= section("material0", **AIR) | section("regions", c_m_rho=1)
+        found |= section("region0", mask_type="background", matid=0, c_m_pressure=1)
+        found |= section("region1", mask_type="inside_sphere", radius=0.5)
+        return found | section("region1", matid=0, c_m_pressure=100)
+
+    return Case(f"a blast in 2D, {coordinates}", keys)
+
+
 def _triple_point(cells: int) -> Keys:
     unit = 16 * math.ceil(cells / 128)
     keys = box((7 * unit, 3 * unit), 16, (7, 3), "reflecting")
@@ -130,15 +177,29 @@ def _triple_point(cells: int) -> Keys:
 
 
 MIXED = section("material1", **AIR) | {"problem/iprob": 3}
+GRAVITY = {"physics/gravity": True, "gravity/gravity_g": -0.1}
+WIDE = {"parthenon/mesh/nghost": 3}
 WENO = {"hydro/recon": "weno5", "parthenon/mesh/nghost": 3, "parthenon/time/integrator": "rk3"}
 CASES = {
     "one_gas": _wave("a 3D wave in one gas, 32^3 blocks", 32, {}),
     "one_gas_16": _wave("16^3 blocks", 16, {}),
     "one_gas_8": _wave("8^3 blocks", 8, {}),
     "absent_gases": _wave("7 more gases declared", 32, _gases(8)),
+    "absent_metal": _wave("copper declared too", 32, {"material1/material": "copper"}),
+    "gravity": _wave("with gravity", 32, GRAVITY),
+    "scalar": _wave("with a passive scalar", 32, {"physics/scalars": True, "scalars0/matid": 0}, 30),
+    "ppm4": _wave("with PPM", 32, WIDE | {"hydro/recon": "ppm4"}),
+    "weno5": _wave("with WENO5", 32, WIDE | {"hydro/recon": "weno5"}),
+    "xy": _blast("cartesian"),
+    "rz": _blast("cylindrical"),
+    "one_metal": _one_metal("waves in Grueneisen copper", {"material0/material": "copper"}, {}),
+    "one_table": _one_metal(
+        "those in a table", {"material0/eos_type": "Table"}, {"material0/filename": copper_table}
+    ),
     "large": _wave("8 times the cells", 32, {}, scale=2),
     "two_gases": _wave("two gases in every cell", 32, MIXED, 30),
     "two_gases_weno": _wave("those with WENO5 and RK3", 32, MIXED | WENO, 48),
+    "three_gases": Case("three gases mixed, with moving interfaces", _three_gases, values=35),
     "two_parts": _parts(2),
     "sixteen_parts": _parts(16),
     "bubble": Case("a shock on a bubble, 3 levels of 16^3", _bubble, cycles=4),

@@ -45,6 +45,7 @@ CHECKS: dict[str, Callable[[Path], Iterator[Measure]]] = {
     "round_sedov": curvilinear.round_sedov,
     "noh": curvilinear.noh,
     "carbuncle": curvilinear.carbuncle,
+    "duct": shock_tubes.duct,
     "bubble_collapse": curvilinear.bubble_collapse,
     "flyer": real_materials.flyer,
     "water_cylinder": real_materials.water_cylinder,

@@ -106,7 +106,7 @@ def noh(directory: Path) -> Iterator[Measure]:
 
 def carbuncle(directory: Path) -> Iterator[Measure]:
     """Behind the shock the density should be 16 at every angle, also beside the axes."""
-    for solver, bound in (("chllc", 0.05), ("hllc", None)):
+    for solver, bound in (("stable_hllc", 0.05), ("chllc", 0.05), ("hllc", None)):
         final = run_example("noh", {"hydro/riemann": solver}, directory).results.final
         r = np.hypot(*final.centres[:2])
         ring = final["rho"][(r > 0.12) & (r < 0.18)]

@@ -96,3 +96,18 @@ def triple_point(directory: Path) -> Iterator[Measure]:
         abs(summary.final[q] / summary.initial[q] - 1) for q in ("mass", "total_material_energy")
     )
     yield Measure(f"totals at t = {summary.time:g}", drift, at_most=1e-12)
+
+
+def duct(directory: Path) -> Iterator[Measure]:
+    """The shock should stay plane, at x = 10 + 8 t. Plain HLLC shows that the test can tell."""
+    for name, keys in (("default", {}), ("hllc", {"hydro/riemann": "hllc"})):
+        final = run_example("duct", keys, directory).results.final
+        rho = final.uniform("rho")
+        spread = float((np.ptp(rho, axis=1) / rho.mean(axis=1)).max())
+        label = f"{name}: spread of density across the duct"
+        if keys:
+            yield Measure(label, spread, at_least=0.2)
+            continue
+        yield Measure(label, spread, at_most=0.01)
+        front = np.sum(rho.mean(axis=1) > 4.6) - (10 + 8 * final.time)
+        yield Measure("default: error in the shock's place, in cells", abs(front), at_most=1)

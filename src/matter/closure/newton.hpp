@@ -66,27 +66,72 @@ TUMULT_INLINE double first_guess(Cell& cell, IdSet members, const Conditions& gi
   return warm ? t : max(t + excess / capacity, 0.1 * t);
 }
 
-// A material's state at the common temperature. RhoU finds it by way of the material's own energy.
-// Returns false if the density had to be brought back to where the model is stable.
-template <bool by_energy, class Cell>
-TUMULT_INLINE bool evaluate(Cell& cell, int i, double t, double tolerance, Thermo& state) {
+// A material's state at a temperature. Returns false if the density had to be brought back to where
+// the model is stable.
+template <class Cell>
+TUMULT_INLINE bool evaluate(Cell& cell, int i, double t, Thermo& state) {
   const Eos& eos = cell.eos(i);
   double& rho = cell.density(i);
-  double own = by_energy ? eos.temperature(rho, cell.energy(i), cell.lookup(i)) : t;
-  bool settled = abs(own - t) <= tolerance * t;
-  if (!(own > 0.5 * t && own < 2 * t)) own = t;
-  state = eos.at(rho, own, cell.lookup(i));
-  for (int tries = 0; state.dp_drho < 0 && eos.normal_density() > 0 && tries < 8; ++tries) {
+  state = eos.at(rho, t, cell.lookup(i));
+  int tries = 0;
+  for (; state.dp_drho < 0 && eos.normal_density() > 0 && tries < 8; ++tries) {
     rho = 0.5 * (rho + eos.normal_density());
-    state = eos.at(rho, own, cell.lookup(i));
-    settled = false;
+    state = eos.at(rho, t, cell.lookup(i));
   }
-  state.pressure += state.dp_dt * (t - own);
-  state.energy += state.de_dt * (t - own);
-  return settled && state.dp_drho >= 0;
+  return tries == 0 && state.dp_drho >= 0;
 }
 
-template <bool by_energy, class Cell>
+// The N + 1 unknowns of RhoT: the densities, and one temperature.
+struct DensitiesAndTemperature {
+  template <class Cell>
+  TUMULT_INLINE static void start(Cell& /*cell*/, IdSet /*members*/, double /*t*/) {}
+
+  // Fills the states at the temperature t. Returns whether they are fit to be the solution.
+  template <class Cell>
+  TUMULT_INLINE static bool linearise(Cell& cell, IdSet members, double /*tolerance*/, double& t,
+                                      Thermo* states) {
+    bool settled = true;
+    for (const int i : members) settled = evaluate(cell, i, t, states[i]) && settled;
+    return settled;
+  }
+};
+
+// The 2N unknowns of RhoU: each material's density and energy. They give each a temperature of its
+// own, and N - 1 of the equations ask those to agree. The Jacobian has a block for each material,
+// so a step eliminates those equations: it carries each material's tangent to the mean temperature.
+struct DensitiesAndEnergies {
+  // A material with an energy of exactly 0 has no guess.
+  template <class Cell>
+  TUMULT_INLINE static void start(Cell& cell, IdSet members, double t) {
+    for (const int i : members) {
+      if (cell.energy(i) == 0)
+        cell.energy(i) = cell.eos(i).at(cell.density(i), t, cell.lookup(i)).energy;
+    }
+  }
+
+  template <class Cell>
+  TUMULT_INLINE static bool linearise(Cell& cell, IdSet members, double tolerance, double& t,
+                                      Thermo* states) {
+    double own[most_mixed], heat = 0, capacity = 0;
+    bool settled = true;
+    for (const int i : members) {
+      const double found = cell.eos(i).temperature(cell.density(i), cell.energy(i), cell.lookup(i));
+      own[i] = min(max(found, 0.5 * t), 2 * t);  // the bound on a step
+      settled = evaluate(cell, i, own[i], states[i]) && own[i] == found && settled;
+      heat += cell.mass(i) * states[i].de_dt * own[i];
+      capacity += cell.mass(i) * states[i].de_dt;
+    }
+    t = heat / capacity;
+    for (const int i : members) {
+      settled = settled && abs(t - own[i]) <= tolerance * t;
+      states[i].pressure += states[i].dp_dt * (t - own[i]);
+      states[i].energy += states[i].de_dt * (t - own[i]);
+    }
+    return settled;
+  }
+};
+
+template <class Unknowns, class Cell>
 TUMULT_INLINE Equilibrium solve_by_newton(Cell& cell, IdSet members, const Conditions& given,
                                           const PteParams& params) {
   constexpr double noise = 64 * rounding_error;
@@ -95,15 +140,15 @@ TUMULT_INLINE Equilibrium solve_by_newton(Cell& cell, IdSet members, const Condi
   Equilibrium result{given.pressure,
                      max(first_guess(cell, members, given), params.least_temperature)};
   double &p = result.pressure, &t = result.temperature;
+  Unknowns::start(cell, members, t);
   Thermo states[most_mixed];
   Isotherm isotherms[most_mixed];
   // Beyond this many steps, bracketing is the quicker way.
   const int most = min(min(params.iterations_per_material, 20) * members.size(), 40);
   while (!result.converged && result.iterations++ < most) {
-    bool settled = true;
+    bool settled = Unknowns::linearise(cell, members, tolerance_t, t, states);
     Response response;
     for (const int i : members) {
-      settled = evaluate<by_energy>(cell, i, t, tolerance_t, states[i]) && settled;
       isotherms[i] = {cell.mass(i) / cell.density(i), stiffness_of(states[i], t), 0};
       response.add(states[i], cell.mass(i), isotherms[i].fraction, isotherms[i].stiffness);
     }
@@ -151,14 +196,14 @@ TUMULT_INLINE Equilibrium solve_by_newton(Cell& cell, IdSet members, const Condi
 template <class Cell>
 TUMULT_INLINE Equilibrium solve_rho_t(Cell& cell, IdSet members, const Conditions& given,
                                       const PteParams& params) {
-  return detail::solve_by_newton<false>(cell, members, given, params);
+  return detail::solve_by_newton<detail::DensitiesAndTemperature>(cell, members, given, params);
 }
 
 // Given the volume and energy. The unknowns are each material's density and energy.
 template <class Cell>
 TUMULT_INLINE Equilibrium solve_rho_u(Cell& cell, IdSet members, const Conditions& given,
                                       const PteParams& params) {
-  return detail::solve_by_newton<true>(cell, members, given, params);
+  return detail::solve_by_newton<detail::DensitiesAndEnergies>(cell, members, given, params);
 }
 
 }  // namespace tumult

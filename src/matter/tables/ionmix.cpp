@@ -3,12 +3,16 @@
 
 #include <cmath>
 
+#include "base/constants.hpp"
 #include "matter/tables/formats.hpp"
 
 namespace tumult {
 namespace {
 
-constexpr double erg_per_joule = 1e7, atomic_mass_unit = 1.660538921e-24, boltzmann = 1.3806488e-16;
+using cgs::atomic_mass_unit;
+using cgs::boltzmann;
+
+constexpr double erg_per_joule = 1e7;
 constexpr std::size_t width = 12;
 
 std::vector<double> after_colon(TableText& text, const char* what) {

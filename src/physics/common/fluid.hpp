@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/arithmetic.hpp"
 #include "physics/common/closure_interface.hpp"
 #include "physics/common/state_layout.hpp"
 
@@ -103,7 +104,7 @@ struct Motion {
 };
 
 TUMULT_INLINE Motion motion_of(Real density, const Real3& momentum, Real total_energy) {
-  const Real inverse = 1 / density;
+  const Real inverse = reciprocal(density);
   return {inverse * momentum, total_energy - 0.5_r * dot(inverse * momentum, momentum), inverse};
 }
 

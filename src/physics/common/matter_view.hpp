@@ -10,12 +10,21 @@
 
 namespace tumult {
 
+// A grey absorption that tells a wall from the rest by its density.
+struct PrescribedOpacity {
+  double kappa = 0, wall_kappa = 0, wall_density = 0;  // cm^2/g, and g/cm^3
+
+  TUMULT_INLINE double coefficient(double density) const {
+    return density * (abs(density - wall_density) < 1e-6 * wall_density ? wall_kappa : kappa);
+  }
+};
+
 // What a problem generator says of radiation.
 struct ProblemRadiation {
   std::optional<double> temperature = 0;  // at the start; if none, the matter's
   std::function<double(bool inner, const Position&)> wall_temperature{};
-  std::array<bool, 2> held_sides{};  // of x1, which have that temperature
-  bool is_pipe = false;              // which has opacities of its own
+  std::array<bool, 2> held_sides{};            // of x1, which have that temperature
+  std::optional<PrescribedOpacity> opacity{};  // in place of the materials'
 };
 
 // What the materials provide.
@@ -32,8 +41,9 @@ struct Optics {
 struct OpacityLimits {
   double least_density = 0, most_density = infinity, least_temperature = 0,
          most_temperature = infinity;
-  double dilution = 0;  // the weight of the opacity at a material's partial density
-  enum Source { materials, none, pipe } source = materials;
+  double dilution = 0;      // the weight of the opacity at a material's partial density
+  bool prescribed = false;  // then only the next counts
+  PrescribedOpacity given{};
 };
 
 // For each volume of the cell.

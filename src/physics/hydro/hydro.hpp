@@ -6,7 +6,7 @@
 
 namespace tumult {
 
-// Requires the Fluid, and follows every package that adds a rider to it.
+// Requires the Fluid.
 void register_hydro(Reader& reader, Registry& registry);
 
 }  // namespace tumult

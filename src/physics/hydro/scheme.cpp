@@ -48,6 +48,7 @@ StageArguments Scheme::stage_arguments(const Pass& pass) const {
           .in = {mesh, fluid_, stage.in},
           .info = mesh.info().device(),
           .method = params_.method,
+          .specialised = specialised_,
           .falls = gravity.acceleration != 0,
           .kick = kick,
           .thresholds = {static_cast<Real>(params_.mass_frac_thresh),
@@ -67,7 +68,7 @@ StageArguments Scheme::stage_arguments(const Pass& pass) const {
 
 void Scheme::solve_faces(const Pass& pass, const FaceTarget& target) const {
   const auto solve = params_.method.reach() == 2 ? tumult::solve_faces<2> : tumult::solve_faces<3>;
-  solve(stage_arguments(pass), target, pass.mesh, specialised_);
+  solve(stage_arguments(pass), target, pass.mesh);
 }
 
 void Scheme::advance(const Pass& pass, const Partition& blocks) const {

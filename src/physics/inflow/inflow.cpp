@@ -167,7 +167,7 @@ void register_inflow(Reader& reader, Registry& registry) {
     } catch (const InputError& error) {
       reader.error(block, "", error.what());
     }
-    registry.hooks.entering[side] = fluid.materials[keys.matid].ids();
+    registry.hooks.inflow_ids[side] = fluid.materials[keys.matid].ids();
   }
   registry.hooks.boundaries["inflow"] = [sides](const BoundaryWork& work) {
     sides[work.side]->fill(work);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/constants.hpp"
 #include "base/exact_sum.hpp"
 #include "mesh/block_data.hpp"
 #include "mesh/indicators.hpp"
@@ -119,7 +120,8 @@ void describe(Registry& registry, const Fluid& fluid) {
   // yt assumes one ideal gas. Where that is true, these make its temperature and sound speed right.
   const Gas* gas = fluid.materials.eos(0).ideal_gas();
   if (fluid.materials.ids() != 1 || gas == nullptr || fluid.materials.ionized()) return;
-  constexpr double boltzmann_over_hydrogen_mass = 1.3806488e-16 / (1.007947 * 1.660538921e-24);
+  constexpr double boltzmann_over_hydrogen_mass =
+      cgs::boltzmann / (1.007947 * cgs::atomic_mass_unit);
   registry.numbers["Hydro/AdiabaticIndex"] = {gas->gamma};
   registry.numbers["Hydro/mu"] = {boltzmann_over_hydrogen_mass / ((gas->gamma - 1) * gas->cv)};
 }

@@ -100,18 +100,18 @@ struct ApplyStress : Flow {
     const int power = geometry.radial.power;
     const double scale = dt / geometry.volume(at);
     for (int c = 0; c < 4; ++c) {
-      double gain = 0;
+      double increment = 0;
       for (int axis = 0; axis < shape.dimensions; ++axis) {
         const bool swirl = axis == 0 && c < 3 && c >= 3 - power;
         const double lever = swirl ? 0.5 / (geometry.radial.first + (at.x + 0.5)) : 0;
         const Int3 next = at + unit(axis);
-        gain += (1 - lever) * geometry.area(axis, at) * fluxes(b).element(axis)(at, c) -
-                (1 + lever) * geometry.area(axis, next) * fluxes(b).element(axis)(next, c);
+        increment += (1 - lever) * geometry.area(axis, at) * fluxes(b).element(axis)(at, c) -
+                     (1 + lever) * geometry.area(axis, next) * fluxes(b).element(axis)(next, c);
       }
       if (c == 0 && power > 0)
-        gain -= (geometry.area(0, at + unit(0)) - geometry.area(0, at)) *
-                traction(gradient_in(b, at), shear(b, at), 2).z;
-      (c < 3 ? out.momentum(b)(at, c) : out.energy(b)(at)) += static_cast<Real>(scale * gain);
+        increment -= (geometry.area(0, at + unit(0)) - geometry.area(0, at)) *
+                     traction(gradient_in(b, at), shear(b, at), 2).z;
+      (c < 3 ? out.momentum(b)(at, c) : out.energy(b)(at)) += static_cast<Real>(scale * increment);
     }
   }
 

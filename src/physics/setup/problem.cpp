@@ -66,9 +66,10 @@ void fill_blocks(Mesh& mesh, const Fluid& fluid, const Problem& problem, BlockRa
 
 }  // namespace
 
-BlockState::BlockState(const Fluid& of, const Fields& fields, int cell_count) : cells(cell_count) {
+BlockState::BlockState(const Fluid& of, const Fields& fields, int cell_count, Extent extent)
+    : cells(cell_count) {
   for (const StateLayout::Declared& variable : of.state.variables()) {
-    if (!variable.conserved() && variable.role != Role::fraction) continue;
+    if (extent == unclosed && !variable.conserved() && variable.role != Role::fraction) continue;
     const FieldSpec& spec = fields[variable.field];
     variables.push_back({&variable, spec.components, spec.has(flag::sparse),
                          std::vector<std::vector<double>>(fields.ids(variable.field))});

@@ -10,12 +10,13 @@ namespace tumult {
 
 // The state of one block's cells. All starts at zero.
 struct BlockState {
-  BlockState(const Fluid& of, const Fields& fields, int cell_count);
+  // A closed state also has what the closure would find, as means over the volume of each cell.
+  enum Extent { unclosed, closed };
+  BlockState(const Fluid& of, const Fields& fields, int cell_count, Extent extent = unclosed);
 
   // By component and then cell, with x fastest. It is empty for an id that is not in `ids`.
   const std::vector<double>& values(Field field, int id = 0) const;
 
-  // A variable that set-up fills. The closure finds the rest.
   struct Given {
     const StateLayout::Declared* declared;
     int components;

@@ -54,11 +54,11 @@ struct Profile {
 
 }  // namespace
 
-std::optional<UserClass> read_profile(Reader& reader, const std::string& block) try {
+std::optional<UserClass> read_profile(Reader& reader, const std::string& block, bool needed) try {
   const ProfileKeys keys = reader.read(schema, block);
   if (!keys.profile)
     reader.ignore(block, {"profile_along", "profile_origin"}, "there is no profile");
-  if (!keys.profile || reader.resumed()) return std::nullopt;
+  if (!keys.profile || !needed) return std::nullopt;
   if (keys.origin.size() != 3) throw InputError("profile_origin needs 3 components");
   const bool radial = keys.along.ends_with("radius");
   const auto uses = [&](const char* axis) {

@@ -10,6 +10,6 @@ namespace tumult {
 
 // Each column after the first acts as a method of that name would. Nothing if the block has no
 // profile.
-std::optional<UserClass> read_profile(Reader& reader, const std::string& block);
+std::optional<UserClass> read_profile(Reader& reader, const std::string& block, bool needed);
 
 }  // namespace tumult

@@ -37,9 +37,11 @@ std::array<bool, 2> held_sides(const MeshSpec& mesh) {
   return {mesh.boundaries[0] == "ic", mesh.boundaries[1] == "ic"};
 }
 
-void check_sides(Reader& reader, const MeshSpec& mesh) {
+// These problems have a boundary of their own, which is called `ic` or `user`.
+void check_sides(Reader& reader, MeshSpec& mesh) {
+  std::ranges::replace(mesh.boundaries, std::string("user"), std::string("ic"));
   if (std::ranges::count(std::span(mesh.boundaries).subspan(2), "ic") > 0)
-    reader.error("parthenon/mesh", "", "only ix1_bc and ox1_bc can be ic");
+    reader.error("parthenon/mesh", "", "only ix1_bc and ox1_bc can be ic or user");
 }
 
 }  // namespace
@@ -79,7 +81,9 @@ Problem read_pipe(Reader& reader, Registry& registry) {
   const auto wall = [](bool inner, const Position& x) {
     return inner && std::abs(x.y) <= 0.5 ? hot_pipe : cold_pipe;
   };
-  registry.require<Optics>().problem = {cold_pipe, wall, held_sides(registry.mesh_spec), true};
+  registry.require<Optics>().problem = {
+      cold_pipe, wall, held_sides(registry.mesh_spec),
+      PrescribedOpacity{.kappa = 20, .wall_kappa = 200, .wall_density = 10}};
   std::ranges::replace(registry.mesh_spec.boundaries, std::string("ic"), std::string("outflow"));
   return read_regions(reader, registry);
 }

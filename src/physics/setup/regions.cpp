@@ -53,6 +53,11 @@ struct Region {
   RegionState state;
 };
 
+// A resumed run needs it only where a boundary holds it.
+bool needs_initial_state(const Reader& reader, const MeshSpec& mesh) {
+  return !reader.resumed() || std::ranges::count(mesh.boundaries, "user") > 0;
+}
+
 std::optional<UserClass> load_class(Reader& reader, const Registry& registry,
                                     const std::string& block) {
   const ClassKeys keys = reader.read(class_schema, block);
@@ -60,7 +65,7 @@ std::optional<UserClass> load_class(Reader& reader, const Registry& registry,
   try {
     if (!keys.name) throw InputError("needs the name of a class");
     const ClassRequest request = request_class(reader, *keys.file, *keys.name);
-    if (reader.resumed()) return std::nullopt;
+    if (!needs_initial_state(reader, registry.mesh_spec)) return std::nullopt;
     if (!registry.load_class) throw InputError("a Python class needs the tumult command");
     return registry.load_class(request);
   } catch (const InputError& error) {
@@ -78,12 +83,13 @@ Region read_region(Reader& reader, Registry& registry, const std::string& block,
           reader.read(class_schema, block)
               .prefer_python_init.value_or(
                   reader.read(class_schema, defaults_block).prefer_python_init.value_or(false)),
-      .unknown = reader.resumed()};
-  for (const std::optional<UserClass>& source : {read_profile(reader, block), own, usual}) {
+      .unknown = !needs_initial_state(reader, registry.mesh_spec)};
+  for (const std::optional<UserClass>& source :
+       {read_profile(reader, block, !methods.unknown), own, usual}) {
     if (source) methods.classes.push_back(*source);
   }
   const Mask mask = read_mask(reader, block);
-  if (!mask.inside && !reader.resumed() && !reader.has_errors_in(block) &&
+  if (!mask.inside && !methods.unknown && !reader.has_errors_in(block) &&
       !(script && script->has("mask")))
     reader.error(block, "mask_type", "needs a Python class with a method mask(self, pos)");
   reader.ignore(block, {"vz", "label"}, "it has no meaning here");

@@ -5,6 +5,7 @@
 #include "physics/setup/plasma_problems.hpp"
 #include "physics/setup/radiation_problems.hpp"
 #include "physics/setup/regions.hpp"
+#include "physics/setup/user_boundary.hpp"
 
 namespace tumult {
 namespace {
@@ -40,10 +41,11 @@ const Schema<SetupKeys> schema{
 void register_setup(Reader& reader, Registry& registry) {
   const auto generator = generators.find(reader.read(schema).problem);
   if (generator == generators.end()) return;
-  registry.generate = [&fluid = registry.require<Fluid>(),
-                       problem = generator->second(reader, registry)](Mesh& mesh, Tree tree) {
+  const Problem problem = generator->second(reader, registry);
+  registry.generate = [&fluid = registry.require<Fluid>(), problem](Mesh& mesh, Tree tree) {
     generate(mesh, std::move(tree), fluid, problem);
   };
+  hold_initial_state(registry, problem);
 }
 
 }  // namespace tumult

@@ -54,7 +54,7 @@ struct Heat {
 
   TUMULT_INLINE void operator()(const Loop<no_ghost>::Range& cells, int b) const {
     const FluidBlock fluid = state(b);
-    for (const int id : fluid.ids - (fluid.ids - heated)) {
+    for (const int id : fluid.ids& heated) {
       const BlockView mass = fluid.mass(id);
       inner(cells, [&](auto at) { fluid.energy(at) += per_gram * mass(at); });
     }

@@ -14,6 +14,12 @@ using AllLoops = testing::Types<Loop<unconstrained, Order::bvoi>, Loop<unconstra
                                 Loop<mixed_centring>, Loop<single_block | no_ghost>>;
 TYPED_TEST_SUITE(Loops, AllLoops);
 
+TEST(IndexSpace, CountsItsPointsWithoutGaps) {
+  for (const Box& box : test_boxes) {
+    for (int n = 0; n < box.size(); ++n) EXPECT_EQ(IndexSpace{.box = box}.dense_index(box.point(n)), n);
+  }
+}
+
 template <class L>
 void add_input(const IndexSpace& space, GridView in, GridView out) {
   L::outer(

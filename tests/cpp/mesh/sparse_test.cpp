@@ -15,6 +15,31 @@ Fields two_materials() {
   return fields;
 }
 
+TEST(HeldBy, GivesAFieldOnlyToSomeBlocksAndZerosToTheirGhosts) {
+  Fields fields = two_materials();
+  const Field extra = fields.add({.name = "extra",
+                                  .flags = flag::independent | flag::fill_ghost,
+                                  .held_by = {IdSet::only(1)}});
+  const MeshSpec spec = Case{"line", {4, 1, 1}, {4, 1, 1}, 2, 0, "PPOOOO"}.spec();
+  const IdSet without = IdSet::only(0), with = IdSet::first(2);
+  Sandbox box(spec, fields, Tree(spec), {without, with, with, without});
+  Mesh& mesh = box.mesh;
+  for (int b = 0; b < mesh.blocks(); ++b)
+    upload(mesh, {extra}, {b, 1}, spec.shape.entire(), std::vector<Real>(8, 1));
+  mesh.touch();
+  mesh.fill_ghosts();
+  const std::vector<std::vector<Real>> expected{
+      std::vector<Real>(8, -1), {0, 0, 1, 1, 1, 1, 1, 1}, {1, 1, 1, 1, 1, 1, 0, 0}, std::vector<Real>(8, -1)};
+  for (int b = 0; b < mesh.blocks(); ++b)
+    EXPECT_EQ(download(mesh, {extra}, {b, 1}, spec.shape.entire(), -1), expected[mesh.first_id() + b]);
+}
+
+TEST(Fields, AnIntensiveFieldCannotHaveFluxes) {
+  Fields fields;
+  EXPECT_THROW(fields.add({.name = "t", .flags = flag::independent | flag::intensive | flag::with_fluxes}),
+               std::logic_error);
+}
+
 // One stage of the fastest spreading that is allowed: to every cell that shares a face.
 void spread(Mesh& mesh) {
   mesh.fill_ghosts();

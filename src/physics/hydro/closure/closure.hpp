@@ -1,7 +1,7 @@
 // Closing the cells that a stage or a split step has left, and checking them.
 #pragma once
 
-#include "physics/common/closure.hpp"
+#include "physics/common/closure_view.hpp"
 #include "physics/hydro/report.hpp"
 
 namespace tumult {

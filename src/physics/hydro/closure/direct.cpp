@@ -1,6 +1,7 @@
 // Closing the cells that need no iteration. The model of a material is resolved once for a range,
 // so the loops over its cells have no dispatch.
 #include "matter/closure/close.hpp"
+#include "physics/common/closure.hpp"
 #include "physics/hydro/closure/closure.hpp"
 
 namespace tumult {

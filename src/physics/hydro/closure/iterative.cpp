@@ -2,6 +2,7 @@
 // and those of one material that is too cold, broken or of a costly model.
 #include "matter/closure/close.hpp"
 #include "matter/closure/one_pressure.hpp"
+#include "physics/common/closure.hpp"
 #include "physics/hydro/closure/closure.hpp"
 
 namespace tumult {

@@ -1,3 +1,4 @@
+#include "physics/common/closure.hpp"
 #include "physics/hydro/closure/closure.hpp"
 
 namespace tumult {

@@ -9,82 +9,53 @@ namespace tumult {
 struct CellRules {
   Real order;  // 1, or 0 where the reconstruction is constant
   Real steepest;
-  Balance low, high;
 };
 
-// Scratch cannot hold a number of materials that is known only at run time. It keeps a pair of
-// numbers for the first two, and the rest are reconstructed again.
-template <class Line>
-class FirstTwo {
- public:
-  TUMULT_INLINE FirstTwo(const Line& line, IdSet ids)
-      : ids_(ids), first_(scratch<Edges>(line.all())), second_(scratch<Edges>(line.all())) {}
-
-  TUMULT_INLINE bool has(int id) const { return (ids_ & IdSet::first(id)).size() < 2; }
-
-  // use(scratch), if the material is one of them.
-  template <class Use>
-  TUMULT_INLINE void with(int id, const Use& use) {
-    if (id == ids_.front()) {
-      use(first_);
-    } else if (has(id)) {
-      use(second_);
-    }
-  }
-
- private:
-  IdSet ids_;
-  LineScratch<Edges, Line> first_, second_;
-};
-
-inline constexpr ScratchNeed fraction_scratch{.values = reals_in<CellRules, Portion, Edges>,
-                                              .own = reals_in<CellRules>};
+inline constexpr ScratchNeed fraction_scratch{
+    .values = reals_in<CellRules, BothFaces<Balance>, Portion> + 4 * reals_in<Edges>,
+    .own = reals_in<CellRules, BothFaces<Balance>>};
 
 // It has one material in hand at a time.
+//
+// Scratch cannot hold a number of materials that is known only at run time. So each of the first
+// three keeps a slot, with the edges of its fraction. The rest share a spare one, and are
+// reconstructed again.
 template <class Line>
 class Fractions {
   using Method = ReconOfReach<Line::reach>;
 
  public:
-  // Leaves the unbalanced edges of the first two materials in `kept`.
   TUMULT_INLINE Fractions(const Line& line, const StageArguments& given,
-                          const MixedCells<Line>& cells, FirstTwo<Line>& kept)
+                          const MixedCells<Line>& cells)
       : line_(line),
         given_(given),
         cells_(cells),
+        ids_(cells.fluid().ids),
         rules_(own_scratch<CellRules>(line.all())),
+        balance_(own_scratch<BothFaces<Balance>>(line.all())),
         portion_(scratch<Portion>(line.all())),
-        faces_(scratch<Edges>(line.all())) {
-    set_orders();
-    if (cells.fluid().ids.size() == 1) return;
-    for (const int id : cells.fluid().ids) {
-      take_portions(id);
-      find_edges(id);
-      kept.with(id, [&](auto& edges) {
-        sweep(line.sloped(), [&](auto at) { edges.set(at, faces_(at)); });
-      });
-      change_balance([](const Balance& balance, Real edge) { return balance.with(edge); });
-    }
-    change_balance([](const Balance& balance, Real /*edge*/) { return balance.factors(); });
+        first_(scratch<Edges>(line.all())),
+        second_(scratch<Edges>(line.all())),
+        third_(scratch<Edges>(line.all())),
+        spare_(scratch<Edges>(line.all())),
+        in_hand_(spare_.view()) {
+    prepare();
   }
 
-  // Takes a material in hand. `kept` may still hold its unbalanced edges.
-  TUMULT_INLINE void take(int id, FirstTwo<Line>* kept = nullptr) {
+  TUMULT_INLINE bool keeps_slot(int id) const { return rank(id) < 3; }
+  TUMULT_INLINE auto slot(int id) {
+    const int n = rank(id);
+    return n == 0   ? first_.view()
+           : n == 1 ? second_.view()
+           : n == 2 ? third_.view()
+                    : spare_.view();
+  }
+
+  // Takes a material in hand. The caller says whether the slots still hold the edges.
+  TUMULT_APART void take(int id, bool slots_hold) {
     take_portions(id);
-    if (cells_.fluid().ids.size() == 1)
-      return sweep(line_.sloped(), [&](auto at) { faces_.set(at, {1, 1}); });
-    if (kept != nullptr && kept->has(id)) {
-      kept->with(id, [&](auto& edges) {
-        sweep(line_.sloped(), [&](auto at) { faces_.set(at, edges(at)); });
-      });
-    } else {
-      find_edges(id);
-    }
-    sweep(line_.sloped(), [&](auto at) {
-      const Real f = portion_(at).fraction;
-      faces_.set(at, {f + rules_(at).low.applied(faces_(at).low),
-                      f + rules_(at).high.applied(faces_(at).high)});
-    });
+    in_hand_ = slots_hold ? slot(id) : spare_.view();
+    if (!slots_hold || !keeps_slot(id)) find_edges(id);
   }
 
   template <class Index>
@@ -93,7 +64,9 @@ class Fractions {
   }
   template <class Index>
   TUMULT_INLINE Edges on_faces(const Index& at) const {
-    return faces_(at);
+    const Real f = portion_(at).fraction;
+    const Edges edges = in_hand_(at);
+    return {f + balance_(at).low.applied(edges.low), f + balance_(at).high.applied(edges.high)};
   }
   template <class Index>
   TUMULT_INLINE Real order(const Index& at) const {
@@ -101,17 +74,33 @@ class Fractions {
   }
 
  private:
-  TUMULT_INLINE void set_orders() {
+  TUMULT_INLINE int rank(int id) const { return (ids_ & IdSet::first(id)).size(); }
+
+  TUMULT_APART void prepare() {
+    set_rules();
+    for (const int id : ids_) {
+      if (ids_.size() > 1) take_portions(id);
+      in_hand_ = slot(id);
+      find_edges(id);
+      if (ids_.size() == 1) return;
+      sweep(line_.sloped(), [&](auto at) {
+        const Edges edges = in_hand_(at);
+        balance_.set(at, {balance_(at).low.with(edges.low), balance_(at).high.with(edges.high)});
+      });
+    }
+    sweep(line_.sloped(), [&](auto at) {
+      balance_.set(at, {balance_(at).low.factors(), balance_(at).high.factors()});
+    });
+  }
+
+  TUMULT_INLINE void set_rules() {
     const int b = cells_.fluid().block;
     const Real3 step_over_width = given_.step_over_width(b);
     const Real order = given_.method.recon == Recon::constant ? 0 : 1;
-    if (cells_.fluid().ids.size() == 1) {
-      sweep(line_.sloped(), [&](auto at) { rules_.set(at, {order, 0, {}, {}}); });
-    } else {
-      sweep(line_.sloped(), [&](auto at) {
-        rules_.set(at, {order, steepest_fraction(cells_.velocity(at), step_over_width), {}, {}});
-      });
-    }
+    sweep(line_.sloped(), [&](auto at) {
+      rules_.set(at, {order, steepest_fraction(cells_.velocity(at), step_over_width)});
+      balance_.set(at, {});
+    });
     if (!given_.is_troubled(b)) return;
     const BlockView troubled = given_.troubled(b);
     inner_where(
@@ -122,22 +111,22 @@ class Fractions {
         [&](auto at) { rules_.set(at, {}); });
   }
 
-  TUMULT_INLINE void take_portions(int id) {
+  TUMULT_APART void take_portions(int id) {
     line_.barrier();
     cells_.portions(id, [&](auto at, const Portion& portion) { portion_.set(at, portion); });
     line_.barrier();
   }
 
-  // Leaves them in `faces_`.
-  TUMULT_INLINE void find_edges(int id) {
+  TUMULT_APART void find_edges(int id) {
+    if (ids_.size() == 1) return sweep(line_.sloped(), [&](auto at) { in_hand_.set(at, {}); });
     const Real wanted = given_.method.fraction_recon == Recon::constant ? 0 : 1;
     const auto edges =
         reconstruct(line_, Method(given_.method.fraction_recon), sharp,
                     steps_of<Line>([this](auto at) { return portion_(at).fraction; }));
     sweep(line_.sloped(), [&](auto at) {
       const Edges found = edges(at);
-      faces_.set(at, bounded_fraction({wanted * found.low, wanted * found.high},
-                                      portion_(at).fraction, rules_(at).steepest));
+      in_hand_.set(at, bounded_fraction({wanted * found.low, wanted * found.high},
+                                        portion_(at).fraction, rules_(at).steepest));
     });
     if (given_.method.thinc_steepness > 0) sharpen(id);
   }
@@ -165,27 +154,21 @@ class Fractions {
       const Real steepness =
           given_.method.thinc_steepness *
           squareness(given_.in, cells_.fluid().block, id, at.ijk, given_.shape.used());
-      faces_.set(at,
-                 bounded_fraction(edges_thinc(down(at), down(Line::above(at)), steepness + 0.01_r),
-                                  portion_(at).fraction, rules_(at).steepest));
-    });
-  }
-
-  template <class Change>
-  TUMULT_INLINE void change_balance(const Change& change) {
-    sweep(line_.sloped(), [&](auto at) {
-      const CellRules rules = rules_(at);
-      rules_.set(at, {rules.order, rules.steepest, change(rules.low, faces_(at).low),
-                      change(rules.high, faces_(at).high)});
+      in_hand_.set(
+          at, bounded_fraction(edges_thinc(down(at), down(Line::above(at)), steepness + 0.01_r),
+                               portion_(at).fraction, rules_(at).steepest));
     });
   }
 
   Line line_;
   const StageArguments& given_;
   const MixedCells<Line>& cells_;
+  IdSet ids_;
   OwnLineScratch<CellRules, Line> rules_;
+  OwnLineScratch<BothFaces<Balance>, Line> balance_;
   LineScratch<Portion, Line> portion_;
-  LineScratch<Edges, Line> faces_;
+  LineScratch<Edges, Line> first_, second_, third_, spare_;
+  decltype(spare_.view()) in_hand_;  // the slot with that material's edges
 };
 
 }  // namespace tumult

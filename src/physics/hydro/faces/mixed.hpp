@@ -11,10 +11,10 @@ namespace tumult {
 // fits in the room of the fluxes, which come later.
 template <int reach>
 constexpr ScratchNeed mixed_scratch() {
-  constexpr int passing = reals_in<GasShare, Edges>;
+  constexpr int passing = reals_in<GasShare>;
   constexpr int own = mixed_cell_scratch.own + fraction_scratch.own + reals_in<FaceState> + passing;
   constexpr int values = mixed_cell_scratch.values + fraction_scratch.values +
-                         reals_in<Edges, Edges, Real, FaceState, FaceState> + passing +
+                         reals_in<Real, FaceState, FaceState> + passing +
                          edge_scratch<ReconOfReach<reach>>(3);
   return {.values = values, .halo = reach, .own = own};
 }
@@ -28,15 +28,14 @@ class MixedFaces {
   TUMULT_INLINE MixedFaces(const Line& line, const StageArguments& given, int b, IdSet ids)
       : line_(line),
         given_(given),
-        cells_(line, given.in, b, ids),
-        kept_(line, ids),
-        fractions_(line, given, cells_, kept_),
+        cells_(line, given.in, b, ids, given.hydrostatic.acts_along(axis)),
+        fractions_(line, given, cells_),
         transport_(scratch<Real>(line.all())) {}
 
   // Calls use(states, fluxes) with the fluxes of momentum and energy, in scratch of type Flux.
   template <class Flux, class Use>
   TUMULT_INLINE void solve(const Use& use) {
-    const MixedStates<Line> states(line_, given_, cells_, fractions_, kept_);
+    const MixedStates<Line> states(line_, given_, cells_, fractions_);
     auto fluxes = scratch<Flux>(line_.all());
     solve_riemann(states, [&](auto at, const FaceFlux& flux) {
       transport_.set(at, flux.transport);
@@ -52,16 +51,18 @@ class MixedFaces {
   }
 
   template <class Fluxes>
-  TUMULT_INLINE void carry_mass(int id, Fluxes& fluxes) {
-    if (kept_.has(id)) return kept_.with(id, [&](const auto& masses) { carry(masses, fluxes); });
-    fractions_.take(id);
-    carry_own([this](auto at) { return fractions_.portion(at).density; }, true, fluxes);
+  TUMULT_APART void carry_mass(int id, Fluxes& fluxes) {
+    if (fractions_.keeps_slot(id)) return carry(fractions_.slot(id), fluxes);
+    fractions_.take(id, false);
+    carry_own<true>([this](auto at) { return fractions_.portion(at).density; }, fluxes);
   }
 
   template <class Fluxes>
   TUMULT_INLINE void carry_volume(int id, Fluxes& fluxes) {
-    fractions_.take(id);
-    carry([&](auto at) { return fractions_.on_faces(at); }, fluxes);
+    fractions_.take(id, false);
+    auto volumes = scratch<Edges>(line_.all());
+    sweep(line_.sloped(), [&](auto at) { volumes.set(at, fractions_.on_faces(at)); });
+    carry(volumes, fluxes);
   }
 
   // Of a sparse field that holds each material's part of something.
@@ -72,14 +73,14 @@ class MixedFaces {
     line_.barrier();
     sweep(line_.faces(), [&](auto at) { fluxes.set(at, 0); });
     for (const int id : cells_.fluid().ids) {
-      fractions_.take(id);
+      fractions_.take(id, false);
       const BlockView part = given_.view(parts, given_.stage.in, cells_.fluid().block, id);
       inner(line_.all(), [&](auto at) {
         const Real f = fractions_.portion(at).fraction, value = part(at) / f;
         own.set(at, f > 0 ? value : 0);
       });
       line_.barrier();
-      carry_own([&](auto at) { return own(at); }, false, one);
+      carry_own<false>([&](auto at) { return own(at); }, one);
       sweep(line_.faces(), [&](auto at) { fluxes.set(at, fluxes(at) + one(at)); });
     }
   }
@@ -121,7 +122,7 @@ class MixedFaces {
 
   // Of any advected field.
   template <class Fluxes>
-  TUMULT_INLINE void carry_advected(const StateVariable& variable, Fluxes& fluxes) {
+  TUMULT_APART void carry_advected(const StateVariable& variable, Fluxes& fluxes) {
     if (variable.parts != Field{}) return carry_parts(variable.parts, fluxes);
     line_.barrier();
     const Real volume = variable.carrier.empty() ? 1 : 0;
@@ -147,8 +148,8 @@ class MixedFaces {
   }
 
   // Of something that has own(at) for each volume of the material in hand.
-  template <class Own, class Fluxes>
-  TUMULT_INLINE void carry_own(const Own& own, bool positive, Fluxes& fluxes) const {
+  template <bool never_negative, class Own, class Fluxes>
+  TUMULT_INLINE void carry_own(const Own& own, Fluxes& fluxes) const {
     auto amounts = scratch<Edges>(line_.all());
     const auto edges = reconstruct(line_, method(), cautious, steps_of<Line>(own, [this](auto at) {
                                      return fractions_.portion(at).fraction;
@@ -156,7 +157,7 @@ class MixedFaces {
     sweep(line_.sloped(), [&](auto at) {
       const Edges f = fractions_.on_faces(at), found = edges(at),
                   any{fractions_.order(at) * found.low, fractions_.order(at) * found.high},
-                  change = positive ? kept_positive<Line::reach>(any, own(at)) : any;
+                  change = never_negative ? kept_positive<Line::reach>(any, own(at)) : any;
       amounts.set(at, {f.low * (own(at) + change.low), f.high * (own(at) + change.high)});
     });
     carry(amounts, fluxes);
@@ -182,7 +183,7 @@ class MixedFaces {
   }
 
   template <class Sink>
-  TUMULT_INLINE void solve_riemann(const MixedStates<Line>& states, const Sink& sink) const {
+  TUMULT_APART void solve_riemann(const MixedStates<Line>& states, const Sink& sink) const {
     const Riemann solver = given_.method.riemann;
     if (solver == Riemann::stable_hllc || solver == Riemann::hllc) {
       const Shocks<Line> shocks(line_, given_.in, cells_.fluid().block, given_.shape.used(),
@@ -219,7 +220,6 @@ class MixedFaces {
   Line line_;
   const StageArguments& given_;
   MixedCells<Line> cells_;
-  FirstTwo<Line> kept_;
   Fractions<Line> fractions_;
   LineScratch<Real, Line> transport_;
 };

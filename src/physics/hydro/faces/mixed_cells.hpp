@@ -18,21 +18,24 @@ inline constexpr ScratchNeed mixed_cell_scratch{.values = reals_in<MixedCell, Re
 template <class Line>
 class MixedCells {
  public:
-  // `ids` may leave out those of the block that the line lacks.
-  TUMULT_INLINE MixedCells(const Line& line, const ClosureView& view, int b, IdSet ids)
+  // `ids` may leave out those of the block that the line lacks. A lone gas gets its pressure only
+  // if that is wanted.
+  TUMULT_APART MixedCells(const Line& line, const ClosureView& view, int b, IdSet ids,
+                          bool wants_pressure)
       : line_(line),
         view_(view),
         fluid_(view.fluid(b).only(ids)),
         cells_(own_scratch<MixedCell>(line.all())),
         velocity_(scratch<Real3>(line.all())) {
-    auto density = own_scratch<Real>(line.all());
-    sum_masses(line.all(), fluid_, density);
-    inner(line.all(), [&](auto at) {
-      const Motion motion = motion_of(density(at), fluid_.momentum.vector(at), fluid_.energy(at));
-      velocity_.set(at, motion.velocity);
-      cells_.set(at, {{motion.internal_energy, 0, 0, 0}, density(at), 0});
-    });
-    if (!gas_ids().empty()) close_gases();
+    if (ids.size() == 1 && !wants_pressure) {
+      close(fluid_.mass(ids.front()), [](auto /*at*/, Real u) { return GasMixture{u, 0, 0, 0}; });
+    } else {
+      auto sums = own_scratch<GasSums>(line.all());
+      auto density = own_scratch<Real>(line.all());
+      sum_gases(line.all(), fluid_.only(gas_ids()), view.gases, sums);
+      sum_masses(line.all(), fluid_, density);
+      close(density, [&](auto at, Real u) { return GasMixture::close(sums(at), u); });
+    }
     if (has_stored()) read_stored();
   }
 
@@ -66,34 +69,37 @@ class MixedCells {
     } else {
       const BlockView fraction = view_.fraction(fluid_.block, id),
                       energy = view_.energy(fluid_.block, id);
-      const bool is_gas = view_.inline_ids.has(id);
+      const auto stored = [&](auto at) {
+        const Real m = mass(at), f = stored_fraction(fraction(at), m, cells_(at).density);
+        const Real inverse = reciprocal(max(f, real_tiny)), u = energy(at) * inverse;
+        return Portion{f, f > 0 ? m * inverse : 0,
+                       f == 1  ? cells_(at).gases.energy
+                       : f > 0 ? u
+                               : 0};
+      };
+      if (!view_.inline_ids.has(id))
+        return inner(line_.all(), [&](auto at) { use(at, stored(at)); });
+      // Beside other materials, a gas has the energy that gives it the cell's pressure.
       inner(line_.all(), [&](auto at) {
         const MixedCell cell = cells_(at);
-        const Real m = mass(at), f = stored_fraction(fraction(at), m, cell.density);
-        const Real inverse = 1 / max(f, real_tiny), rho = m * inverse, u = energy(at) * inverse;
-        // A gas has the energy that gives it the cell's pressure.
-        const Real gas_u = max(cell.gases.pressure, 0.0_r) * own.inverse_gruneisen;
-        const Real own_u = is_gas ? gas_u : f == 1 ? cell.gases.energy : u;
-        const Portion among_gases = cell.gases.portion(own, m);
-        const bool closed_here = both(is_gas, cell.stiffness == 0), present = f > 0;
-        use(at, Portion{closed_here ? among_gases.fraction : f,
-                        closed_here ? among_gases.density
-                        : present   ? rho
-                                    : 0,
-                        closed_here ? among_gases.energy
-                        : present   ? own_u
-                                    : 0});
+        const Portion beside = stored(at), among = cell.gases.portion(own, mass(at));
+        const Real u = max(cell.gases.pressure, 0.0_r) * own.inverse_gruneisen;
+        const bool gases_only = cell.stiffness == 0;
+        use(at,
+            Portion{gases_only ? among.fraction : beside.fraction,
+                    gases_only ? among.density : beside.density, gases_only ? among.energy : u});
       });
     }
   }
 
  private:
-  TUMULT_INLINE void close_gases() {
-    auto sums = own_scratch<GasSums>(line_.all());
-    sum_gases(line_.all(), fluid_.only(gas_ids()), view_.gases, sums);
-    sweep(line_.all(), [&](auto at) {
-      const MixedCell cell = cells_(at);
-      cells_.set(at, {GasMixture::close(sums(at), cell.gases.energy), cell.density, 0});
+  template <class Density, class Gases>
+  TUMULT_INLINE void close(const Density& density, const Gases& gases) {
+    const BlockView momentum = fluid_.momentum, energy = fluid_.energy;
+    inner(line_.all(), [&](auto at) {
+      const Motion motion = motion_of(density(at), momentum.vector(at), energy(at));
+      velocity_.set(at, motion.velocity);
+      cells_.set(at, {gases(at, motion.internal_energy), density(at), 0});
     });
   }
 

@@ -22,29 +22,30 @@ class MixedStates {
   using Method = ReconOfReach<Line::reach>;
 
  public:
-  // Replaces the edges in `kept` with the masses on the faces.
-  TUMULT_INLINE MixedStates(const Line& line, const StageArguments& given,
-                            const MixedCells<Line>& cells, Fractions<Line>& fractions,
-                            FirstTwo<Line>& kept)
+  // Leaves each material's masses on the faces in its slot.
+  TUMULT_APART MixedStates(const Line& line, const StageArguments& given,
+                           const MixedCells<Line>& cells, Fractions<Line>& fractions)
       : line_(line),
         method_(given.method.recon),
         cells_(cells),
         fractions_(fractions),
-        low_(own_scratch<FaceState>(line.all())),
-        high_(scratch<FaceState>(line.all())) {
+        low_(own_scratch<Bulk>(line.all())),
+        high_(scratch<Bulk>(line.all())),
+        low_velocity_(own_scratch<Real3>(line.all())),
+        high_velocity_(scratch<Real3>(line.all())) {
     line.barrier();
     set_velocities();
     {
       auto gases = own_scratch<GasShare>(line.all());
       if (cells.has_stored()) sweep(line.all(), [&](auto at) { gases.set(at, {}); });
       for (const int id : cells.fluid().ids) {
-        fractions.take(id, &kept);
-        add_material(id, kept);
+        fractions.take(id, true);
         if (cells.has_stored() && cells.gas_ids().has(id)) add_share(cells.gas(id), gases);
+        add_material(id, fractions.slot(id));
       }
       if (cells.has_stored()) add_stored_matter(gases);
     }
-    if (given.hydrostatic.acceleration != 0 && given.hydrostatic.axis == Line::axis)
+    if (given.hydrostatic.acts_along(Line::axis))
       balance_pressure(given.hydrostatic, given.info[cells.fluid().block].geometry);
     line.barrier();
     if (given.method.low_mach) shrink_jumps();
@@ -52,11 +53,11 @@ class MixedStates {
 
   template <class Index>
   TUMULT_INLINE FaceState low(const Index& at) const {
-    return low_(at);
+    return {low_(at), low_velocity_(at)};
   }
   template <class Index>
   TUMULT_INLINE FaceState high(const Index& at) const {
-    return high_(at);
+    return {high_(at), high_velocity_(at)};
   }
   template <class Index>
   TUMULT_INLINE Real3 velocity(const Index& at) const {
@@ -71,8 +72,8 @@ class MixedStates {
 
   template <class Index>
   TUMULT_INLINE void add(const Index& at, const Bulk& low, const Bulk& high) {
-    low_.set(at, {low_(at).bulk + low, low_(at).velocity});
-    high_.set(at, {high_(at).bulk + high, high_(at).velocity});
+    low_.set(at, low_(at) + low);
+    high_.set(at, high_(at) + high);
   }
 
   TUMULT_INLINE void set_velocities() {
@@ -81,36 +82,35 @@ class MixedStates {
                                                                          velocity_at);
     sweep(line_.sloped(), [&](auto at) {
       const BothFaces<Real3> v = velocities(at, fractions_.order(at));
-      low_.set(at, {{}, v.low});
-      high_.set(at, {{}, v.high});
+      low_velocity_.set(at, v.low);
+      high_velocity_.set(at, v.high);
+      low_.set(at, {});
+      high_.set(at, {});
     });
   }
 
-  TUMULT_INLINE void add_material(int id, FirstTwo<Line>& kept) {
+  template <class Slot>
+  TUMULT_INLINE void add_material(int id, Slot masses) {
     const auto own = [&](auto member) {
       return reconstruct(
           line_, method_, cautious,
           steps_of<Line>([this, member](auto at) { return member(fractions_.portion(at)); },
                          [this](auto at) { return fractions_.portion(at).fraction; }));
     };
-    auto masses = own_scratch<Edges>(line_.all());
     const auto densities = own([](const Portion& portion) { return portion.density; });
     const auto energies = own([](const Portion& portion) { return portion.energy; });
     const IdealGas gas = cells_.gas(id);
-    const bool is_gas = cells_.gas_ids().has(id);
+    const Real signed_energy = cells_.gas_ids().has(id) ? 0 : real_max;  // so never too small
     sweep(line_.sloped(), [&](auto at) {
       const Portion cell = fractions_.portion(at);
-      const Edges f = fractions_.on_faces(at), any_u = at_order(at, energies(at)),
-                  positive_u = kept_positive<Line::reach>(any_u, cell.energy),
-                  u{is_gas ? positive_u.low : any_u.low, is_gas ? positive_u.high : any_u.high},
+      const Edges f = fractions_.on_faces(at),
+                  u = kept_positive<Line::reach>(at_order(at, energies(at)),
+                                                 max(cell.energy, signed_energy)),
                   rho = kept_positive<Line::reach>(at_order(at, densities(at)), cell.density);
       const Bulk low = bulk_of(gas, {f.low, cell.density + rho.low, cell.energy + u.low}),
                  high = bulk_of(gas, {f.high, cell.density + rho.high, cell.energy + u.high});
       add(at, low, high);
       masses.set(at, {low.density, high.density});
-    });
-    kept.with(id, [&](auto& kept_masses) {
-      sweep(line_.sloped(), [&](auto at) { kept_masses.set(at, masses(at)); });
     });
   }
 
@@ -181,21 +181,21 @@ class MixedStates {
       const Column cell = column(at);
       const Edges departure = departures(at),
                   p = at_order(at, {departure.low - cell.weight, departure.high + cell.weight});
-      FaceState low = low_(at), high = high_(at);
-      low.bulk.pressure = cell.pressure + p.low;
-      high.bulk.pressure = cell.pressure + p.high;
-      low_.set(at, low);
-      high_.set(at, high);
+      Bulk on_low = low_(at), on_high = high_(at);
+      on_low.pressure = cell.pressure + p.low;
+      on_high.pressure = cell.pressure + p.high;
+      low_.set(at, on_low);
+      high_.set(at, on_high);
     });
   }
 
   // Each of these states belongs to one face.
   TUMULT_INLINE void shrink_jumps() {
     sweep(line_.faces(), [&](auto at) {
-      const FaceState left = high_(Line::below(at)), right = low_(at);
+      const FaceState left = high(Line::below(at)), right = low(at);
       const Real3 excess = low_mach_excess(left, right);
-      high_.set(Line::below(at), {left.bulk, left.velocity + excess});
-      low_.set(at, {right.bulk, right.velocity - excess});
+      high_velocity_.set(Line::below(at), left.velocity + excess);
+      low_velocity_.set(at, right.velocity - excess);
     });
     line_.barrier();
   }
@@ -204,8 +204,10 @@ class MixedStates {
   Method method_;
   const MixedCells<Line>& cells_;
   const Fractions<Line>& fractions_;
-  OwnLineScratch<FaceState, Line> low_;
-  LineScratch<FaceState, Line> high_;
+  OwnLineScratch<Bulk, Line> low_;
+  LineScratch<Bulk, Line> high_;
+  OwnLineScratch<Real3, Line> low_velocity_;
+  LineScratch<Real3, Line> high_velocity_;
 };
 
 }  // namespace tumult

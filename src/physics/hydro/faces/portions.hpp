@@ -47,12 +47,17 @@ class FaceVelocities {
         y_(reconstruct(line, method, sharp, Component{velocity, 1})),
         z_(reconstruct(line, method, sharp, Component{velocity, 2})) {}
 
+  template <class Index>
+  TUMULT_INLINE BothFaces<Real3> changes(const Index& at) const {
+    const Edges x = x_(at), y = y_(at), z = z_(at);
+    return {{x.low, y.low, z.low}, {x.high, y.high, z.high}};
+  }
+
   // `order` is 1, or 0 for first order.
   template <class Index>
   TUMULT_INLINE BothFaces<Real3> operator()(const Index& at, Real order = 1) const {
-    const Edges x = x_(at), y = y_(at), z = z_(at);
-    return {velocity_(at) + order * Real3{x.low, y.low, z.low},
-            velocity_(at) + order * Real3{x.high, y.high, z.high}};
+    const BothFaces<Real3> change = changes(at);
+    return {velocity_(at) + order * change.low, velocity_(at) + order * change.high};
   }
 
  private:

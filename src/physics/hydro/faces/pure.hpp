@@ -15,14 +15,26 @@ struct GasState {
 template <bool stored>
 using PureState = std::conditional_t<stored, FaceState, GasState>;
 
+// A line keeps each cell's state and the change to its high face. The change to its low face is the
+// opposite, unless the method is a wide one.
 template <bool stored, class Method>
-inline constexpr ScratchNeed pure_scratch{.values = 3 * reals_in<PureState<stored>>,
-                                          .halo = Method::reach,
-                                          .own = reals_in<PureState<stored>>};
+inline constexpr ScratchNeed pure_scratch{
+    .values = Method::reach * reals_in<PureState<stored>> + (Method::reach == 2 ? 1 : 0),
+    .halo = Method::reach,
+    .own = Method::reach == 2 ? 1 : reals_in<PureState<stored>>};
+
+// What Shocks needs to know of such a line.
+template <bool stored>
+TUMULT_INLINE auto stiffness_of(const ClosureView& view, int b) {
+  return [closed = stored ? view.state(b) : BlockView{}](auto at) {
+    return stored ? closed(at, ClosedFields::modulus) : 0;
+  };
+}
 
 template <bool stored, class Line>
 class PureFaces {
   using State = PureState<stored>;
+  using LowChange = std::conditional_t<Line::reach == 2, Real, State>;  // the first is not used
 
  public:
   template <class Method>
@@ -30,7 +42,7 @@ class PureFaces {
                           int id)
       : gas_(view.gases[id]),
         cells_(scratch<State>(line.all())),
-        low_(own_scratch<State>(line.all())),
+        low_(own_scratch<LowChange>(line.all())),
         high_(scratch<State>(line.all())) {
     const FluidBlock fluid = view.fluid(b);
     const BlockView mass = fluid.mass(id), closed = stored ? view.state(b) : BlockView{};
@@ -48,11 +60,15 @@ class PureFaces {
 
   template <class Index>
   TUMULT_INLINE FaceState low(const Index& at) const {
-    return unpacked(low_(at));
+    if constexpr (Line::reach == 2) {
+      return on_face(cells_(at), -1, high_(at));
+    } else {
+      return on_face(cells_(at), 1, low_(at));
+    }
   }
   template <class Index>
   TUMULT_INLINE FaceState high(const Index& at) const {
-    return unpacked(high_(at));
+    return on_face(cells_(at), 1, high_(at));
   }
   template <class Index>
   TUMULT_INLINE Real3 velocity(const Index& at) const {
@@ -77,6 +93,14 @@ class PureFaces {
     }
   }
 
+  TUMULT_INLINE FaceState on_face(const State& mean, Real sign, const State& by) const {
+    const FaceState cell = unpacked(mean), change = unpacked(by);
+    const Bulk& more = change.bulk;
+    return unpacked(packed({cell.bulk + Bulk{sign * more.density, sign * more.energy,
+                                             sign * more.pressure, sign * more.modulus},
+                            cell.velocity + sign * change.velocity}));
+  }
+
   template <class Method>
   TUMULT_INLINE void reconstruct_faces(const Line& line, const Method& method) {
     const auto edges_of = [&](auto member) {
@@ -96,9 +120,10 @@ class PureFaces {
                                : kept_positive<Line::reach>(energies(at), cell.energy),
                     p = pressures(at),
                     modulus = kept_positive<Line::reach>(moduli(at), cell.modulus);
-        const BothFaces<Real3> v = velocities(at);
-        low_.set(at, packed({cell + Bulk{rho.low, u.low, p.low, modulus.low}, v.low}));
-        high_.set(at, packed({cell + Bulk{rho.high, u.high, p.high, modulus.high}, v.high}));
+        const BothFaces<Real3> v = velocities.changes(at);
+        if constexpr (Line::reach > 2)
+          low_.set(at, packed({{rho.low, u.low, p.low, modulus.low}, v.low}));
+        high_.set(at, packed({{rho.high, u.high, p.high, modulus.high}, v.high}));
       });
     };
     if constexpr (stored) {
@@ -113,7 +138,7 @@ class PureFaces {
 
   IdealGas gas_;
   LineScratch<State, Line> cells_;
-  OwnLineScratch<State, Line> low_;
+  OwnLineScratch<LowChange, Line> low_;
   LineScratch<State, Line> high_;
 };
 

@@ -36,23 +36,24 @@ TUMULT_INLINE Edges edges_weno5(const Differences& d) {
              above = roughness(d.up - d.far_up, 3 * d.up - d.far_up);
   const Real tau = abs(below - above), guard = 1e-6_r * tau + real_tiny;
   const auto weight = [&](Real own) {
-    const Real ratio = tau / (own + guard);
+    const Real ratio = tau * reciprocal(own + guard);
     return 1 + ratio * ratio;
   };
   const Real b = weight(below), m = weight(middle), a = weight(above);
   const auto sum = [m](Real behind, Real ahead) {
     return 0.1_r * behind + 0.6_r * m + 0.3_r * ahead;
   };
-  const auto change = [&](const Differences& e, Real behind, Real ahead) {
-    return (0.1_r * behind * (5 * e.down - 2 * e.far_down) + 0.6_r * m * (e.down + 2 * e.up) +
-            0.3_r * ahead * (4 * e.up - e.far_up)) /
-           (6 * sum(behind, ahead));
+  const auto weighted = [&](const Differences& e, Real behind, Real ahead) {
+    return 0.1_r * behind * (5 * e.down - 2 * e.far_down) + 0.6_r * m * (e.down + 2 * e.up) +
+           0.3_r * ahead * (4 * e.up - e.far_up);
   };
-  const Real product = (a * b) * m;
-  const Real trust = 6 * product / ((sum(b, a) + sum(a, b)) * (a * b + (a + b) * m));
+  const Real low_sum = sum(a, b), high_sum = sum(b, a),
+             inverse = reciprocal(6 * (low_sum * high_sum));
+  const Real low = weighted(d.reversed(), a, b) * (inverse * high_sum),
+             high = weighted(d, b, a) * (inverse * low_sum);
+  const Real trust = 6 * ((a * b) * m) * reciprocal((low_sum + high_sum) * (a * b + (a + b) * m));
   const Real line = half_slope(d.down, d.up, 2);
-  return {-(line + trust * (change(d.reversed(), a, b) - line)),
-          line + trust * (change(d, b, a) - line)};
+  return {-(line + trust * (low - line)), line + trust * (high - line)};
 }
 
 // Suresh and Huynh (1997), with alpha = 4.

@@ -1,6 +1,7 @@
 // The limited slope of a cell, and the bounds on what any reconstruction gives its faces.
 #pragma once
 
+#include "base/arithmetic.hpp"
 #include "base/vec3.hpp"
 
 namespace tumult {
@@ -35,7 +36,7 @@ TUMULT_INLINE Edges kept_positive(const Edges& edges, Real mean) {
 // and the cell could lose more in a step than it holds.
 TUMULT_INLINE Real steepest_fraction(const Real3& velocity, const Real3& step_over_width) {
   const Real courant = dot({abs(velocity.x), abs(velocity.y), abs(velocity.z)}, step_over_width);
-  return max(0.9_r / max(courant, 0.25_r) - 0.9_r, 0.0_r);
+  return max(0.9_r * reciprocal(max(courant, 0.25_r)) - 0.9_r, 0.0_r);
 }
 
 TUMULT_INLINE Edges bounded_fraction(const Edges& edges, Real fraction, Real steepest) {
@@ -52,7 +53,7 @@ struct Balance {
   }
   // From the two sums, the factors that `applied` needs.
   TUMULT_INLINE Balance factors() const {
-    const Real ratio = min(gains, losses) / max(max(gains, losses), real_tiny);
+    const Real ratio = min(gains, losses) * reciprocal(max(max(gains, losses), real_tiny));
     return {gains > losses ? ratio : 1, losses > gains ? ratio : 1};
   }
   TUMULT_INLINE Real applied(Real change) const { return change * (change > 0 ? gains : losses); }

@@ -1,6 +1,7 @@
 // The Riemann problem of the mixture.
 #pragma once
 
+#include "base/arithmetic.hpp"
 #include "base/vec3.hpp"
 
 namespace tumult {
@@ -19,6 +20,10 @@ struct FaceState {
   Bulk bulk;
   Real3 velocity;
 };
+
+TUMULT_INLINE Real sound_speed(const FaceState& s) {
+  return square_root(s.bulk.modulus * reciprocal(s.bulk.density));
+}
 
 struct FaceFlux {
   Real transport;  // times anything per volume on the upwind side, the flux of that; its sign tells
@@ -45,11 +50,10 @@ template <int axis>
 TUMULT_INLINE FaceFlux flux_hllc(const FaceState& l, const FaceState& r,
                                  const Damping& damping = {}) {
   const Real u_l = l.velocity[axis], u_r = r.velocity[axis];
-  const Real c_l = sqrt(l.bulk.modulus / l.bulk.density),
-             c_r = sqrt(r.bulk.modulus / r.bulk.density);
+  const Real c_l = sound_speed(l), c_r = sound_speed(r);
   const Real s_l = min(u_l - c_l, u_r - c_r), s_r = max(u_l + c_l, u_r + c_r);
   const Real m_l = l.bulk.density * (s_l - u_l), m_r = r.bulk.density * (s_r - u_r);
-  const Real half_jump = 0.5_r * (m_l + m_r), inverse = 1 / (m_r - m_l);
+  const Real half_jump = 0.5_r * (m_l + m_r), inverse = reciprocal(m_r - m_l);
   const Real drop = l.bulk.pressure - r.bulk.pressure, parting = u_r - u_l;
   const Real contact =
       0.5_r * (u_l + u_r) + (damping.pressure * drop + half_jump * parting) * inverse;
@@ -69,7 +73,7 @@ TUMULT_INLINE FaceFlux flux_hllc(const FaceState& l, const FaceState& r,
   // The state on the face: the star state, or the upwind one if the flow is supersonic.
   const bool supersonic = upwind(s_l, -s_r) >= 0;
   const Real u_face = supersonic ? u : contact, p_face = supersonic ? p : star;
-  const Real ratio = supersonic ? 0 : contact / (s - contact), work = p_face * u_face;
+  const Real ratio = supersonic ? 0 : contact * reciprocal(s - contact), work = p_face * u_face;
   const Real transport = supersonic ? u : ratio * (s - u);
   const Real mass = transport * density;
   v[axis] = u_face;

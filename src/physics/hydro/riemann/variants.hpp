@@ -5,8 +5,6 @@
 
 namespace tumult {
 
-TUMULT_INLINE Real sound_speed(const FaceState& s) { return sqrt(s.bulk.modulus / s.bulk.density); }
-
 TUMULT_INLINE Real total_energy(const FaceState& s) {
   return s.bulk.energy + 0.5_r * s.bulk.density * dot(s.velocity, s.velocity);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "physics/hydro/faces/mixed.hpp"
+#include "physics/hydro/faces/pure.hpp"
 #include "physics/hydro/stage/launch.hpp"
 #include "physics/hydro/stage/mixed_finish.hpp"
 
@@ -42,6 +43,45 @@ struct MixedStage : StageArguments {
           [&](auto at) { add(at, dt_over_width * (fluxes(at) - fluxes(Line::above(at)))); });
   }
 
+  // Whether even the materials that a line lacks have increments to set.
+  template <int axis>
+  TUMULT_INLINE bool all_change(int b) const {
+    return axis == 0 || (info[b].surroundings.finer_sides >> 2 * axis & 3) != 0;
+  }
+
+  template <class Line, class Fluxes>
+  TUMULT_APART void add_fluxes(const Line& line, int b, int id, Fluxes& fluxes,
+                               const FieldView& corrected, const FieldView& output) const {
+    on_coarse_sides(line, *this, b,
+                    [&](auto at, Int3 face) { fluxes.set(at, corrected(b, id)(face)); });
+    add_divergence<false>(
+        line, b, fluxes, [](auto /*at*/) { return 1.0_r; }, output(b, id));
+  }
+
+  // Most lines of a mixed block hold one material.
+  template <bool stored, class Line, class Increments>
+  TUMULT_APART void add_one_material(const Line& line, int b, int held,
+                                     Increments& increments) const {
+    auto masses = scratch<Real>(line.all());
+    {
+      const Shocks<Line> shocks(line, in, b, shape.used(), cures_shocks(),
+                                stiffness_of<stored>(in, b));
+      const PureFaces<stored, Line> faces(line, ReconOfReach<reach>(method.recon), in, b, held);
+      auto fluxes = scratch<Conserved<Real>>(line.all());
+      shocks.solve(line, faces, [&](auto at, const FaceFlux& flux) {
+        masses.set(at, flux.mass);
+        fluxes.set(at, {0, flux.momentum, flux.energy});
+      });
+      add_inflow<Masses>(line, *this, b, faces, fluxes, increments);
+    }
+    add_fluxes(line, b, held, masses, sides.mass, out.mass);
+    for (const int id : all_change<Line::axis>(b) ? in.fluid.ids[b] - IdSet::only(held) : IdSet{}) {
+      line.barrier();
+      sweep(line.faces(), [&](auto at) { masses.set(at, 0); });
+      add_fluxes(line, b, id, masses, sides.mass, out.mass);
+    }
+  }
+
   // The increments of masses, volumes and advected fields are summed in their output arrays.
   template <int axis, class Range, class Increments>
   TUMULT_INLINE void add_axis(const Range& cells, int b, bool /*with_shocks*/,
@@ -49,6 +89,13 @@ struct MixedStage : StageArguments {
     using Along = Line<axis, reach, 1, Range>;
     const Along line{cells};
     const IdSet present = ids_on(line.all(), in.fluid(b));
+    if constexpr (reach == 2) {
+      if (specialised && present.size() == 1 && !evolves_fractions && !is_troubled(b)) {
+        return in.inline_ids.has(present.front())
+                   ? add_one_material<false>(line, b, present.front(), increments)
+                   : add_one_material<true>(line, b, present.front(), increments);
+      }
+    }
     MixedFaces<Along> faces(line, *this, b, present);
     faces.template solve<Conserved<Real>>([&](const auto& states, auto& fluxes) {
       add_inflow<Masses>(line, *this, b, states, fluxes, increments);
@@ -56,13 +103,9 @@ struct MixedStage : StageArguments {
 
     auto fluxes = scratch<Real>(line.all());
     const auto add = [&](const FieldView& corrected, const FieldView& output, int id) {
-      on_coarse_sides(line, *this, b,
-                      [&](auto at, Int3 face) { fluxes.set(at, corrected(b, id)(face)); });
-      add_divergence<false>(
-          line, b, fluxes, [](auto /*at*/) { return 1.0_r; }, output(b, id));
+      add_fluxes(line, b, id, fluxes, corrected, output);
     };
-    const bool all_change = axis == 0 || (info[b].surroundings.finer_sides >> 2 * axis & 3) != 0;
-    for (const int id : all_change ? in.fluid.ids[b] : present) {
+    for (const int id : all_change<axis>(b) ? in.fluid.ids[b] : present) {
       for (int volume = 0; volume <= (evolves_fractions ? 1 : 0); ++volume) {
         if (!present.has(id)) {
           line.barrier();

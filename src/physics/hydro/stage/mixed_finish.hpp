@@ -36,7 +36,7 @@ class MixedFinish {
         totals_(scratch<Totals>(cells)) {}
 
   template <class Increments>
-  TUMULT_INLINE void run(const Increments& increments) {
+  TUMULT_APART void run(const Increments& increments) {
     advance_masses();
     given_.method.riemann == Riemann::kinematic ? drift(increments) : advance_motion(increments);
     if (given_.evolves_fractions) advance_fractions();
@@ -130,21 +130,20 @@ class MixedFinish {
       const BlockView fraction = evolved ? given_.view(given_.fraction, given_.stage.out, b_, id)
                                  : given_.in.has_portions(b_) ? given_.in.fraction(b_, id)
                                                               : mass_before;  // then it is not used
-      const bool is_gas = given_.in.inline_ids.has(id);
-      const Real gas_constant = given_.in.gases[id].gas_constant, label = static_cast<Real>(id);
+      const Real gas_constant = given_.in.gases[id].gas_constant, label = static_cast<Real>(id),
+                 stored = given_.in.inline_ids.has(id) ? 0 : 1, known = evolved ? 1 : 0;
       inner_tally(cells_, Sum<Tally>(), &given_.traces[id], [&](auto at) {
         const Totals sum = totals_(at);
         const Real m = mass(at), before = mass_before(at), f = fraction(at);
-        const Real stored = m * stored_fraction(f, before, sum.density_before);
-        const bool among_gases = both(is_gas, sum.stored_before == 0), known = before > 0;
-        const PartOf volume{evolved       ? f
-                            : among_gases ? m * gas_constant
-                            : known       ? stored
-                                          : 1,
-                            evolved       ? 1
-                            : among_gases ? sum.gas_constant
-                            : known       ? before
-                                          : 1};
+        const Real estimate = m * stored_fraction(f, before, sum.density_before);
+        const bool among_gases = sum.stored_before + stored == 0;
+        const Real part = among_gases  ? m * gas_constant
+                          : before > 0 ? estimate
+                                       : 1,
+                   whole = among_gases  ? sum.gas_constant
+                           : before > 0 ? before
+                                        : 1;
+        const PartOf volume{known * f + (1 - known) * part, known + (1 - known) * whole};
         const Real trace =
             both(is_trace(least, {m, sum.density}, volume), label != sum.main) ? m : 0;
         mass(at) = m - trace;

@@ -40,7 +40,7 @@ struct PairStage : StageArguments {
 
   template <class Range>
   TUMULT_INLINE bool may_have_shocks(const Range& cells, int b) const {
-    return any_steep(cells, in.fluid.energy(b), shape.used(), [](auto /*at*/) { return 0.0_r; });
+    return any_steep(cells, in.fluid.energy(b), shape.used(), stiffness_of<false>(in, b));
   }
 
   template <int axis, class Range, class Increments>
@@ -48,8 +48,7 @@ struct PairStage : StageArguments {
                               Increments& increments) const {
     using Along = Line<axis, reach, 1, Range>;
     const Along line{cells};
-    const Shocks<Along> shocks(line, in, b, shape.used(), with_shocks,
-                               [](auto /*at*/) { return 0.0_r; });
+    const Shocks<Along> shocks(line, in, b, shape.used(), with_shocks, stiffness_of<false>(in, b));
     auto fluxes = scratch<Conserved<Pair>>(line.all());
     const IdSet present = ids_on(line.all(), in.fluid(b));
     if (present.size() == 1) {
@@ -77,7 +76,8 @@ struct PairStage : StageArguments {
     const MassQuanta quanta(*this, b);
     const TraceThresholds least = thresholds;
     const Real3 inverse_width = info[b].inverse_width;
-    Tally handed = 0, rate = Max<Tally>::identity;
+    auto results = scratch<Conserved<Pair>>(cells);
+    Tally handed = 0;
     inner(cells, [&](auto at) {
       const Conserved<Pair> before = now(at);
       Conserved<Pair> cell =
@@ -92,16 +92,18 @@ struct PairStage : StageArguments {
       cell.mass = {m.first - to_second, m.second + to_second};
       next.set(at, cell);
       if (Range::vectorised || to_second != 0) handed += quanta(at.ijk, to_second);
-
-      const GasCell gases =
-          GasCell::of(first_gas, cell.mass.first).with(second_gas, cell.mass.second);
-      const Motion motion = motion_of(gases.sums.density, cell.momentum, cell.energy);
-      rate = max(rate, cfl_key(is_valid_gas(gases.least_mass, motion), motion,
-                               gases.modulus(motion.internal_energy), inverse_width));
+      results.set(at, cell);
     });
     tally(Sum<Tally>(), &traces[first_id], handed);
     tally(Sum<Tally>(), &traces[second_id], -handed);
-    tally(Max<Tally>(), cfl_rate, rate);
+    inner_tally(cells, Max<Tally>(), cfl_rate, [&](auto at) {
+      const Conserved<Pair> cell = results(at);
+      const GasCell gases =
+          GasCell::of(first_gas, cell.mass.first).with(second_gas, cell.mass.second);
+      const Motion motion = motion_of(gases.sums.density, cell.momentum, cell.energy);
+      return cfl_key(is_valid_gas(gases.least_mass, motion), motion,
+                     gases.modulus(motion.internal_energy), inverse_width);
+    });
   }
 };
 

@@ -19,15 +19,9 @@ struct PureStage : StageArguments {
 
   TUMULT_INLINE bool skips(int b) const { return is_troubled(b); }
 
-  TUMULT_INLINE auto stiffness(int b) const {
-    return [closed = stored ? in.state(b) : BlockView{}](auto at) {
-      return stored ? closed(at, ClosedFields::modulus) : 0;
-    };
-  }
-
   template <class Range>
   TUMULT_INLINE bool may_have_shocks(const Range& cells, int b) const {
-    return any_steep(cells, in.fluid.energy(b), shape.used(), stiffness(b));
+    return any_steep(cells, in.fluid.energy(b), shape.used(), stiffness_of<stored>(in, b));
   }
 
   template <int axis, class Range, class Increments>
@@ -35,7 +29,7 @@ struct PureStage : StageArguments {
                               Increments& increments) const {
     using Along = Line<axis, reach, 1, Range>;
     const Along line{cells};
-    const Shocks<Along> shocks(line, in, b, shape.used(), with_shocks, stiffness(b));
+    const Shocks<Along> shocks(line, in, b, shape.used(), with_shocks, stiffness_of<stored>(in, b));
     const PureFaces<stored, Along> faces(line, Method(method.recon), in, b,
                                          in.fluid.ids[b].front());
     auto fluxes = scratch<Conserved<Real>>(line.all());

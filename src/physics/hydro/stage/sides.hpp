@@ -15,7 +15,6 @@ struct OneFace : StageArguments {
   using Along = Line<axis, reach, 0, SideLoop::Range>;
 
   FaceTarget target;
-  bool specialised;
 
   TUMULT_INLINE bool on_side() const { return target.what == FaceTarget::fine_sides; }
 
@@ -35,7 +34,7 @@ struct OneFace : StageArguments {
 
   TUMULT_INLINE void solve_one_gas(const Along& line, int b, const Int3& place, int gas) const {
     const Shocks<Along> shocks(line, in, b, shape.used(), cures_shocks(),
-                               [](auto /*at*/) { return 0.0_r; });
+                               stiffness_of<false>(in, b));
     const PureFaces<false, Along> faces(line, ReconOfReach<reach>(method.recon), in, b, gas);
     shocks.solve(line, faces, [&](auto /*at*/, const FaceFlux& flux) {
       set_motion(b, place, flux.momentum, flux.energy);
@@ -101,11 +100,10 @@ void solve_axis(const OneFace<axis, reach>& kernel, const Mesh& mesh) {
 }
 
 template <int reach>
-void solve_faces(const StageArguments& arguments, const FaceTarget& target, const Mesh& mesh,
-                 bool specialised) {
-  solve_axis(OneFace<0, reach>{arguments, target, specialised}, mesh);
-  solve_axis(OneFace<1, reach>{arguments, target, specialised}, mesh);
-  solve_axis(OneFace<2, reach>{arguments, target, specialised}, mesh);
+void solve_faces(const StageArguments& arguments, const FaceTarget& target, const Mesh& mesh) {
+  solve_axis(OneFace<0, reach>{arguments, target}, mesh);
+  solve_axis(OneFace<1, reach>{arguments, target}, mesh);
+  solve_axis(OneFace<2, reach>{arguments, target}, mesh);
 }
 
 }  // namespace tumult

@@ -2,6 +2,6 @@
 
 namespace tumult {
 
-template void solve_faces<2>(const StageArguments&, const FaceTarget&, const Mesh&, bool);
+template void solve_faces<2>(const StageArguments&, const FaceTarget&, const Mesh&);
 
 }  // namespace tumult

@@ -19,6 +19,8 @@ struct Hydrostatic {
   int axis;
   double acceleration;         // 0 if there is none
   double low_wall, high_wall;  // along the axis, the mirrors beyond which it points the other way
+
+  TUMULT_INLINE bool acts_along(int along) const { return acceleration != 0 && axis == along; }
 };
 
 struct StageArguments {
@@ -28,6 +30,7 @@ struct StageArguments {
   ClosureView in;
   DeviceSpan<const BlockInfo> info;
   Method method;
+  bool specialised;  // the method has kernels for one material
   bool falls;
   Real3 kick;  // the velocity that gravity adds in the stage
 
@@ -78,9 +81,7 @@ struct FaceTarget {
   FieldView field{};
 };
 
-// `specialised` says whether the kernel for one gas applies.
 template <int reach>
-void solve_faces(const StageArguments& arguments, const FaceTarget& target, const Mesh& mesh,
-                 bool specialised);
+void solve_faces(const StageArguments& arguments, const FaceTarget& target, const Mesh& mesh);
 
 }  // namespace tumult

@@ -87,7 +87,7 @@ struct Ring {
 
   TUMULT_INLINE static Ring of(const Radial& radial, int cell, Real dt_over_width) {
     const double r = radial.first + (cell + 0.5), volume = radial.volume(cell),
-                 inverse = 1 / (volume * r), scale = dt_over_width * (r * inverse);
+                 inverse = reciprocal(volume * r), scale = dt_over_width * (r * inverse);
     return {static_cast<Real>(scale * radial.area(cell)),
             static_cast<Real>(scale * radial.area(cell + 1)), static_cast<Real>(volume * inverse)};
   }
@@ -156,7 +156,7 @@ struct Advance {
   template <class Value>
   TUMULT_INLINE Value operator()(const Value& start, const Value& in, Real density,
                                  Value increment) const {
-    if (falls) {
+    if (Loop<>::Range::vectorised || falls) {  // a SIMD loop would rather add zero than branch
       increment.momentum = increment.momentum + density * kick;
       increment.energy += dot(kick, in.momentum);
     }

@@ -15,9 +15,8 @@ struct CellOpacity {
 
 TUMULT_INLINE CellOpacity opacity_of(const MatterView& matter, const OpacityRules& rules, int b,
                                      const Int3& cell, double t, int g) {
-  if (rules.limits.source != OpacityLimits::materials) {
-    const double rho = rules.limits.source == OpacityLimits::pipe ? matter.density(b, cell) : 0;
-    const double sigma = rho * (abs(rho - 10) < 1e-5 ? 200 : 20);
+  if (rules.limits.prescribed) {
+    const double sigma = rules.limits.given.coefficient(matter.density(b, cell));
     return {sigma, sigma};
   }
   const auto mixed = [&](DeviceSpan<const Opacity> models, Averaging mean) {

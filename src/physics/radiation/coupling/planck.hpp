@@ -1,12 +1,15 @@
 // The energy density of black-body radiation in each photon group.
 #pragma once
 
+#include "base/constants.hpp"
 #include "base/elementary.hpp"
 
 namespace tumult {
 
-inline constexpr double light_speed = 2.99792458e10, radiation_constant = 7.565730853164203e-15;
-inline constexpr double kelvin_per_hertz = 6.62606957e-27 / 1.3806488e-16;
+using cgs::light_speed;
+using cgs::radiation_constant;
+
+inline constexpr double kelvin_per_hertz = cgs::planck / cgs::boltzmann;
 
 // The shares of Planck's spectrum below and above x = h nu / k T, each good to 1e-10 of itself.
 struct PlanckShares {

@@ -304,8 +304,9 @@ double RadiationStep::total(const RadiationWork& work, const Values& values, dou
   return solver_.sum()(work.grid, spare_, {}, spare_, {})[0];
 }
 
-// Only the inertia of the flux can overdraw a cell. So those cells do without it, and in the end
-// all.
+// The flux that a face remembers from the last step can take more energy from a cell than it has;
+// diffusion alone cannot. So the faces of cells with negative energy forget that flux, and the step
+// is solved again. In the last round every face forgets it.
 void RadiationStep::keep_positive(const Mesh& mesh, const RadiationWork& work, double scale,
                                   StepOutcome& outcome) {
   for (int round = 0; round <= local_repairs && outcome.failure.empty(); ++round) {

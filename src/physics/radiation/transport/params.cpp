@@ -347,10 +347,9 @@ RadiationParams read_coupling(Reader& reader, const MethodKeys& method, const Op
       .frequency_scale = units.replaced ? units.h / units.k / kelvin_per_hertz : 1,
       .limits = reader.read(limit_schema)};
   if (!units.replaced) reader.ignore(block, {"c", "arad", "kb", "h"}, "units_override is false");
-  if (!method.coupling || method.fixed_opacity)
-    params.limits.source =
-        method.coupling && optics.problem.is_pipe ? OpacityLimits::pipe : OpacityLimits::none;
-  if (optics.problem.is_pipe && !method.fixed_opacity)
+  params.limits.prescribed = !method.coupling || method.fixed_opacity;
+  if (method.coupling) params.limits.given = optics.problem.opacity.value_or(PrescribedOpacity{});
+  if (optics.problem.opacity && !method.fixed_opacity)
     reader.error(block, "fixed_pgen_opac", "must be true for the problem pipe");
   const std::string start = reader.read(start_schema).state;
   if (start != "thermal")

@@ -1,0 +1,133 @@
+#include "physics/setup/user_boundary.hpp"
+
+#include <algorithm>
+
+#include "exec/loops.hpp"
+
+namespace tumult {
+namespace {
+
+const std::string boundary_name = "user";
+
+// A block's values lie in the order of the variables, their ids and their components.
+struct CopyGhosts {
+  Pack pack;
+  StateVariables variables;
+  IndexSpace ghosts;
+  DeviceSpan<const std::int64_t> starts;  // by block
+  DeviceSpan<Real> values;
+
+  TUMULT_INLINE void operator()(const Loop<no_ghost>::Range& cells, int b) const {
+    const Real* next = &values[starts[b]];
+    for (const StateVariable& variable : variables) {
+      const FieldView& view = pack.view(variable.field);
+      for (const int id : pack.ids_of(view, b)) {
+        const BlockView q = view(b, id);
+        for (int c = 0; c < view.components; ++c, next += ghosts.box.size())
+          inner(cells, [&](auto at) { q(at, c) = next[ghosts.dense_index(at.ijk)]; });
+      }
+    }
+  }
+};
+
+class UserBoundary : public Package {
+ public:
+  UserBoundary(const Fluid& fluid, Problem problem)
+      : Package(passive(Phase::boundaries)), fluid_(fluid), problem_(std::move(problem)) {}
+
+  void state_changed(Mesh& mesh, bool /*edited*/) override {
+    if (sides_.empty() || (mesh_ != nullptr && generation_ == mesh.generation())) return;
+    ranks::together([&] {
+      for (auto& [side, held] : sides_) sample(mesh, side, held);
+    });
+    mesh_ = &mesh;
+    generation_ = mesh.generation();
+    mesh.touch();
+  }
+
+  void add_side(int side) { sides_[side]; }
+
+  void fill(const BoundaryWork& work) const {
+    if (mesh_ == nullptr || generation_ != mesh_->generation() ||
+        std::ranges::count(work.fields.host(), fluid_.mass) == 0)
+      return;
+    const Held& held = sides_.at(work.side);
+    Loop<no_ghost>::outer("user boundary", work.ghosts,
+                          CopyGhosts{work.pack, fluid_.state.all(), work.ghosts,
+                                     held.starts.device(), held.values.span()});
+  }
+
+ private:
+  struct Held {
+    SharedList<std::int64_t> starts;
+    Array<Real> values;
+  };
+
+  void sample(const Mesh& mesh, int side, Held& held) const {
+    std::vector<std::int64_t> starts(mesh.blocks());
+    std::vector<Real> values;
+    for (int b = 0; b < mesh.blocks(); ++b) {
+      starts[b] = std::ssize(values);
+      if (mesh.spec().on_side(mesh.location(b), side)) append_block(mesh, b, side, values);
+    }
+    held.starts.assign(std::move(starts));
+    held.values.assign(values);
+  }
+
+  // Ghosts that also lie beyond another side repeat the nearest that do not.
+  void append_block(const Mesh& mesh, int b, int side, std::vector<Real>& values) const {
+    const Shape& shape = mesh.shape();
+    const Box ghosts = shape.ghosts_beyond(side);
+    Box asked = ghosts;
+    for (int other = 0; other < 2 * shape.dimensions; ++other) {
+      const int axis = other / 2;
+      if (axis == side / 2 || !mesh.spec().on_side(mesh.location(b), other)) continue;
+      (other % 2 == 0 ? asked.lo : asked.hi)[axis] = other % 2 * shape.cells[axis];
+    }
+    Geometry geometry = mesh.info().host()[b].geometry;
+    for (int axis = 0; axis < 3; ++axis) geometry.corner[axis] += asked.lo[axis];
+    geometry.radial = geometry.radial.from(asked.lo.x);
+    BlockState state(fluid_, mesh.fields(), asked.size(), BlockState::closed);
+    problem_.fill({shape.dimensions, asked.extent(), 0}, geometry, state);
+
+    for (const BlockState::Given& variable : state.variables) {
+      for (const int id : mesh.fields()[variable.declared->field].arrays(mesh.ids(b))) {
+        const std::vector<double>& found = variable.by_id[id];
+        for (int c = 0; c < variable.components; ++c) {
+          for_each_point(ghosts, [&](Int3 cell) {
+            for (int axis = 0; axis < 3; ++axis)
+              cell[axis] = std::clamp(cell[axis], asked.lo[axis], asked.hi[axis] - 1);
+            const int n = c * asked.size() + IndexSpace{.box = asked}.dense_index(cell);
+            values.push_back(found.empty() ? 0 : static_cast<Real>(found[n]));
+          });
+        }
+      }
+    }
+  }
+
+  const Fluid& fluid_;
+  Problem problem_;
+  std::map<int, Held> sides_;
+  const Mesh* mesh_ = nullptr;
+  std::int64_t generation_ = 0;  // of the mesh, when the sides were sampled
+};
+
+}  // namespace
+
+// The blocks on such a side hold every material, so that any may enter.
+void hold_initial_state(Registry& registry, Problem problem) {
+  const Fluid& fluid = registry.require<Fluid>();
+  auto package = std::make_unique<UserBoundary>(fluid, std::move(problem));
+  registry.on_build([&registry, &fluid, &boundary = *package] {
+    const auto fill = [&boundary](const BoundaryWork& work) { boundary.fill(work); };
+    if (!registry.hooks.boundaries.try_emplace(boundary_name, fill).second) return;
+    for (int side = 0; side < 2 * registry.mesh_spec.shape.dimensions; ++side) {
+      if (registry.mesh_spec.boundaries[side] != boundary_name) continue;
+      boundary.add_side(side);
+      registry.hooks.inflow_ids[side] = IdSet::first(fluid.materials.ids());
+    }
+  });
+  registry.packages.push_back(std::move(package));
+}
+
+}  // namespace tumult
