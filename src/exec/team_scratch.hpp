@@ -39,6 +39,13 @@ class ScratchView {
     scatter(data_ + places_.offset(at), value, Members());
   }
 
+  // Of the scratch of this type that was taken n places later.
+  TUMULT_INLINE ScratchView later(int n) const {
+    ScratchView view = *this;
+    view.data_ += n * members * points();
+    return view;
+  }
+
   TUMULT_INLINE std::ptrdiff_t points() const { return fixed_points > 0 ? fixed_points : points_; }
 
  private:

@@ -72,7 +72,7 @@ def test_a_step_whose_source_spoils_cells_is_not_accepted(tmp_path):
     keys = (*SOD, *source, f"energy_source0/cumulative_energies={table}", "parthenon/mesh/nx1=100")
     message = run(tmp_path / "run", *keys, "parthenon/time/dt_force=0.004", status=3).stderr
     assert "at cycle 1," in message and "halved 5 times" in message
-    (checkpoint,) = (tmp_path / "run").glob("*.rhdf")
+    checkpoint = re.search(r"checkpoint (\S+rhdf)", message)[1]
     with h5py.File(checkpoint) as file:
         assert 0 < file["c.c.bulk.total_material_energy"][...].max() <= 2.5 + 1e-9
     assert "Resuming" in run(tmp_path / "run", "-r", checkpoint, "parthenon/time/nlim=1").stdout

@@ -11,6 +11,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
+from numpy.testing import assert_allclose
 from solver import (
     BLAST,
     ENVIRONMENT,
@@ -220,27 +221,41 @@ def test_an_override_that_can_apply_does(stopped):
     assert halved == dt / 2
 
 
-@pytest.mark.parametrize("fixture", sorted(FIXTURES.glob("*.rhdf")), ids=lambda path: path.stem)
+def held(checkpoint, table):
+    """The columns of a table of sparse variables, for the masses."""
+    with h5py.File(checkpoint) as file:
+        names = file["SparseInfo"].attrs["SparseFields"]
+        return {n: list(file[table][:, i]) for i, n in enumerate(names) if "c.c.mat.rho" in str(n)}
+
+
+@pytest.mark.parametrize("fixture", sorted(FIXTURES.rglob("*.rhdf")), ids=lambda path: path.stem)
 def test_a_checkpoint_of_every_released_format_opens_whole(fixture, tmp_path):
-    """Each was written at its deck's last cycle, so resuming it only writes it again."""
-    run(tmp_path, "-r", fixture)
+    """Each was written at its deck's last cycle, so resuming it only writes it again.
+
+    They hold the closure of ideal gases too. That is now worked out, and must come out the same.
+    """
+    derived = "c.c.bulk.pressure,c.c.bulk.bulk_modulus,c.c.bulk.temperature,c.c.mat.volume_fraction"
+    snapshot = ("parthenon/output7/file_type=hdf5", f"parthenon/output7/variables={derived}")
+    run(tmp_path, "-r", fixture, *snapshot)
     (again,) = tmp_path.glob("*.rhdf")
     old, new = contents(fixture), contents(again)
-    assert [name for name in old if new.get(name) != old[name]] == []
-    log = run(tmp_path, "-r", fixture, "parthenon/time/nlim=60").stdout
-    assert "Stopped at cycle 60" in log
+    apart = ("closed.state", "closed.fraction", "closed.energy", "Sparse", "dt", "output/")
+    assert [n for n in old if new.get(n) != old[n] and not n.startswith(apart)] == []
+    assert np.frombuffer(new["dt"]) == pytest.approx(np.frombuffer(old["dt"]), rel=1e-14)
+    for table in ("SparseInfo", "SparseDeallocCount"):
+        assert held(again, table) == held(fixture, table) != {}
+    with h5py.File(fixture) as stored, h5py.File(next(tmp_path.glob("*out7*.phdf"))) as found:
+        for c, name in enumerate(derived.split(",")[:3]):
+            assert_allclose(found[name][...].ravel(), stored["closed.state"][:, c].ravel(), rtol=1e-13)
+        fraction = found["c.c.mat.volume_fraction_0"][...]
+        assert_allclose(fraction, stored["closed.fraction_0"][...], rtol=1e-13)
+    cycles = int(ledger(fixture)["clock/cycle"]) + 10
+    log = run(tmp_path, "-r", fixture, f"parthenon/time/nlim={cycles}").stdout
+    assert f"Stopped at cycle {cycles}" in log
 
 
-@pytest.mark.parametrize(
-    "fixture", sorted(FIXTURES.glob("closed/*.rhdf")), ids=lambda path: path.stem
-)
-def test_a_released_checkpoint_with_a_stored_closure_resumes(fixture, tmp_path):
-    """Its blocks of ideal gas have a stored closure too, which they no longer need."""
-    run(tmp_path / "again", "-r", fixture)
-    old, new = contents(fixture), contents(next((tmp_path / "again").glob("*.rhdf")))
-    kept = [name for name in old if not name.startswith(("closed.", "Sparse", "dt"))]
-    assert "c.c.bulk.momentum" in kept and [name for name in kept if new.get(name) != old[name]] == []
-
+@pytest.mark.parametrize("fixture", sorted(FIXTURES.glob("flows/*.rhdf")), ids=lambda path: path.stem)
+def test_a_released_checkpoint_goes_on_as_its_deck_does(fixture, tmp_path):
     # The same deck from its start differs only by what has changed in the scheme.
     finals = []
     for name, start in (("resumed", ("-r", fixture)), ("whole", GENERAL_FLOWS[fixture.stem][:1])):

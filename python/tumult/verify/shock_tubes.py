@@ -103,11 +103,11 @@ def duct(directory: Path) -> Iterator[Measure]:
     for name, keys in (("default", {}), ("hllc", {"hydro/riemann": "hllc"})):
         final = run_example("duct", keys, directory).results.final
         rho = final.uniform("rho")
-        spread = float((np.ptp(rho, axis=1) / rho.mean(axis=1)).max())
+        spread = float((np.ptp(rho, axis=0) / rho.mean(axis=0)).max())
         label = f"{name}: spread of density across the duct"
         if keys:
             yield Measure(label, spread, at_least=0.2)
             continue
         yield Measure(label, spread, at_most=0.01)
-        front = np.sum(rho.mean(axis=1) > 4.6) - (10 + 8 * final.time)
+        front = np.sum(rho.mean(axis=0) > 4.6) - (10 + 8 * final.time)
         yield Measure("default: error in the shock's place, in cells", abs(front), at_most=1)

@@ -116,7 +116,7 @@ struct DensitiesAndEnergies {
     bool settled = true;
     for (const int i : members) {
       const double found = cell.eos(i).temperature(cell.density(i), cell.energy(i), cell.lookup(i));
-      own[i] = min(max(found, 0.5 * t), 2 * t);  // the bound on a step
+      own[i] = found > 0.5 * t && found < 2 * t ? found : t;  // or else the step went too far
       settled = evaluate(cell, i, own[i], states[i]) && own[i] == found && settled;
       heat += cell.mass(i) * states[i].de_dt * own[i];
       capacity += cell.mass(i) * states[i].de_dt;

@@ -36,6 +36,15 @@ TUMULT_INLINE bool apply_floor(const ClosureCall& call, int b, const Int3& cell,
   return true;
 }
 
+template <class Range>
+TUMULT_INLINE void prefetch_fluid(const Range& range, const FluidBlock& fluid) {
+  inner(range, [&](auto at) {
+    for (int c = 0; c < 3; ++c) prefetch(fluid.momentum(at, c));
+    prefetch(fluid.energy(at));
+    for (const int id : fluid.ids) prefetch(fluid.mass(id)(at));
+  });
+}
+
 // Fills the scratch `sums`, of GasSums or GasCell, for the points of the range.
 template <class Range, class Sums>
 TUMULT_INLINE void sum_gases(const Range& range, const FluidBlock& fluid,

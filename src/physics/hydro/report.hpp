@@ -13,6 +13,7 @@ struct StageReport {
   // the CFL number over that rate.
   Tally cfl_rate;
   Tally ignored_rate;             // where a kernel puts its rate if a later one decides
+  Tally any_open;                 // whether some cell was left to be closed by iteration
   Tally floor_energy;             // in quanta
   Tally newly_troubled;           // cells
   Tally counts[counters];         // of the iterative closure

@@ -1,6 +1,13 @@
 #include "physics/hydro/scheme.hpp"
 
 namespace tumult {
+namespace {
+
+FieldView view_if_any(const Mesh& mesh, Field field, Part part) {
+  return field == Field{} ? FieldView{} : mesh.view(field, part);
+}
+
+}  // namespace
 
 void Scheme::build(Registry& registry) {
   const Method& method = params_.method;
@@ -81,11 +88,16 @@ void Scheme::advance(const Pass& pass, const Partition& blocks) const {
   const StageArguments given = stage_arguments(pass);
   const auto space = [&](Kind kind) { return mesh.space(blocks.by_kind[kind]); };
   const bool wide = reach_of(params_.method.recon) == 3;
-  const auto pure = wide ? advance_pure<3> : advance_pure<2>;
   const auto pair = wide ? advance_pair<3> : advance_pair<2>;
   const auto any = params_.method.reach() == 3 ? advance_mixed<3> : advance_mixed<2>;
-  pure(given, space(one_gas), false);
-  pure(given, space(one_stored), true);
+  if (wide) {
+    advance_pure_wide(given, space(one_gas), false);
+    advance_pure_wide(given, space(one_stored), true);
+  } else {
+    advance_one_gas(given, space(one_gas));
+    advance_one_material(given, closure_arguments(pass, Closing::stage, true),
+                         checks_in_stage(pass), space(one_stored));
+  }
   pair(given, space(two_gases));
   any(given, space(mixed), false);
   if (pass.troubled_blocks.data == nullptr) return;
@@ -94,48 +106,51 @@ void Scheme::advance(const Pass& pass, const Partition& blocks) const {
 
 void Scheme::close_stage(const Pass& pass, const Partition& blocks) const {
   if (!checks_in_stage(pass)) return close(pass, blocks.awake, Closing::stage);
-  for (const Kind kind : {one_stored, mixed})
-    run_closure(pass, blocks.by_kind[kind], Closing::stage, true);
+  const ClosureArguments given = closure_arguments(pass, Closing::stage, true);
+  for (const Kind kind : {one_stored, mixed}) {
+    const IndexSpace space = pass.mesh.space(blocks.by_kind[kind]);
+    if (kind == mixed || reach_of(params_.method.recon) == 3) close_directly(given, space);
+    close_the_rest(pass, given, space);
+  }
 }
 
 void Scheme::close(const Pass& pass, const BlockList& blocks, Closing which) const {
   const bool reports = cartesian_rate_ && which != Closing::stale;
   const bool may_floor = which == Closing::all || pass.troubled_blocks.data != nullptr;
-  if (reports || may_floor || fluid_.closure.stored) run_closure(pass, blocks, which, reports);
-  if (!reports) report_cfl_rate(validity_check(pass), pass.mesh.space(blocks));
+  const ClosureArguments given = closure_arguments(pass, which, reports);
+  const IndexSpace space = pass.mesh.space(blocks);
+  if (fluid_.own_closure) {
+    fluid_.own_closure(pass.mesh, given.call, space);
+  } else if (reports || may_floor || fluid_.closure.stored) {
+    close_directly(given, space);
+    close_the_rest(pass, given, space);
+  }
+  if (!reports) report_cfl_rate(validity_check(pass), space);
 }
 
-void Scheme::run_closure(const Pass& pass, const BlockList& blocks, Closing which,
-                         bool reports) const {
-  if (blocks.empty()) return;
+ClosureArguments Scheme::closure_arguments(const Pass& pass, Closing which, bool reports) const {
   const Mesh& mesh = pass.mesh;
   const Stage& stage = pass.stage;
   const Closure& closure = fluid_.closure;
-  const ClosureCall call{which,
-                         stage.in,
-                         stage.out,
-                         mesh.info().device(),
-                         pass.troubled,
-                         pass.troubled_blocks,
-                         &pass.report->floor_energy,
-                         pass.report->counts,
-                         pass.energy_quantum};
-  if (fluid_.own_closure) return fluid_.own_closure(mesh, call, mesh.space(blocks));
-  const ClosureArguments given{call,
-                               {mesh, fluid_, stage.in},
-                               {mesh, fluid_, stage.out},
-                               fluid_.materials.view(),
-                               closure.model,
-                               closure.pte,
-                               reports ? &pass.report->cfl_rate : &pass.report->ignored_rate};
-  const auto view = [&](Field field, Part part) {
-    return field == Field{} ? FieldView{} : mesh.view(field, part);
-  };
+  return {.call = {which, stage.in, stage.out, mesh.info().device(), pass.troubled,
+                   pass.troubled_blocks, &pass.report->floor_energy, pass.report->counts,
+                   pass.energy_quantum},
+          .in = {mesh, fluid_, stage.in},
+          .out = {mesh, fluid_, stage.out},
+          .materials = fluid_.materials.view(),
+          .model = closure.model,
+          .pte = closure.pte,
+          .bracket = view_if_any(mesh, closure.fields.bracket, stage.out),
+          .cfl_rate = reports ? &pass.report->cfl_rate : &pass.report->ignored_rate,
+          .any_open = &pass.report->any_open};
+}
+
+void Scheme::close_the_rest(const Pass& pass, const ClosureArguments& given,
+                            const IndexSpace& blocks) const {
   const Field statistics = params_.statistics.field;
-  close_directly(given, view(closure.fields.bracket, stage.out), mesh.space(blocks));
-  if (closure.inline_ids.size() < fluid_.materials.ids() || statistics != Field{})
-    close_by_iteration(given, view(statistics, stage.in), view(statistics, stage.out),
-                       mesh.space(blocks));
+  if (fluid_.closure.inline_ids.size() == fluid_.materials.ids() && statistics == Field{}) return;
+  close_by_iteration(given, view_if_any(pass.mesh, statistics, pass.stage.in),
+                     view_if_any(pass.mesh, statistics, pass.stage.out), blocks);
 }
 
 ValidityCheck Scheme::validity_check(const Pass& pass) const {

@@ -39,7 +39,9 @@ class Scheme {
   Kind kind_of(IdSet ids) const;
   bool checks_in_stage(const Pass& pass) const;
   StageArguments stage_arguments(const Pass& pass) const;
-  void run_closure(const Pass& pass, const BlockList& blocks, Closing which, bool reports) const;
+  ClosureArguments closure_arguments(const Pass& pass, Closing which, bool reports) const;
+  void close_the_rest(const Pass& pass, const ClosureArguments& given,
+                      const IndexSpace& blocks) const;
 
   HydroParams params_;
   const Fluid& fluid_;

@@ -20,7 +20,8 @@ struct ClosureArguments {
   MaterialsView materials;
   ClosureModel model;
   PteParams pte;
-  Tally* cfl_rate;
+  FieldView bracket;  // if there are tables
+  Tally *cfl_rate, *any_open;
 
   // Ideal gases have no least temperature.
   TUMULT_INLINE double least_temperature(int id) const {
@@ -29,9 +30,8 @@ struct ClosureArguments {
 };
 
 // Closes the cells that need no iteration: those of ideal gases, and most of those of one material.
-// It leaves the others with a modulus of 0. `bracket` is the view of ClosedFields::bracket, if any.
-void close_directly(const ClosureArguments& arguments, const FieldView& bracket,
-                    const IndexSpace& blocks);
+// It leaves the others open, with a modulus of 0.
+void close_directly(const ClosureArguments& arguments, const IndexSpace& blocks);
 
 // Closes the rest. The two views are those of the statistics, if there are any.
 void close_by_iteration(const ClosureArguments& arguments, const FieldView& statistics_in,

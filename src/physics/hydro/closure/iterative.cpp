@@ -8,7 +8,8 @@
 namespace tumult {
 namespace {
 
-using Cells = Loop<no_ghost>;
+// Few cells are open, so even on a GPU a team looks through a tile.
+using Cells = Loop<no_ghost, Order::bovi>;
 
 struct Contents {
   IdSet present;
@@ -180,7 +181,7 @@ struct CloseByIteration : ClosureArguments {
 
   TUMULT_INLINE void operator()(const Cells::Range& cells, int b) const {
     const bool stale = call.which == Closing::stale;
-    if (!out.has_state(b)) return;
+    if ((*any_open == 0 && statistics_out.components == 0) || !out.has_state(b)) return;
     const BlockView state = out.state(b);
     const int component = stale ? ClosedFields::stamp : ClosedFields::modulus;
     const Real stamp = call.stamp(b);

@@ -71,6 +71,7 @@ void clear_report(StageReport* report) {
         report->traces[n] = 0;
         if (n < StageReport::counters) report->counts[n] = 0;
         if (n > 0) return;
+        report->any_open = 0;
         report->cfl_rate = report->ignored_rate = report->floor_energy = report->newly_troubled = 0;
       });
 }

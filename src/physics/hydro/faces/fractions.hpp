@@ -15,18 +15,41 @@ inline constexpr ScratchNeed fraction_scratch{
     .values = reals_in<CellRules, BothFaces<Balance>, Portion> + 4 * reals_in<Edges>,
     .own = reals_in<CellRules, BothFaces<Balance>>};
 
-// It has one material in hand at a time.
-//
 // Scratch cannot hold a number of materials that is known only at run time. So each of the first
 // three keeps a slot, with the edges of its fraction. The rest share a spare one, and are
 // reconstructed again.
+//
+// It is a variable of its own because it is indexed at run time: as a member, it would keep the
+// whole of its owner out of a GPU's registers.
+template <class Line>
+class Slots {
+ public:
+  static constexpr int spare = 3;
+
+  TUMULT_INLINE explicit Slots(const Line& line)
+      : slots_{scratch<Edges>(line.all()), scratch<Edges>(line.all()), scratch<Edges>(line.all()),
+               scratch<Edges>(line.all())} {}
+
+  TUMULT_INLINE auto operator[](int n) {
+    if constexpr (requires { slots_[0].later(n); }) {
+      return slots_[0].later(n);
+    } else {
+      return slots_[n].view();
+    }
+  }
+
+ private:
+  LineScratch<Edges, Line> slots_[spare + 1];
+};
+
+// It has one material in hand at a time.
 template <class Line>
 class Fractions {
   using Method = ReconOfReach<Line::reach>;
 
  public:
   TUMULT_INLINE Fractions(const Line& line, const StageArguments& given,
-                          const MixedCells<Line>& cells)
+                          const MixedCells<Line>& cells, Slots<Line>& slots)
       : line_(line),
         given_(given),
         cells_(cells),
@@ -34,27 +57,18 @@ class Fractions {
         rules_(own_scratch<CellRules>(line.all())),
         balance_(own_scratch<BothFaces<Balance>>(line.all())),
         portion_(scratch<Portion>(line.all())),
-        first_(scratch<Edges>(line.all())),
-        second_(scratch<Edges>(line.all())),
-        third_(scratch<Edges>(line.all())),
-        spare_(scratch<Edges>(line.all())),
-        in_hand_(spare_.view()) {
+        slots_(slots),
+        in_hand_(slots[0]) {
     prepare();
   }
 
-  TUMULT_INLINE bool keeps_slot(int id) const { return rank(id) < 3; }
-  TUMULT_INLINE auto slot(int id) {
-    const int n = rank(id);
-    return n == 0   ? first_.view()
-           : n == 1 ? second_.view()
-           : n == 2 ? third_.view()
-                    : spare_.view();
-  }
+  TUMULT_INLINE bool keeps_slot(int id) const { return rank(id) < Slots<Line>::spare; }
+  TUMULT_INLINE auto slot(int id) { return slots_[min(rank(id), int{Slots<Line>::spare})]; }
 
   // Takes a material in hand. The caller says whether the slots still hold the edges.
   TUMULT_APART void take(int id, bool slots_hold) {
     take_portions(id);
-    in_hand_ = slots_hold ? slot(id) : spare_.view();
+    in_hand_ = slots_hold ? slot(id) : slots_[Slots<Line>::spare];
     if (!slots_hold || !keeps_slot(id)) find_edges(id);
   }
 
@@ -167,8 +181,8 @@ class Fractions {
   OwnLineScratch<CellRules, Line> rules_;
   OwnLineScratch<BothFaces<Balance>, Line> balance_;
   LineScratch<Portion, Line> portion_;
-  LineScratch<Edges, Line> first_, second_, third_, spare_;
-  decltype(spare_.view()) in_hand_;  // the slot with that material's edges
+  Slots<Line>& slots_;
+  decltype(slots_[0]) in_hand_;  // the slot with that material's edges
 };
 
 }  // namespace tumult

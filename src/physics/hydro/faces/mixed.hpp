@@ -25,11 +25,12 @@ class MixedFaces {
 
  public:
   // `ids` may leave out those of the block that the line lacks.
-  TUMULT_INLINE MixedFaces(const Line& line, const StageArguments& given, int b, IdSet ids)
+  TUMULT_INLINE MixedFaces(const Line& line, const StageArguments& given, int b, IdSet ids,
+                           Slots<Line>& slots)
       : line_(line),
         given_(given),
         cells_(line, given.in, b, ids, given.hydrostatic.acts_along(axis)),
-        fractions_(line, given, cells_),
+        fractions_(line, given, cells_, slots),
         transport_(scratch<Real>(line.all())) {}
 
   // Calls use(states, fluxes) with the fluxes of momentum and energy, in scratch of type Flux.

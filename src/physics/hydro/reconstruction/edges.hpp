@@ -34,12 +34,13 @@ TUMULT_INLINE Edges edges_weno5(const Differences& d) {
   const Real below = roughness(d.down - d.far_down, 3 * d.down - d.far_down),
              middle = roughness(d.up - d.down, d.up + d.down),
              above = roughness(d.up - d.far_up, 3 * d.up - d.far_up);
-  const Real tau = abs(below - above), guard = 1e-6_r * tau + real_tiny;
-  const auto weight = [&](Real own) {
-    const Real ratio = tau * reciprocal(own + guard);
-    return 1 + ratio * ratio;
-  };
-  const Real b = weight(below), m = weight(middle), a = weight(above);
+  // A weight is 1 + (tau / roughness)^2. As parts of their sum, the three share one division.
+  const Real scale = reciprocal(((below + above) + middle) + real_tiny),
+             tau = abs(below - above) * scale, guard = 1e-6_r * tau + 1e-12_r;
+  const Real x = below * scale + guard, y = middle * scale + guard, z = above * scale + guard;
+  const Real shared = tau * reciprocal((x * z) * y);
+  const auto weight = [&](Real others) { return 1 + (shared * others) * (shared * others); };
+  const Real b = weight(y * z), m = weight(x * z), a = weight(y * x);
   const auto sum = [m](Real behind, Real ahead) {
     return 0.1_r * behind + 0.6_r * m + 0.3_r * ahead;
   };

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "exec/pencil_loop.hpp"
+#include "physics/common/closure.hpp"
 #include "physics/hydro/stage/update.hpp"
 
 namespace tumult {
@@ -29,20 +30,22 @@ struct AllAxes {
 };
 
 template <class Range>
-TUMULT_INLINE void prefetch_fluid(const Range& range, const FluidBlock& fluid) {
-  inner(range, [&](auto at) {
-    for (int c = 0; c < 3; ++c) prefetch(fluid.momentum(at, c));
-    prefetch(fluid.energy(at));
-    for (const int id : fluid.ids) prefetch(fluid.mass(id)(at));
-  });
-}
-
-template <class Range>
 TUMULT_INLINE void prefetch_closure(const Range& range, const ClosureView& view, int b) {
   if (view.stored_ids(b).empty()) return;
   inner(range, [&](auto at) {
     prefetch(view.state(b)(at, ClosedFields::pressure));
     prefetch(view.state(b)(at, ClosedFields::modulus));
+  });
+}
+
+template <int axis, class Range>
+TUMULT_INLINE void prefetch_across(const Range& range, const BlockView& q, const Int3& used) {
+  inner(range, [&](auto at) {
+    for (const int across : {(axis + 1) % 3, (axis + 2) % 3}) {
+      if (across == 0) continue;  // those share a sector with the pencil's own
+      prefetch(q.moved(used * unit(across))(at));
+      prefetch(q.moved(-1 * (used * unit(across)))(at));
+    }
   });
 }
 
@@ -60,6 +63,8 @@ struct OneAxis {
     const ConservedView<typename Stage::Masses> increments(stage.out(b));
     prefetch_fluid(line, stage.in.fluid(b));
     prefetch_closure(line, stage.in, b);
+    if (stage.cures_shocks())
+      prefetch_across<axis>(cells, stage.in.fluid.energy(b), stage.shape.used());
     if (axis > 0) prefetch_fluid(cells, stage.out(b));
     if (last && stage.stage.index > 0) prefetch_fluid(cells, stage.start(b));
     stage.template add_axis<axis>(cells, b, stage.cures_shocks(), increments);

@@ -96,7 +96,8 @@ struct MixedStage : StageArguments {
                    : add_one_material<true>(line, b, present.front(), increments);
       }
     }
-    MixedFaces<Along> faces(line, *this, b, present);
+    Slots<Along> slots(line);
+    MixedFaces<Along> faces(line, *this, b, present, slots);
     faces.template solve<Conserved<Real>>([&](const auto& states, auto& fluxes) {
       add_inflow<Masses>(line, *this, b, states, fluxes, increments);
     });

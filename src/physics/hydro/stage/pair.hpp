@@ -48,9 +48,9 @@ struct PairStage : StageArguments {
                               Increments& increments) const {
     using Along = Line<axis, reach, 1, Range>;
     const Along line{cells};
+    const IdSet present = ids_on(line.all(), in.fluid(b));
     const Shocks<Along> shocks(line, in, b, shape.used(), with_shocks, stiffness_of<false>(in, b));
     auto fluxes = scratch<Conserved<Pair>>(line.all());
-    const IdSet present = ids_on(line.all(), in.fluid(b));
     if (present.size() == 1) {
       const PureFaces<false, Along> faces(line, Method(method.recon), in, b, present.front());
       const Pair which = present.front() == in.fluid.ids[b].front() ? Pair{1, 0} : Pair{0, 1};

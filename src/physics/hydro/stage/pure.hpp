@@ -12,7 +12,7 @@ struct PureStage : StageArguments {
   using Masses = OneMass;
   static constexpr int reach = Method::reach, teams_per_processor = 5;
 
-  static ScratchNeed need() {
+  static constexpr ScratchNeed need() {
     return with_fluxes<PureStage>(pure_scratch<stored, Method>,
                                   edge_scratch<Method>(reals_in<PureState<stored>>));
   }

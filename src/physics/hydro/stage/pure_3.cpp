@@ -2,8 +2,7 @@
 
 namespace tumult {
 
-template <>
-void advance_pure<3>(const StageArguments& arguments, const IndexSpace& blocks, bool stored) {
+void advance_pure_wide(const StageArguments& arguments, const IndexSpace& blocks, bool stored) {
   const auto launch = [&](const char* label, const auto& stage) {
     launch_by_line(label, blocks.with_scratch(stage.need()), stage);
   };

@@ -43,7 +43,8 @@ struct OneFace : StageArguments {
   }
 
   TUMULT_INLINE void solve_any(const Along& line, int b, const Int3& place, IdSet present) const {
-    MixedFaces<Along> faces(line, *this, b, present);
+    Slots<Along> slots(line);
+    MixedFaces<Along> faces(line, *this, b, present, slots);
     faces.template solve<Conserved<Real>>([&](const auto& /*states*/, const auto& fluxes) {
       inner(line.cells,
             [&](auto at) { set_motion(b, place, fluxes(at).momentum, fluxes(at).energy); });

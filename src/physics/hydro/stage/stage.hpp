@@ -3,9 +3,8 @@
 #pragma once
 
 #include "mesh/update.hpp"
-#include "physics/common/closure_view.hpp"
+#include "physics/hydro/closure/closure.hpp"
 #include "physics/hydro/method.hpp"
-#include "physics/hydro/report.hpp"
 
 namespace tumult {
 
@@ -64,9 +63,12 @@ struct StageArguments {
 };
 
 // The specialised kernels are for HLLC, plain or stable, without advected fields, and pass over
-// troubled blocks. Those for gases also check their result. The reach is that of the method.
-template <int reach>
-void advance_pure(const StageArguments& arguments, const IndexSpace& blocks, bool stored);
+// troubled blocks. Those for gases also check their result. The first two are for PLM, and the
+// second can do the work of close_directly.
+void advance_one_gas(const StageArguments& arguments, const IndexSpace& blocks);
+void advance_one_material(const StageArguments& arguments, const ClosureArguments& closure,
+                          bool closes, const IndexSpace& blocks);
+void advance_pure_wide(const StageArguments& arguments, const IndexSpace& blocks, bool stored);
 template <int reach>
 void advance_pair(const StageArguments& arguments, const IndexSpace& blocks);
 

@@ -1,0 +1,225 @@
+// Closing the cells that need no iteration. The model of a material is resolved once for a range,
+// so the loops over its cells have no dispatch.
+#pragma once
+
+#include "matter/closure/close.hpp"
+#include "physics/common/closure.hpp"
+#include "physics/hydro/closure/closure.hpp"
+
+namespace tumult {
+
+struct CellContents {
+  Real density;
+  Real materials, stored;  // how many it holds, and how many of those have a stored closure
+};
+
+struct ClosedCell {
+  Real pressure, modulus, temperature;
+};
+
+// The two cells of a table's grid in one number, which single precision holds exactly.
+inline constexpr int bracket_base = 4096;
+
+TUMULT_INLINE Lookup lookup_from(Real bracket) {
+  const int both_cells = static_cast<int>(bracket);
+  return {0, both_cells % bracket_base, both_cells / bracket_base};
+}
+
+TUMULT_INLINE Real bracket_of(const Lookup& lookup) {
+  return static_cast<Real>(lookup.density_cell % bracket_base +
+                           bracket_base * (lookup.second_cell % bracket_base));
+}
+
+inline constexpr int direct_closure_scratch = reals_in<CellContents, Motion, ClosedCell, GasCell>;
+
+template <class Cells>
+class DirectClosure {
+  template <class T>
+  using Scratch = decltype(scratch<T>(std::declval<Cells>()));
+
+ public:
+  TUMULT_INLINE DirectClosure(const Cells& cells, const ClosureArguments& given, int b)
+      : cells_(cells),
+        given_(given),
+        fluid_(given.out.fluid(b)),
+        contents_(scratch<CellContents>(cells)),
+        motion_(scratch<Motion>(cells)),
+        found_(scratch<ClosedCell>(cells)),
+        gases_(scratch<GasCell>(cells)) {}
+
+  TUMULT_INLINE void run() {
+    const int b = fluid_.block;
+    const bool stale = given_.call.which == Closing::stale;
+    weigh();
+    if (!(fluid_.ids & given_.out.inline_ids).empty())
+      close_gases(!stale && given_.call.may_floor(b));
+    for (const int id : stale ? IdSet{} : given_.out.stored_ids(b)) close_material(id);
+    if (given_.out.has_state(b)) store_state();
+    if (given_.out.has_portions(b)) store_portions();
+    const Real3 inverse_width = given_.call.info[b].inverse_width;
+    inner_tally(cells_, Max<Tally>(), given_.cfl_rate, [&](auto at) {
+      const Real modulus = found_(at).modulus;
+      return cfl_key(modulus > 0, motion_(at), modulus, inverse_width) &
+             -static_cast<Tally>(is_closed(at));
+    });
+    if (!given_.out.stored_ids(b).empty())
+      inner_tally(cells_, BitOr<Tally>(), given_.any_open,
+                  [&](auto at) { return Tally{is_closed(at) ? 0 : 1}; });
+  }
+
+ private:
+  template <class Index>
+  TUMULT_INLINE bool is_closed(const Index& at) const {
+    return either(contents_(at).stored == 0, found_(at).modulus > 0);
+  }
+
+  TUMULT_INLINE void weigh() {
+    sweep(cells_, [&](auto at) { contents_.set(at, {}); });
+    for (const int id : fluid_.ids) {
+      const BlockView mass = fluid_.mass(id);
+      const Real stored = given_.out.inline_ids.has(id) ? 0 : 1;
+      inner(cells_, [&](auto at) {
+        const CellContents sum = contents_(at);
+        const Real present = mass(at) != 0 ? 1 : 0;
+        contents_.set(
+            at, {sum.density + mass(at), sum.materials + present, sum.stored + stored * present});
+      });
+    }
+    inner(cells_, [&](auto at) {
+      motion_.set(at,
+                  motion_of(contents_(at).density, fluid_.momentum.vector(at), fluid_.energy(at)));
+      found_.set(at, {});
+    });
+  }
+
+  TUMULT_INLINE void close_gases(bool may_floor) {
+    sum_gases(cells_, fluid_.only(given_.out.inline_ids), given_.out.gases, gases_);
+    const auto is_cold = [&](auto at) {
+      return both(contents_(at).stored == 0, motion_(at).internal_energy <= 0);
+    };
+    if (may_floor) {
+      inner_where(cells_, is_cold, [&](auto at) {
+        Real& energy = fluid_.energy(at);
+        const Real u = motion_(at).internal_energy;
+        apply_floor(given_.call, fluid_.block, at.ijk, energy, resolved_heat(u, energy) - u);
+        motion_.set(at, motion_of(contents_(at).density, fluid_.momentum.vector(at), energy));
+      });
+    }
+    sweep(cells_, [&](auto at) {
+      const GasCell cell = gases_(at);
+      const Real u = motion_(at).internal_energy, modulus = cell.modulus(u);
+      const bool valid =
+          both(contents_(at).stored == 0, is_valid_gas(cell.least_mass, motion_(at)));
+      const Real pressure = cell.sums.pressure(u), temperature = cell.sums.temperature(u);
+      found_.set(at, {valid ? pressure : 0, valid ? modulus : 0, valid ? temperature : 0});
+    });
+  }
+
+  // The cells that hold this material alone, unless it is too cold, too dense or broken.
+  TUMULT_INLINE void close_material(int id) {
+    const Eos& eos = given_.materials.eos[id];
+    const BlockView mass = fluid_.mass(id);
+    const double coldest = given_.least_temperature(id),
+                 densest = eos.admits(infinity) ? infinity : eos.densest();
+    const Strength strength = strength_of(eos);
+    const auto is_alone = [&](auto at) { return both(contents_(at).materials == 1, mass(at) > 0); };
+    const auto close = [&](auto at, const auto& model, Lookup& lookup) {
+      const double density = contents_(at).density;
+      const Equilibrium result =
+          close_unbroken(model, density, motion_(at).internal_energy / density, coldest, lookup);
+      const bool plain =
+          both(both(is_alone(at), result.temperature > coldest),
+               both(density < densest, !strength.may_break(density, result.pressure)));
+      // No other material has added to this cell.
+      const ClosedCell zero = found_(at);
+      const Real weight = plain ? 1 : 0;
+      const auto kept = [weight](double value) {
+        return weight > 0 ? static_cast<Real>(value) : 0;
+      };
+      found_.set(at, {zero.pressure + kept(result.pressure), zero.modulus + kept(result.modulus),
+                      zero.temperature + kept(result.temperature)});
+    };
+    eos.visit([&]<class Model>(const Modified<Model>& model) {
+      if constexpr (std::is_same_v<Model, Gas> || std::is_same_v<Model, Gruneisen>) {
+        inner(cells_, [&](auto at) {
+          Lookup lookup;
+          if (Cells::vectorised || is_alone(at)) close(at, model, lookup);
+        });
+      } else if constexpr (std::is_same_v<Model, Tabulated>) {
+        const BlockView bracket = given_.bracket(fluid_.block);
+        inner(cells_, [&](auto at) {
+          if (!is_alone(at)) return;
+          Lookup lookup = lookup_from(bracket(at));
+          if (!model.energy_rises) lookup.second_cell = 0;
+          close(at, model, lookup);
+          if (bracket(at) != bracket_of(lookup)) bracket(at) = bracket_of(lookup);
+          if (lookup.off_table && is_closed(at))
+            count_closure(given_.call, ClosureCall::off_table, 1);
+        });
+      }
+    });
+  }
+
+  // body(at) for the cells that are closed. With `overwrite` it is for all, which is quicker.
+  template <class Body>
+  TUMULT_INLINE void for_closed(bool overwrite, const Body& body) const {
+    if (Cells::vectorised && overwrite) return inner(cells_, body);
+    inner(cells_, [&](auto at) {
+      if (overwrite || is_closed(at)) body(at);
+    });
+  }
+
+  // Outside a stage, a cell that is left open keeps its pressure and temperature as first guesses.
+  TUMULT_INLINE void store_state() const {
+    const Closing which = given_.call.which;
+    const BlockView state = given_.out.state(fluid_.block);
+    const Real stamp = given_.call.stamp(fluid_.block);
+    if (which == Closing::all)
+      inner(cells_, [&](auto at) { state(at, ClosedFields::modulus) = 0; });
+    for_closed(which == Closing::stage, [&](auto at) {
+      const ClosedCell found = found_(at);
+      state(at, ClosedFields::pressure) = found.pressure;
+      state(at, ClosedFields::modulus) = found.modulus;
+      state(at, ClosedFields::temperature) = found.temperature;
+      state(at, ClosedFields::stamp) = stamp;
+    });
+  }
+
+  TUMULT_INLINE void store_portions() const {
+    const bool evolved = given_.model == ClosureModel::pressure && fluid_.ids.size() > 1,
+               overwrite = given_.call.which == Closing::stage && !evolved;
+    for (const int id : fluid_.ids) {
+      const BlockView mass = fluid_.mass(id), fraction = given_.out.fraction(fluid_.block, id),
+                      energy = given_.out.energy(fluid_.block, id);
+      const auto store = [&](const auto& portion_at) {
+        for_closed(overwrite, [&](auto at) {
+          const Portion portion = portion_at(at);
+          fraction(at) = portion.fraction;
+          energy(at) = portion.fraction * portion.energy;
+        });
+      };
+      if (given_.out.inline_ids.has(id) && fluid_.ids.size() > 1) {
+        store([&, gas = given_.out.gases[id]](auto at) {
+          const Portion portion = GasMixture::close(gases_(at).sums, motion_(at).internal_energy)
+                                      .portion(gas, mass(at));
+          return Portion{mass(at) != 0 ? portion.fraction : 0, 0,
+                         mass(at) != 0 ? portion.energy : 0};
+        });
+      } else {
+        store([&](auto at) {
+          return Portion{mass(at) != 0 ? 1.0_r : 0, 0, motion_(at).internal_energy};
+        });
+      }
+    }
+  }
+
+  Cells cells_;
+  const ClosureArguments& given_;
+  FluidBlock fluid_;
+  Scratch<CellContents> contents_;
+  Scratch<Motion> motion_;
+  Scratch<ClosedCell> found_;
+  Scratch<GasCell> gases_;
+};
+
+}  // namespace tumult
