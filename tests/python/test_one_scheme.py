@@ -79,6 +79,17 @@ def test_the_default_solver_keeps_a_contact_and_a_shear_layer_at_rest(speed, tmp
         assert_allclose(last[field], first[field], rtol=1e-11 * speed, atol=1e-9 * speed)
 
 
+@pytest.mark.parametrize(("solver", "least", "most"), [("stable_hllc", 0, 0.01), ("hllc", 0.1, 9)])
+def test_a_standing_shock_stays_plane(solver, least, most, tmp_path):
+    """The duct's shock in its own frame, inside a cell, where it is least stable."""
+    keys = {"hydro/riemann": solver, "parthenon/time/tlim": 60, "parthenon/output1/dt": 60}
+    keys |= block("parthenon/mesh", nx1=40, x1max=40, ox1_bc="user") | {"region1/x1": 10.7}
+    keys |= {"region0/c_c_bulk_velocity": (-8, 0, 0), "region2/c_c_bulk_velocity": (-8, 0, 0)}
+    keys |= {"region1/c_c_bulk_velocity": (-1.4375, 0, 0), "regions/nlev_max": 4}
+    rho = run_example("duct", keys, tmp_path).results.final.uniform("rho")
+    assert least <= (np.ptp(rho, axis=0) / rho.mean(axis=0)).max() <= most
+
+
 def test_the_default_solver_is_hllc_in_smooth_flow(tmp_path):
     keys = {"parthenon/time/nlim": 10, "problem/amp": 0.1}
     a, b = (

@@ -99,15 +99,21 @@ def triple_point(directory: Path) -> Iterator[Measure]:
 
 
 def duct(directory: Path) -> Iterator[Measure]:
-    """The shock should stay plane, at x = 10 + 8 t. Plain HLLC shows that the test can tell."""
-    for name, keys in (("default", {}), ("hllc", {"hydro/riemann": "hllc"})):
+    """The shock should stay plane, at x = 10 + 8 t. Plain HLLC shows that the check can tell.
+
+    In the cells of the shock itself, rows differ by a few percent with any solver, even HLL.
+    """
+    solvers: dict[str, dict[str, object]] = {"default": {}, "hllc": {"hydro/riemann": "hllc"}}
+    for name, keys in solvers.items():
         final = run_example("duct", keys, directory).results.final
         rho = final.uniform("rho")
-        spread = float((np.ptp(rho, axis=0) / rho.mean(axis=0)).max())
+        mean = rho.mean(axis=0)
+        spread, front = np.ptp(rho, axis=0) / mean, round(10 + 8 * final.time)
         label = f"{name}: spread of density across the duct"
         if keys:
-            yield Measure(label, spread, at_least=0.2)
+            yield Measure(label, float(spread.max()), at_least=0.2)
             continue
-        yield Measure(label, spread, at_most=0.01)
-        front = np.sum(rho.mean(axis=0) > 4.6) - (10 + 8 * final.time)
-        yield Measure("default: error in the shock's place, in cells", abs(front), at_most=1)
+        yield Measure(label, float(spread.max()), at_most=0.04)
+        yield Measure("the same behind the shock", float(spread[: front - 5].max()), at_most=0.005)
+        place = float(np.sum(mean - mean[-1]) / (mean[0] - mean[-1]))
+        yield Measure("error in the shock's place, in cells", abs(place - front), at_most=1)

@@ -36,6 +36,8 @@ template <class Cells>
 class DirectClosure {
   template <class T>
   using Scratch = decltype(scratch<T>(std::declval<Cells>()));
+  template <class T>
+  using View = decltype(std::declval<Scratch<T>&>().view());
 
  public:
   TUMULT_INLINE DirectClosure(const Cells& cells, const ClosureArguments& given, int b)
@@ -115,6 +117,49 @@ class DirectClosure {
     });
   }
 
+  template <class Model>
+  struct CloseAlone {
+    static constexpr bool tabulated = std::is_same_v<Model, Tabulated>;
+
+    const ClosureCall& call;
+    View<CellContents> contents;
+    View<Motion> motion;
+    mutable View<ClosedCell> found;
+    Modified<Model> model;
+    BlockView mass, bracket;
+    double coldest, densest;
+    Strength strength;
+
+    template <bool flat>
+    TUMULT_INLINE void operator()(const At<flat>& at) const {
+      // Each margin must be positive. GCC would not vectorise so many comparisons.
+      const double alone = min(1.5_r - contents(at).materials, mass(at));
+      if ((tabulated || !Cells::vectorised) && !(alone > 0)) return;
+      Lookup lookup;
+      if constexpr (tabulated) {
+        lookup = lookup_from(bracket(at));
+        if (!model.energy_rises) lookup.second_cell = 0;
+      }
+      const double density = contents(at).density, energy = motion(at).internal_energy / density;
+      const Equilibrium result = close_unbroken(model, density, energy, coldest, lookup);
+      const double unbroken =
+          min(result.pressure - strength.least_pressure, density - strength.least_density);
+      const bool plain =
+          min(min(alone, unbroken), min(densest - density, result.temperature - coldest)) > 0;
+      const ClosedCell own{static_cast<Real>(result.pressure), static_cast<Real>(result.modulus),
+                           static_cast<Real>(result.temperature)};
+      // Adding leaves the cells of other materials as they are, without a branch.
+      const ClosedCell sum = found(at);
+      found.set(at,
+                {sum.pressure + (plain ? own.pressure : 0), sum.modulus + (plain ? own.modulus : 0),
+                 sum.temperature + (plain ? own.temperature : 0)});
+      if constexpr (tabulated) {
+        if (bracket(at) != bracket_of(lookup)) bracket(at) = bracket_of(lookup);
+        if (lookup.off_table && plain) count_closure(call, ClosureCall::off_table, 1);
+      }
+    }
+  };
+
   // The cells that hold this material alone, unless it is too cold, too dense or broken.
   TUMULT_INLINE void close_material(int id) {
     const Eos& eos = given_.materials.eos[id];
@@ -122,40 +167,22 @@ class DirectClosure {
     const double coldest = given_.least_temperature(id),
                  densest = eos.admits(infinity) ? infinity : eos.densest();
     const Strength strength = strength_of(eos);
-    const auto is_alone = [&](auto at) { return both(contents_(at).materials == 1, mass(at) > 0); };
-    const auto close = [&](auto at, const auto& model, Lookup& lookup) {
-      const double density = contents_(at).density;
-      const Equilibrium result =
-          close_unbroken(model, density, motion_(at).internal_energy / density, coldest, lookup);
-      const bool plain =
-          both(both(is_alone(at), result.temperature > coldest),
-               both(density < densest, !strength.may_break(density, result.pressure)));
-      // No other material has added to this cell.
-      const ClosedCell zero = found_(at);
-      const Real weight = plain ? 1 : 0;
-      const auto kept = [weight](double value) {
-        return weight > 0 ? static_cast<Real>(value) : 0;
-      };
-      found_.set(at, {zero.pressure + kept(result.pressure), zero.modulus + kept(result.modulus),
-                      zero.temperature + kept(result.temperature)});
-    };
     eos.visit([&]<class Model>(const Modified<Model>& model) {
       if constexpr (std::is_same_v<Model, Gas> || std::is_same_v<Model, Gruneisen>) {
-        inner(cells_, [&](auto at) {
-          Lookup lookup;
-          if (Cells::vectorised || is_alone(at)) close(at, model, lookup);
-        });
+        inner(cells_, CloseAlone<Model>{given_.call,
+                                        contents_.view(),
+                                        motion_.view(),
+                                        found_.view(),
+                                        model,
+                                        mass,
+                                        {},
+                                        coldest,
+                                        densest,
+                                        strength});
       } else if constexpr (std::is_same_v<Model, Tabulated>) {
-        const BlockView bracket = given_.bracket(fluid_.block);
-        inner(cells_, [&](auto at) {
-          if (!is_alone(at)) return;
-          Lookup lookup = lookup_from(bracket(at));
-          if (!model.energy_rises) lookup.second_cell = 0;
-          close(at, model, lookup);
-          if (bracket(at) != bracket_of(lookup)) bracket(at) = bracket_of(lookup);
-          if (lookup.off_table && is_closed(at))
-            count_closure(given_.call, ClosureCall::off_table, 1);
-        });
+        inner(cells_,
+              CloseAlone<Model>{given_.call, contents_.view(), motion_.view(), found_.view(), model,
+                                mass, given_.bracket(fluid_.block), coldest, densest, strength});
       }
     });
   }

@@ -18,9 +18,6 @@ inline constexpr ScratchNeed fraction_scratch{
 // Scratch cannot hold a number of materials that is known only at run time. So each of the first
 // three keeps a slot, with the edges of its fraction. The rest share a spare one, and are
 // reconstructed again.
-//
-// It is a variable of its own because it is indexed at run time: as a member, it would keep the
-// whole of its owner out of a GPU's registers.
 template <class Line>
 class Slots {
  public:

@@ -24,13 +24,12 @@ class MixedFaces {
   static constexpr int axis = Line::axis;
 
  public:
-  // `ids` may leave out those of the block that the line lacks.
-  TUMULT_INLINE MixedFaces(const Line& line, const StageArguments& given, int b, IdSet ids,
-                           Slots<Line>& slots)
+  TUMULT_INLINE MixedFaces(const Line& line, const StageArguments& given,
+                           const MixedCells<Line>& cells, Fractions<Line>& fractions)
       : line_(line),
         given_(given),
-        cells_(line, given.in, b, ids, given.hydrostatic.acts_along(axis)),
-        fractions_(line, given, cells_, slots),
+        cells_(cells),
+        fractions_(fractions),
         transport_(scratch<Real>(line.all())) {}
 
   // Calls use(states, fluxes) with the fluxes of momentum and energy, in scratch of type Flux.
@@ -220,9 +219,22 @@ class MixedFaces {
 
   Line line_;
   const StageArguments& given_;
-  MixedCells<Line> cells_;
-  Fractions<Line> fractions_;
+  const MixedCells<Line>& cells_;
+  Fractions<Line>& fractions_;
   LineScratch<Real, Line> transport_;
 };
+
+// Calls use(faces). `ids` may leave out those of the block that the line lacks. The parts are
+// variables of their own, since a GPU would keep an object that points into itself out of its
+// registers.
+template <class Line, class Use>
+TUMULT_INLINE void with_mixed_faces(const Line& line, const StageArguments& given, int b, IdSet ids,
+                                    const Use& use) {
+  Slots<Line> slots(line);
+  const MixedCells<Line> cells(line, given.in, b, ids, given.hydrostatic.acts_along(Line::axis));
+  Fractions<Line> fractions(line, given, cells, slots);
+  MixedFaces<Line> faces(line, given, cells, fractions);
+  use(faces);
+}
 
 }  // namespace tumult

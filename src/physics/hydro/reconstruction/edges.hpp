@@ -29,7 +29,7 @@ TUMULT_INLINE Edges edges_ppm4(const Differences& d) {
 // gives way to the limited line, as in RIOT.
 TUMULT_INLINE Edges edges_weno5(const Differences& d) {
   const auto roughness = [](Real bend, Real slope) {
-    return 13 / 12.0_r * (bend * bend) + 0.25_r * (slope * slope);
+    return 13 / 3.0_r * (bend * bend) + slope * slope;  // four times Jiang and Shu's
   };
   const Real below = roughness(d.down - d.far_down, 3 * d.down - d.far_down),
              middle = roughness(d.up - d.down, d.up + d.down),
@@ -41,18 +41,18 @@ TUMULT_INLINE Edges edges_weno5(const Differences& d) {
   const Real shared = tau * reciprocal((x * z) * y);
   const auto weight = [&](Real others) { return 1 + (shared * others) * (shared * others); };
   const Real b = weight(y * z), m = weight(x * z), a = weight(y * x);
-  const auto sum = [m](Real behind, Real ahead) {
-    return 0.1_r * behind + 0.6_r * m + 0.3_r * ahead;
-  };
+  // The ideal weights are as 1, 6 and 3.
+  const auto sum = [m](Real behind, Real ahead) { return behind + 6 * m + 3 * ahead; };
   const auto weighted = [&](const Differences& e, Real behind, Real ahead) {
-    return 0.1_r * behind * (5 * e.down - 2 * e.far_down) + 0.6_r * m * (e.down + 2 * e.up) +
-           0.3_r * ahead * (4 * e.up - e.far_up);
+    return behind * (3 * e.down + 2 * (e.down - e.far_down)) + 6 * m * (e.down + 2 * e.up) +
+           3 * ahead * (3 * e.up + (e.up - e.far_up));
   };
   const Real low_sum = sum(a, b), high_sum = sum(b, a),
              inverse = reciprocal(6 * (low_sum * high_sum));
   const Real low = weighted(d.reversed(), a, b) * (inverse * high_sum),
              high = weighted(d, b, a) * (inverse * low_sum);
-  const Real trust = 6 * ((a * b) * m) * reciprocal((low_sum + high_sum) * (a * b + (a + b) * m));
+  const Real trust =
+      (a * b) * (6 * m) * reciprocal(0.1_r * (low_sum + high_sum) * (a * b + (a + b) * m));
   const Real line = half_slope(d.down, d.up, 2);
   return {-(line + trust * (low - line)), line + trust * (high - line)};
 }

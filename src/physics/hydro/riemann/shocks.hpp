@@ -2,8 +2,9 @@
 //
 // HLLC lets a strong shock that is aligned with the mesh break up (Quirk 1994). The faces at fault
 // are those inside the shock that its front runs through. There, and only there, the pressure jump
-// stops driving mass (Liou 2000; Minoshima and Miyoshi 2021), and shear is damped as in HLL (Shen,
-// Yan and Yuan 2016). A contact or a shear layer is no shock, so it keeps the flux of HLLC.
+// stops driving mass (Liou 2000; Minoshima and Miyoshi 2021), and shear is damped, at half the rate
+// of HLL (Shen, Yan and Yuan 2016). A contact or a shear layer is no shock, so it keeps the flux of
+// HLLC.
 #pragma once
 
 #include "physics/common/closure_view.hpp"
@@ -26,46 +27,45 @@ TUMULT_INLINE bool is_steep(const BlockView& energy, const Index& at, const Int3
   return abs(above - below) > least_energy_jump(below, above, stiffness);
 }
 
-// From 0 to 1: how surely the cell lies in a shock that travels across the axis. The flow must
-// converge that way by a tenth of the speed of sound more than it changes along the axis. Both
-// tests give 0 at their threshold and 1 at twice that, so the flux is continuous.
+// From 0 to 1: how surely the cell lies in a strong shock that travels across the axis. Besides the
+// jump in energy, the cells two away to either side must close in at over half the speed of sound,
+// which takes a shock of about Mach 1.5. Weaker ones are stable, and keep the vorticity that they
+// give an interface. Both tests give 0 at their threshold and 1 at twice that, so the flux is
+// continuous.
 TUMULT_CALLED Real shock_strength(const ClosureView& view, int b, Int3 cell, Int3 used, int axis) {
   const FluidBlock fluid = view.fluid(b);
-  const Int3 step = used * fluid.energy.strides;
-  Real3 below{}, above{};  // the neighbours' densities
   Real density = 0;
   GasCell gases{};
   bool stored = false;
   for (const int id : fluid.ids) {
-    const Real* mass = &fluid.mass(id)(cell);
-    below = below + Real3{mass[-step.x], mass[-step.y], mass[-step.z]};
-    above = above + Real3{mass[step.x], mass[step.y], mass[step.z]};
-    density += *mass;
-    if (view.inline_ids.has(id)) gases = gases.with(view.gases[id], *mass);
-    stored = stored || (!view.inline_ids.has(id) && *mass != 0);
+    const Real mass = fluid.mass(id)(cell);
+    density += mass;
+    if (view.inline_ids.has(id)) gases = gases.with(view.gases[id], mass);
+    stored = stored || (!view.inline_ids.has(id) && mass != 0);
   }
-  const auto convergence = [&](int n) {
-    const Real* momentum = &fluid.momentum(cell, n);
-    return step[n] == 0 ? 0 : momentum[-step[n]] / below[n] - momentum[step[n]] / above[n];
-  };
-  const Real3 converging{convergence(0), convergence(1), convergence(2)};
-  const Real along = abs(converging[axis]);
-  if (!(max(converging[(axis + 1) % 3], converging[(axis + 2) % 3]) > along)) return 0;
-
-  const Real* energy = &fluid.energy(cell);
-  const Motion motion = motion_of(density, fluid.momentum.vector(cell), *energy);
+  const Motion motion = motion_of(density, fluid.momentum.vector(cell), fluid.energy(cell));
   const Real modulus =
       stored ? view.state(b)(cell, ClosedFields::modulus) : gases.modulus(motion.internal_energy);
-  const Real least_convergence = 0.1_r * sqrt(modulus * motion.inverse_density);
+  const Real least_closing = 0.5_r * sqrt(modulus * motion.inverse_density);
   const auto ramp = [](Real value, Real threshold) {
     return value > 2 * threshold ? 1 : value > threshold ? (value - threshold) / threshold : 0;
   };
-  const auto across = [&](int n) {
-    const Real behind = energy[-step[n]], ahead = energy[step[n]];
-    return min(ramp(converging[n] - along, least_convergence),
-               ramp(abs(ahead - behind), least_energy_jump(behind, ahead, stored ? modulus : 0)));
-  };
-  return max(across((axis + 1) % 3), across((axis + 2) % 3));
+  Real strength = 0;
+  for (int turn = 1; turn < 3; ++turn) {
+    const int across = (axis + turn) % 3;
+    const Int3 step = used * unit(across);
+    const Real behind = fluid.energy(cell - step), ahead = fluid.energy(cell + step);
+    const Real steepness =
+        ramp(abs(ahead - behind), least_energy_jump(behind, ahead, stored ? modulus : 0));
+    if (steepness == 0) continue;
+    const auto speed = [&](const Int3& at) {
+      return fluid.momentum(at, across) / view.density(b, at);
+    };
+    strength =
+        max(strength,
+            min(steepness, ramp(speed(cell - 2 * step) - speed(cell + 2 * step), least_closing)));
+  }
+  return strength;
 }
 
 // Whether any cell of the range is steep along any axis.
@@ -119,7 +119,7 @@ class Shocks {
       FaceFlux flux = flux_hllc<axis>(states.high(below), states.low(at), {1 - strength});
       if (Line::vectorised || strength > 0) {
         const Real3 left = states.velocity(below), right = states.velocity(at);
-        Real3 stress = (strength * flux.impedance) * (left - right);
+        Real3 stress = (0.5_r * strength * flux.impedance) * (left - right);
         stress[axis] = 0;
         flux.momentum = flux.momentum + stress;
         flux.energy += 0.5_r * dot(stress, left + right);

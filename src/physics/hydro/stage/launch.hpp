@@ -88,10 +88,10 @@ void launch_by_cell(const char* label, IndexSpace blocks, const Stage& stage) {
 
 // For a stage that is too heavy for a GPU thread to solve its cell's faces alone: it does one axis
 // a launch, in pencils.
-template <class Stage>
+template <unsigned constraints = much_scratch, class Stage>
 void launch_by_line(const char* label, const IndexSpace& blocks, const Stage& stage) {
   if constexpr (Loop<>::Range::vectorised) {
-    launch_by_cell<much_scratch>(label, blocks, stage);
+    launch_by_cell<constraints>(label, blocks, stage);
   } else {
     PencilLoop<0>::outer(label, blocks, OneAxis<Stage, 0>{stage});
     if (stage.shape.dimensions > 1) PencilLoop<1>::outer(label, blocks, OneAxis<Stage, 1>{stage});

@@ -96,8 +96,13 @@ struct MixedStage : StageArguments {
                    : add_one_material<true>(line, b, present.front(), increments);
       }
     }
-    Slots<Along> slots(line);
-    MixedFaces<Along> faces(line, *this, b, present, slots);
+    with_mixed_faces(line, *this, b, present,
+                     [&](auto& faces) { add_materials(line, b, present, faces, increments); });
+  }
+
+  template <class Line, class Increments>
+  TUMULT_INLINE void add_materials(const Line& line, int b, IdSet present, MixedFaces<Line>& faces,
+                                   Increments& increments) const {
     faces.template solve<Conserved<Real>>([&](const auto& states, auto& fluxes) {
       add_inflow<Masses>(line, *this, b, states, fluxes, increments);
     });
@@ -106,7 +111,7 @@ struct MixedStage : StageArguments {
     const auto add = [&](const FieldView& corrected, const FieldView& output, int id) {
       add_fluxes(line, b, id, fluxes, corrected, output);
     };
-    for (const int id : all_change<axis>(b) ? in.fluid.ids[b] : present) {
+    for (const int id : all_change<Line::axis>(b) ? in.fluid.ids[b] : present) {
       for (int volume = 0; volume <= (evolves_fractions ? 1 : 0); ++volume) {
         if (!present.has(id)) {
           line.barrier();

@@ -4,7 +4,7 @@ namespace tumult {
 
 void advance_pure_wide(const StageArguments& arguments, const IndexSpace& blocks, bool stored) {
   const auto launch = [&](const char* label, const auto& stage) {
-    launch_by_line(label, blocks.with_scratch(stage.need()), stage);
+    launch_by_line<unconstrained>(label, blocks.with_scratch(stage.need()), stage);
   };
   with_wide_recon(arguments.method.recon, [&]<class Wide>(const Wide& /*method*/) {
     if (stored) {

@@ -42,9 +42,8 @@ struct OneFace : StageArguments {
     });
   }
 
-  TUMULT_INLINE void solve_any(const Along& line, int b, const Int3& place, IdSet present) const {
-    Slots<Along> slots(line);
-    MixedFaces<Along> faces(line, *this, b, present, slots);
+  TUMULT_INLINE void solve_any(const Along& line, int b, const Int3& place, IdSet present,
+                               MixedFaces<Along>& faces) const {
     faces.template solve<Conserved<Real>>([&](const auto& /*states*/, const auto& fluxes) {
       inner(line.cells,
             [&](auto at) { set_motion(b, place, fluxes(at).momentum, fluxes(at).energy); });
@@ -82,7 +81,8 @@ struct OneFace : StageArguments {
           !is_troubled(b))
         return solve_one_gas(line, b, place, present.front());
     }
-    solve_any(line, b, place, present);
+    with_mixed_faces(line, *this, b, present,
+                     [&](auto& faces) { solve_any(line, b, place, present, faces); });
   }
 };
 
