@@ -1,6 +1,6 @@
 // Division and square roots for the innermost loops, with the bits that IEEE 754 prescribes.
 //
-// An NVIDIA GPU works these out by Newton's method (Markstein 1990), and then branches in case the
+// An NVIDIA GPU works these out by Newton's method, and then branches in case the
 // argument was extreme. The branch keeps it from overlapping one with the next, so these leave it
 // out. For an argument outside the stated range, a CPU and a GPU may differ.
 #pragma once

@@ -70,6 +70,7 @@ struct FieldSpec {
   std::string unit{};
   Prolongation prolongation = Prolongation::minmod;
   HeldBy held_by{};
+  int unread_by_stages = 0;  // this many of its last components need no ghosts in a stage
   // Fills an on-demand field, ghosts included, from the current state.
   std::function<void(const Mesh&, Field)> derive{};
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/errors.hpp"
 
 namespace tumult {
@@ -234,10 +236,13 @@ void Mesh::fill_ghosts(const FieldList& fields, Part copy) {
 
 void Mesh::fill_ghosts_while(Part copy, const std::function<void()>& meanwhile) {
   if (copy == current_ && ghosts_filled_) return meanwhile();
-  ghosts_.start(ghost_fields_, pack(copy), ids_, ranks::count() > 1);
+  Pack staged = pack(copy);
+  staged.in_stage = true;
+  ghosts_.start(ghost_fields_, staged, ids_, ranks::count() > 1);
   meanwhile();
-  ghosts_.finish(ghost_fields_, pack(copy), ids_);
-  if (copy == current_) ghosts_filled_ = true;
+  ghosts_.finish(ghost_fields_, staged, ids_);
+  const auto is_whole = [&](Field field) { return fields_[field].unread_by_stages == 0; };
+  if (copy == current_) ghosts_filled_ = std::ranges::all_of(ghost_fields_.host(), is_whole);
 }
 
 }  // namespace tumult

@@ -96,7 +96,8 @@ class Mesh {
   void touch() { ghosts_filled_ = false; }  // after changing the current state
   void fill_ghosts(const FieldList& fields, Part copy);
 
-  // Fills the ghosts of a copy, and calls `meanwhile` when those of early partitions are whole.
+  // Fills the ghosts that a stage reads, and calls `meanwhile` when those of early partitions are
+  // whole.
   void fill_ghosts_while(Part copy, const std::function<void()>& meanwhile);
   void correct_fluxes() { ghosts_.correct_fluxes(pack(), ids_); }
 

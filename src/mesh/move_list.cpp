@@ -73,6 +73,11 @@ struct MoveKernel {
   DeviceSpan<Parcel> parcels;
   Real* message;
 
+  // A message always has room for all.
+  TUMULT_INLINE int components_of(const FieldView& view) const {
+    return view.components - (leg == Leg::whole && to.in_stage ? view.unread_by_stages : 0);
+  }
+
   TUMULT_INLINE void prefetch_source(const Moves::Range& range, const Move& move) const {
     for (int f = 0; f < field_count; ++f) {
       const FieldView& view = from.view(fields[f]);
@@ -82,7 +87,7 @@ struct MoveKernel {
         const std::ptrdiff_t stride =
             points_of(from, fields[f], move.from, id, 1).first - source.first;
         inner(range, [&](auto at) {
-          for (int c = 0; c < view.components; ++c) prefetch((&source[at.ijk])[c * stride]);
+          for (int c = 0; c < components_of(view); ++c) prefetch((&source[at.ijk])[c * stride]);
         });
       }
     }
@@ -100,7 +105,7 @@ struct MoveKernel {
       const Field field = fields[f];
       const FieldView& view = pack.view(field);
       if (view.centring != move.centring) continue;
-      const int components = view.components, flipped = view.vector ? move.flipped : 0;
+      const int components = components_of(view), flipped = view.vector ? move.flipped : 0;
       const IdSet has = view.arrays(sent), wants = view.arrays(taken);
       for (const int id : has | wants) {
         for (int c = 0; c < components; ++c) {

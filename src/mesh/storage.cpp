@@ -162,7 +162,8 @@ void Storage::publish_directory() {
           spec.prolongation,
           spec.has(flag::sparse),
           spec.has(flag::vector),
-          spec.held_by};
+          spec.held_by,
+          spec.unread_by_stages};
     }
   }
   directory_.assign(std::move(directory));

@@ -66,6 +66,7 @@ struct FieldView {
   Prolongation prolongation;
   bool sparse, vector;
   HeldBy held_by;
+  int unread_by_stages;
 
   TUMULT_INLINE IdSet arrays(IdSet held) const { return held_by.arrays(held, sparse); }
   TUMULT_INLINE Real* slot(int b, int id = 0) const { return slots[std::int64_t{b} * ids + id]; }
@@ -95,6 +96,7 @@ struct Pack {
   DeviceSpan<const IdSet> ids;            // that each block holds
   int field_count;
   Part copy;
+  bool in_stage = false;  // ghosts are being filled for one
 
   TUMULT_INLINE const FieldView& view(Field field, Part part) const {
     return directory[static_cast<int>(part) * field_count + field.index];

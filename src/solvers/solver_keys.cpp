@@ -24,7 +24,8 @@ const Schema<SolverKeys> schema{
       &SolverKeys::max_iterations,
       {.preset = "1000",
        .range = at_least(1),
-       .help = "Iterations of BiCGSTAB. A solve that needs more is counted, and goes on to 200."}},
+       .help = "Iterations of BiCGSTAB. A solve that needs more is counted, and fails only beyond "
+               "200 or this, whichever is more."}},
      {"residual_tolerance",
       &SolverKeys::tolerance,
       {.preset = "1e-12",

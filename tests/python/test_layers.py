@@ -44,8 +44,14 @@ def test_a_folder_uses_only_those_above_it_and_no_package_another():
 
 
 def test_the_kinds_of_radiation_share_only_their_coupling():
-    for kind, others in (("coupling", "diffusion|transport"), ("diffusion", "transport"), ("transport", "diffusion")):
-        texts = [text for name, text in FILES.items() if name.startswith(f"physics/radiation/{kind}/")]
+    for kind, others in (
+        ("coupling", "diffusion|transport"),
+        ("diffusion", "transport"),
+        ("transport", "diffusion"),
+    ):
+        texts = [
+            text for name, text in FILES.items() if name.startswith(f"physics/radiation/{kind}/")
+        ]
         assert texts and not re.search(f'"physics/radiation/({others})/', "".join(texts))
 
 

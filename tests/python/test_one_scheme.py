@@ -90,6 +90,21 @@ def test_a_standing_shock_stays_plane(solver, least, most, tmp_path):
     assert least <= (np.ptp(rho, axis=0) / rho.mean(axis=0)).max() <= most
 
 
+def test_the_default_solver_drags_a_dense_body_no_more_than_hllc(tmp_path):
+    """In a wind of Mach 15. The body's surface is steep, and gas closes in on it, but it is no shock."""
+    wind = block("region0", c_m_rho=1.4, c_m_pressure=1, c_c_bulk_velocity=(15, 0, 0))
+    body = block("region1", mask_type="inside_sphere", x0=0.6, y0=0.5, radius=0.15, matid=1)
+    body |= block("region1", c_m_rho=1e6, c_m_pressure=1) | {"material1/Gamma": 1.4}
+    grid = mesh(64, 64, size=16, boundary="outflow", ix1_bc="user")
+    stripped = []
+    for solver in ("stable_hllc", "hllc"):
+        keys = until(0.5, "c.c.mat.rho") | {"hydro/riemann": solver}
+        outcome = simulate(tmp_path, GAS, SECOND_GAS, BACKGROUND, wind, body, grid, keys)
+        first, last = (s.integral("c.c.mat.rho_1") for s in outcome.results.snapshots)
+        stripped.append(first - last)
+    assert 0 < stripped[0] < 1.5 * stripped[1]
+
+
 def test_the_default_solver_is_hllc_in_smooth_flow(tmp_path):
     keys = {"parthenon/time/nlim": 10, "problem/amp": 0.1}
     a, b = (
@@ -99,7 +114,9 @@ def test_the_default_solver_is_hllc_in_smooth_flow(tmp_path):
     assert np.array_equal(a["rho"], b["rho"])
 
 
-@pytest.mark.parametrize("material", [SECOND_GAS, {"material1/material": "water"}], ids=["gas", "water"])
+@pytest.mark.parametrize(
+    "material", [SECOND_GAS, {"material1/material": "water"}], ids=["gas", "water"]
+)
 def test_the_user_boundary_lets_in_what_the_regions_put_beyond_it(material, tmp_path):
     """A band of a second material lies just outside, and the stream carries it in."""
     stream = block("regions", c_m_pressure=1e6, c_m_temperature=300, c_c_bulk_velocity=(1e5, 0, 0))
@@ -113,6 +130,20 @@ def test_the_user_boundary_lets_in_what_the_regions_put_beyond_it(material, tmp_
     assert_allclose(final["pressure"], 1e6, rtol=1e-3)
 
 
+@pytest.mark.parametrize(("rho", "p", "speed"), [(1, 1e-6, 5), (0.01, 0.1, 1)])
+def test_the_user_boundary_limits_the_step_as_inflow_does(rho, p, speed, tmp_path):
+    """A jet, fast or hot, lies wholly outside a cold gas at rest."""
+    jet = {"matid": 0, "c_m_rho": rho, "c_m_pressure": p, "c_c_bulk_velocity": (speed, 0, 0)}
+    cold = GAS | BACKGROUND | block("region0", c_m_rho=1, c_m_pressure=1e-6) | until(0.1)
+    outside = block("region1", mask_type="inside_rectangle", x1=0, **jet)
+    user, inflow = (
+        simulate(tmp_path, cold, keys, mesh(64, boundary="outflow", ix1_bc=name))
+        for name, keys in (("user", outside), ("inflow", block("inflow/ix1", **jet)))
+    )
+    assert user.summary.cycles == inflow.summary.cycles > 30
+    assert_allclose(user.results.final["rho"], inflow.results.final["rho"], rtol=1e-9)
+
+
 def test_the_user_boundary_holds_an_atmosphere_and_survives_a_resume(tmp_path, write, command):
     """With `outflow`, the atmosphere would fall out of the box."""
     heights = np.linspace(-0.5, 1.5, 2001)
@@ -124,4 +155,6 @@ def test_the_user_boundary_holds_an_atmosphere_and_survives_a_resume(tmp_path, w
     results = simulate(tmp_path, keys).results
     assert abs(results.final["velocity_0"]).max() < 1e-4
     command("run", "-r", sorted(results.directory.glob("*.rhdf"))[1], "-d", "again")
-    assert np.array_equal(tumult.load(tmp_path / "again").final["velocity_0"], results.final["velocity_0"])
+    assert np.array_equal(
+        tumult.load(tmp_path / "again").final["velocity_0"], results.final["velocity_0"]
+    )

@@ -9,7 +9,6 @@ import tumult
 from tumult.verify import CHECKS, Measure, shock_tubes, sound_waves
 from tumult.verify.measure import run_example
 
-
 # The largest. Each has a smaller relative among the others, or in test_methods.py.
 FULL_SIZE = {"sound_wave_patch", "linear_modes", "ablation", "sedov", "sparse"}
 

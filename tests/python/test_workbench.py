@@ -87,7 +87,9 @@ def test_check_does_not_set_up_a_huge_mesh(command):
 def test_a_run_records_its_build_and_a_deck_that_repeats_it(tmp_path):
     summary, results = run_example("sod", {"hydro/cfl": 0.5}, tmp_path)
     record = results.directory / "sod.record.txt"
-    assert record.read_text().startswith("# Tumult") and "riemann = stable_hllc" in record.read_text()
+    assert (
+        record.read_text().startswith("# Tumult") and "riemann = stable_hllc" in record.read_text()
+    )
     assert tumult.run(record, directory=tmp_path / "again", quiet=True).final == summary.final
 
 

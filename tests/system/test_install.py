@@ -42,7 +42,9 @@ def build(sample, prefix, folder):
 def patch(cells):
     """A line of this many cells, with a finer part."""
     keys = [f"parthenon/mesh/nx1={cells}", "parthenon/meshblock/nx1=10"]
-    region = (f"parthenon/static_refinement0/{key}" for key in ("level=1", "x1min=0.21", "x1max=0.39"))
+    region = (
+        f"parthenon/static_refinement0/{key}" for key in ("level=1", "x1min=0.21", "x1max=0.39")
+    )
     return [*keys, "parthenon/mesh/refinement=static", *region]
 
 

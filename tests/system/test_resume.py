@@ -15,13 +15,13 @@ from numpy.testing import assert_allclose
 from solver import (
     BLAST,
     ENVIRONMENT,
-    GENERAL_FLOWS,
-    ledger,
     FINAL,
+    GENERAL_FLOWS,
     assert_same_run,
     command,
     contents,
     differences,
+    ledger,
     run,
     start,
 )
@@ -246,7 +246,9 @@ def test_a_checkpoint_of_every_released_format_opens_whole(fixture, tmp_path):
         assert held(again, table) == held(fixture, table) != {}
     with h5py.File(fixture) as stored, h5py.File(next(tmp_path.glob("*out7*.phdf"))) as found:
         for c, name in enumerate(derived.split(",")[:3]):
-            assert_allclose(found[name][...].ravel(), stored["closed.state"][:, c].ravel(), rtol=1e-13)
+            assert_allclose(
+                found[name][...].ravel(), stored["closed.state"][:, c].ravel(), rtol=1e-13
+            )
         fraction = found["c.c.mat.volume_fraction_0"][...]
         assert_allclose(fraction, stored["closed.fraction_0"][...], rtol=1e-13)
     cycles = int(ledger(fixture)["clock/cycle"]) + 10
@@ -254,7 +256,9 @@ def test_a_checkpoint_of_every_released_format_opens_whole(fixture, tmp_path):
     assert f"Stopped at cycle {cycles}" in log
 
 
-@pytest.mark.parametrize("fixture", sorted(FIXTURES.glob("flows/*.rhdf")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "fixture", sorted(FIXTURES.glob("flows/*.rhdf")), ids=lambda path: path.stem
+)
 def test_a_released_checkpoint_goes_on_as_its_deck_does(fixture, tmp_path):
     # The same deck from its start differs only by what has changed in the scheme.
     finals = []

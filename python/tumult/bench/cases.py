@@ -53,7 +53,9 @@ class Case:
     values: int = 25  # the fewest that a zone-cycle must read or write
     cycles: int = 1  # as a multiple of the usual number
     block: int = 0  # for a case that peers can run
-    files: Mapping[str, Callable[[], str]] = field(default_factory=dict)  # by the key that names each
+    files: Mapping[str, Callable[[], str]] = field(
+        default_factory=dict
+    )  # by the key that names each
 
     def all_keys(self, cells: int, cycles: int, folder: Path) -> Keys:
         """Writes the case's files into the folder."""
@@ -177,7 +179,7 @@ def _triple_point(cells: int) -> Keys:
 
 
 MIXED = section("material1", **AIR) | {"problem/iprob": 3}
-GRAVITY = {"physics/gravity": True, "gravity/gravity_g": -0.1}
+GRAVITY: Keys = {"physics/gravity": True, "gravity/gravity_g": -0.1}
 WIDE = {"parthenon/mesh/nghost": 3}
 WENO = {"hydro/recon": "weno5", "parthenon/mesh/nghost": 3, "parthenon/time/integrator": "rk3"}
 CASES = {
@@ -187,7 +189,9 @@ CASES = {
     "absent_gases": _wave("7 more gases declared", 32, _gases(8)),
     "absent_metal": _wave("copper declared too", 32, {"material1/material": "copper"}),
     "gravity": _wave("with gravity", 32, GRAVITY),
-    "scalar": _wave("with a passive scalar", 32, {"physics/scalars": True, "scalars0/matid": 0}, 30),
+    "scalar": _wave(
+        "with a passive scalar", 32, {"physics/scalars": True, "scalars0/matid": 0}, 30
+    ),
     "ppm4": _wave("with PPM", 32, WIDE | {"hydro/recon": "ppm4"}),
     "weno5": _wave("with WENO5", 32, WIDE | {"hydro/recon": "weno5"}),
     "xy": _blast("cartesian"),

@@ -64,7 +64,8 @@ void Fluid::complete(Fields& fields) {
   closed.state = fields.add({.name = "closed.state",
                              .components = ClosedFields::components,
                              .flags = staged | flag::rewritten,
-                             .held_by = {holders}});
+                             .held_by = {holders},
+                             .unread_by_stages = closure.stored_everywhere ? 0 : 2});
   IdSet tables;
   for (const int id : own_closure ? IdSet{} : others)
     tables = tables | (materials.eos(id).tabulated() ? IdSet::only(id) : IdSet{});

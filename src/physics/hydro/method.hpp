@@ -17,6 +17,9 @@ struct Method {
   bool low_mach = false;
   Real thinc_steepness = 0;  // 0 is off
 
+  TUMULT_INLINE bool treats_fractions_alike() const {
+    return fraction_recon == recon && thinc_steepness == 0;
+  }
   int reach() const { return max(reach_of(recon), reach_of(fraction_recon)); }
 };
 

@@ -24,12 +24,10 @@ void Scheme::build(Registry& registry) {
 }
 
 Scheme::Kind Scheme::kind_of(IdSet ids) const {
-  const Method& method = params_.method;
   const bool gases = (ids - fluid_.closure.inline_ids).empty();
   if (!specialised_) return mixed;
   if (ids.size() == 1) return gases ? one_gas : one_stored;
-  const bool one_method = method.fraction_recon == method.recon && method.thinc_steepness == 0;
-  return ids.size() == 2 && gases && one_method ? two_gases : mixed;
+  return ids.size() == 2 && gases && params_.method.treats_fractions_alike() ? two_gases : mixed;
 }
 
 bool Scheme::checks_in_stage(const Pass& pass) const {

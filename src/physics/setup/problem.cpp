@@ -67,7 +67,7 @@ void fill_blocks(Mesh& mesh, const Fluid& fluid, const Problem& problem, BlockRa
 }  // namespace
 
 BlockState::BlockState(const Fluid& of, const Fields& fields, int cell_count, Extent extent)
-    : cells(cell_count) {
+    : cells(cell_count), materials(&of.materials), modulus(extent == closed ? cell_count : 0) {
   for (const StateLayout::Declared& variable : of.state.variables()) {
     if (extent == unclosed && !variable.conserved() && variable.role != Role::fraction) continue;
     const FieldSpec& spec = fields[variable.field];
@@ -84,6 +84,9 @@ const std::vector<double>& BlockState::values(Field field, int id) const {
 void CellState::add(const PureMatter& matter, double fraction) const {
   if (fraction * matter.state.density == 0) return;
   block.ids = block.ids | IdSet::only(matter.id);
+  if (!block.modulus.empty())
+    block.modulus[cell] +=
+        fraction * mechanical_state(*block.materials, matter.id, matter.state).modulus;
   for (BlockState::Given& variable : block.variables) {
     std::vector<double>& values = variable.by_id[variable.sparse ? matter.id : 0];
     values.resize(std::size_t{1} * variable.components * block.cells);

@@ -27,6 +27,8 @@ struct BlockState {
   int cells;
   IdSet ids;
   std::vector<Given> variables;
+  const Materials* materials;
+  std::vector<double> modulus;  // empty unless the state is closed
 };
 
 // One cell of that, to which things are added.

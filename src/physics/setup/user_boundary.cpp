@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/errors.hpp"
 #include "exec/loops.hpp"
 
 namespace tumult {
@@ -37,12 +38,23 @@ class UserBoundary : public Package {
 
   void state_changed(Mesh& mesh, bool /*edited*/) override {
     if (sides_.empty() || (mesh_ != nullptr && generation_ == mesh.generation())) return;
+    cfl_rate_ = 0;
     ranks::together([&] {
-      for (auto& [side, held] : sides_) sample(mesh, side, held);
+      try {
+        for (auto& [side, held] : sides_) sample(mesh, side, held);
+      } catch (const InputError& error) {
+        throw InputError(std::string("in the ghost cells of a user boundary, ") + error.what());
+      }
     });
+    cfl_rate_ = from_ordered_key(ranks::combined(ordered_key(cfl_rate_), ranks::Combine::max));
     mesh_ = &mesh;
     generation_ = mesh.generation();
     mesh.touch();
+  }
+
+  // What enters may be much faster than what is inside.
+  double time_step() const override {
+    return cfl_rate_ > 0 ? fluid_.flow.cfl / cfl_rate_ : infinity;
   }
 
   void add_side(int side) { sides_[side]; }
@@ -63,7 +75,7 @@ class UserBoundary : public Package {
     Array<Real> values;
   };
 
-  void sample(const Mesh& mesh, int side, Held& held) const {
+  void sample(const Mesh& mesh, int side, Held& held) {
     std::vector<std::int64_t> starts(mesh.blocks());
     std::vector<Real> values;
     for (int b = 0; b < mesh.blocks(); ++b) {
@@ -75,7 +87,7 @@ class UserBoundary : public Package {
   }
 
   // Ghosts that also lie beyond another side repeat the nearest that do not.
-  void append_block(const Mesh& mesh, int b, int side, std::vector<Real>& values) const {
+  void append_block(const Mesh& mesh, int b, int side, std::vector<Real>& values) {
     const Shape& shape = mesh.shape();
     const Box ghosts = shape.ghosts_beyond(side);
     Box asked = ghosts;
@@ -89,6 +101,7 @@ class UserBoundary : public Package {
     geometry.radial = geometry.radial.from(asked.lo.x);
     BlockState state(fluid_, mesh.fields(), asked.size(), BlockState::closed);
     problem_.fill({shape.dimensions, asked.extent(), 0}, geometry, state);
+    raise_cfl_rate(state, mesh.info().host()[b].inverse_width);
 
     for (const BlockState::Given& variable : state.variables) {
       for (const int id : mesh.fields()[variable.declared->field].arrays(mesh.ids(b))) {
@@ -105,9 +118,22 @@ class UserBoundary : public Package {
     }
   }
 
+  void raise_cfl_rate(const BlockState& state, const Real3& inverse_width) {
+    const std::vector<double>& momentum = state.values(fluid_.momentum);
+    for (int n = 0; n < state.cells; ++n) {
+      double density = 0, rate = 0;
+      for (const int id : state.ids) density += state.values(fluid_.mass, id)[n];
+      const double c = fluid_.flow.feels_forces ? std::sqrt(state.modulus[n] / density) : 0;
+      for (int axis = 0; axis < 3; ++axis)
+        rate += (std::abs(momentum[axis * state.cells + n]) / density + c) * inverse_width[axis];
+      cfl_rate_ = max(rate, cfl_rate_);
+    }
+  }
+
   const Fluid& fluid_;
   Problem problem_;
   std::map<int, Held> sides_;
+  double cfl_rate_ = 0;  // of the ghosts
   const Mesh* mesh_ = nullptr;
   std::int64_t generation_ = 0;  // of the mesh, when the sides were sampled
 };

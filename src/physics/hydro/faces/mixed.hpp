@@ -189,6 +189,7 @@ class MixedFaces {
       const Shocks<Line> shocks(line_, given_.in, cells_.fluid().block, given_.shape.used(),
                                 given_.cures_shocks(),
                                 [&](auto at) { return cells_(at).stiffness; });
+      line_.barrier();
       return shocks.solve(line_, states, sink);
     }
     const auto use = [&](const auto& flux_of) {

@@ -44,11 +44,11 @@ class PairFaces {
  public:
   template <class Method>
   TUMULT_INLINE PairFaces(const Line& line, const Method& method, const ClosureView& view, int b,
-                          const Real3& step_over_width)
+                          IdSet ids, const Real3& step_over_width)
       : cells_(scratch<PairCell>(line.all())),
         low_(own_scratch<PairFace>(line.all())),
         high_(scratch<PairFace>(line.all())) {
-    const FluidBlock fluid = view.fluid(b);
+    const FluidBlock fluid = view.fluid(b).only(ids);
     const IdealGas first = view.gases[fluid.ids.front()], second = view.gases[second_of(fluid.ids)];
     const BlockView first_mass = fluid.mass(fluid.ids.front()),
                     second_mass = fluid.mass(second_of(fluid.ids));

@@ -1,10 +1,10 @@
 // The cure for the carbuncle in the default solver, stable_hllc.
 //
-// HLLC lets a strong shock that is aligned with the mesh break up (Quirk 1994). The faces at fault
-// are those inside the shock that its front runs through. There, and only there, the pressure jump
-// stops driving mass (Liou 2000; Minoshima and Miyoshi 2021), and shear is damped, at half the rate
-// of HLL (Shen, Yan and Yuan 2016). A contact or a shear layer is no shock, so it keeps the flux of
-// HLLC.
+// HLLC lets a strong shock that is aligned with the mesh break up. On the faces that its front runs
+// through, jumps in pressure feed those in density (arXiv:2403.17504), and nothing damps shear
+// (arXiv:1507.00666). There, and only there, this solver takes the pressure jump out of the
+// contact's speed, and damps shear at half the rate of HLL. A contact or a shear layer is no shock,
+// so it keeps the flux of HLLC.
 #pragma once
 
 #include "physics/common/closure_view.hpp"
@@ -27,12 +27,13 @@ TUMULT_INLINE bool is_steep(const BlockView& energy, const Index& at, const Int3
   return abs(above - below) > least_energy_jump(below, above, stiffness);
 }
 
-// From 0 to 1: how surely the cell lies in a strong shock that travels across the axis. Besides the
-// jump in energy, the cells two away to either side must close in at over half the speed of sound,
-// which takes a shock of about Mach 1.5. Weaker ones are stable, and keep the vorticity that they
-// give an interface. Both tests give 0 at their threshold and 1 at twice that, so the flux is
-// continuous.
-TUMULT_CALLED Real shock_strength(const ClosureView& view, int b, Int3 cell, Int3 used, int axis) {
+struct SensedCell {
+  Real density, pressure, modulus;
+  Real3 velocity;
+  bool stored;
+};
+
+TUMULT_INLINE SensedCell sense(const ClosureView& view, int b, const Int3& cell) {
   const FluidBlock fluid = view.fluid(b);
   Real density = 0;
   GasCell gases{};
@@ -44,26 +45,41 @@ TUMULT_CALLED Real shock_strength(const ClosureView& view, int b, Int3 cell, Int
     stored = stored || (!view.inline_ids.has(id) && mass != 0);
   }
   const Motion motion = motion_of(density, fluid.momentum.vector(cell), fluid.energy(cell));
-  const Real modulus =
-      stored ? view.state(b)(cell, ClosedFields::modulus) : gases.modulus(motion.internal_energy);
-  const Real least_closing = 0.5_r * sqrt(modulus * motion.inverse_density);
+  const Real u = motion.internal_energy;
+  return {density, stored ? view.state(b)(cell, ClosedFields::pressure) : gases.sums.pressure(u),
+          stored ? view.state(b)(cell, ClosedFields::modulus) : gases.modulus(u), motion.velocity,
+          stored};
+}
+
+// From 0 to 1: how surely the cell lies in a strong shock that travels across the axis. Each test
+// gives 0 at its threshold and 1 at twice that, so the flux is continuous.
+//
+// Besides the jump in energy, the cells two away to either side must close in at over half the
+// speed of sound. That takes a shock of about Mach 1.5; weaker ones are stable, and keep the
+// vorticity that they give an interface. And a shock's jump in pressure is at least the density
+// ahead times the square of that speed, which is not so where a gas merely streams against
+// something denser.
+TUMULT_CALLED Real shock_strength(const ClosureView& view, int b, Int3 cell, Int3 used, int axis) {
   const auto ramp = [](Real value, Real threshold) {
     return value > 2 * threshold ? 1 : value > threshold ? (value - threshold) / threshold : 0;
   };
+  const SensedCell own = sense(view, b, cell);
+  const BlockView energy = view.fluid.energy(b);
   Real strength = 0;
   for (int turn = 1; turn < 3; ++turn) {
     const int across = (axis + turn) % 3;
     const Int3 step = used * unit(across);
-    const Real behind = fluid.energy(cell - step), ahead = fluid.energy(cell + step);
-    const Real steepness =
-        ramp(abs(ahead - behind), least_energy_jump(behind, ahead, stored ? modulus : 0));
-    if (steepness == 0) continue;
-    const auto speed = [&](const Int3& at) {
-      return fluid.momentum(at, across) / view.density(b, at);
-    };
-    strength =
-        max(strength,
-            min(steepness, ramp(speed(cell - 2 * step) - speed(cell + 2 * step), least_closing)));
+    const Real below = energy(cell - step), above = energy(cell + step);
+    const Real steep =
+        ramp(abs(above - below), least_energy_jump(below, above, own.stored ? own.modulus : 0));
+    if (steep == 0) continue;
+    const SensedCell low = sense(view, b, cell - 2 * step), high = sense(view, b, cell + 2 * step);
+    const Real closing = low.velocity[across] - high.velocity[across],
+               ahead = low.pressure < high.pressure ? low.density : high.density;
+    const Real fast = ramp(closing, 0.5_r * sqrt(own.modulus / own.density)),
+               driven =
+                   ramp(abs(high.pressure - low.pressure), 0.25_r * ahead * (closing * closing));
+    strength = max(strength, min(steep, min(fast, driven)));
   }
   return strength;
 }
@@ -93,16 +109,24 @@ class Shocks {
       return either(is_steep(energy, at, used * unit((Line::axis + 1) % 3), stiffness(at)),
                     is_steep(energy, at, used * unit((Line::axis + 2) % 3), stiffness(at)));
     };
+    if constexpr (requires { line.cells.pencil; }) {
+      // Each thread has one cell, and asking the others would cost more than it saves.
+      inner(line.sloped(), [&](auto at) {
+        strength_.set(at, steep(at) ? shock_strength(view, b, at.ijk, used, Line::axis) : 0);
+      });
+      found_ = true;
+      return;
+    }
     if (!any_of(line.cells, steep)) return;
     sweep(line.sloped(), [&](auto at) { strength_.set(at, 0); });
     inner_where(line.sloped(), steep, [&](auto at) {
       strength_.set(at, shock_strength(view, b, at.ijk, used, Line::axis));
     });
     found_ = any_of(line.sloped(), [&](auto at) { return strength_(at) > 0; });
-    line.barrier();
   }
 
-  // sink(at, flux) for each face. `states` has low(at), high(at) and velocity(at) for each cell.
+  // sink(at, flux) for each face, after a barrier. `states` has low(at), high(at) and velocity(at)
+  // for each cell.
   template <class States, class Sink>
   TUMULT_INLINE void solve(const Line& line, const States& states, const Sink& sink) const {
     constexpr int axis = Line::axis;

@@ -2,16 +2,20 @@
 #pragma once
 
 #include "physics/hydro/faces/mixed.hpp"
+#include "physics/hydro/faces/pair.hpp"
 #include "physics/hydro/faces/pure.hpp"
 #include "physics/hydro/stage/launch.hpp"
 #include "physics/hydro/stage/mixed_finish.hpp"
 
+#ifndef MIXED_TEAMS
+#define MIXED_TEAMS 4
+#endif
 namespace tumult {
 
 template <int stencil_reach>
 struct MixedStage : StageArguments {
   using Masses = NoMasses;
-  static constexpr int reach = stencil_reach, teams_per_processor = 4;
+  static constexpr int reach = stencil_reach, teams_per_processor = MIXED_TEAMS;
 
   bool only_troubled;
 
@@ -75,11 +79,50 @@ struct MixedStage : StageArguments {
       add_inflow<Masses>(line, *this, b, faces, fluxes, increments);
     }
     add_fluxes(line, b, held, masses, sides.mass, out.mass);
-    for (const int id : all_change<Line::axis>(b) ? in.fluid.ids[b] - IdSet::only(held) : IdSet{}) {
-      line.barrier();
-      sweep(line.faces(), [&](auto at) { masses.set(at, 0); });
-      add_fluxes(line, b, id, masses, sides.mass, out.mass);
+  }
+
+  template <class Line, class Increments>
+  TUMULT_APART void add_two_gases(const Line& line, int b, IdSet held,
+                                  Increments& increments) const {
+    auto first = scratch<Real>(line.all());
+    auto second = scratch<Real>(line.all());
+    {
+      const Shocks<Line> shocks(line, in, b, shape.used(), cures_shocks(),
+                                stiffness_of<false>(in, b));
+      const PairFaces<Line> faces(line, ReconOfReach<reach>(method.recon), in, b, held,
+                                  step_over_width(b));
+      auto fluxes = scratch<Conserved<Real>>(line.all());
+      shocks.solve(line, faces, [&](auto at, const FaceFlux& flux) {
+        const Pair mass = faces.mass_flux(at, flux.transport);
+        first.set(at, mass.first);
+        second.set(at, mass.second);
+        fluxes.set(at, {0, flux.momentum, flux.energy});
+      });
+      add_inflow<Masses>(line, *this, b, faces, fluxes, increments);
     }
+    add_fluxes(line, b, held.front(), first, sides.mass, out.mass);
+    add_fluxes(line, b, second_of(held), second, sides.mass, out.mass);
+  }
+
+  // Returns false, having done nothing, if the line needs the solver for any materials.
+  template <class Line, class Increments>
+  TUMULT_INLINE bool add_few(const Line& line, int b, IdSet held, Increments& increments) const {
+    if (!specialised || evolves_fractions || is_troubled(b)) return false;
+    const bool gases = (held - in.inline_ids).empty();
+    if (held.size() == 1) {
+      gases ? add_one_material<false>(line, b, held.front(), increments)
+            : add_one_material<true>(line, b, held.front(), increments);
+    } else if (held.size() == 2 && gases && method.treats_fractions_alike()) {
+      add_two_gases(line, b, held, increments);
+    } else {
+      return false;
+    }
+    for (const int id : all_change<Line::axis>(b) ? in.fluid.ids[b] - held : IdSet{}) {
+      auto nothing = scratch<Real>(line.all());
+      sweep(line.faces(), [&](auto at) { nothing.set(at, 0); });
+      add_fluxes(line, b, id, nothing, sides.mass, out.mass);
+    }
+    return true;
   }
 
   // The increments of masses, volumes and advected fields are summed in their output arrays.
@@ -90,11 +133,7 @@ struct MixedStage : StageArguments {
     const Along line{cells};
     const IdSet present = ids_on(line.all(), in.fluid(b));
     if constexpr (reach == 2) {
-      if (specialised && present.size() == 1 && !evolves_fractions && !is_troubled(b)) {
-        return in.inline_ids.has(present.front())
-                   ? add_one_material<false>(line, b, present.front(), increments)
-                   : add_one_material<true>(line, b, present.front(), increments);
-      }
+      if (add_few(line, b, present, increments)) return;
     }
     with_mixed_faces(line, *this, b, present,
                      [&](auto& faces) { add_materials(line, b, present, faces, increments); });

@@ -7,6 +7,9 @@
 #include "physics/hydro/stage/launch.hpp"
 #include "physics/hydro/stage/traces.hpp"
 
+#ifndef PAIR_TEAMS
+#define PAIR_TEAMS 5
+#endif
 namespace tumult {
 
 struct TwoMasses {
@@ -30,7 +33,7 @@ struct TwoMasses {
 template <class Method>
 struct PairStage : StageArguments {
   using Masses = TwoMasses;
-  static constexpr int reach = Method::reach, teams_per_processor = reach == 2 ? 5 : 4;
+  static constexpr int reach = Method::reach, teams_per_processor = reach == 2 ? PAIR_TEAMS : 4;
 
   static ScratchNeed need() {
     return with_fluxes<PairStage>(pair_scratch<Method>, edge_scratch<Method>(reals_in<PairCell>));
@@ -59,7 +62,7 @@ struct PairStage : StageArguments {
       });
       add_inflow<Masses>(line, *this, b, faces, fluxes, increments);
     } else {
-      const PairFaces<Along> faces(line, Method(method.recon), in, b, step_over_width(b));
+      const PairFaces<Along> faces(line, Method(method.recon), in, b, present, step_over_width(b));
       shocks.solve(line, faces, [&](auto at, const FaceFlux& flux) {
         fluxes.set(at, {faces.mass_flux(at, flux.transport), flux.momentum, flux.energy});
       });

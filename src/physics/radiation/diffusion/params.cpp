@@ -67,7 +67,8 @@ const Schema<RadiationParams> plain_schema{
       &RadiationParams::passes,
       {.preset = "3",
        .range = at_least(1),
-       .help = "Passes of Newton's method. A step that needs more is counted, and goes on to 50."}},
+       .help = "Passes of Newton's method. A step that needs more is counted, and fails only "
+               "beyond 50 or this, whichever is more."}},
      {"nr_tolerance",
       &RadiationParams::tolerance,
       {.preset = "1e-5",

@@ -175,7 +175,8 @@ const Schema<ImplicitKeys> implicit_schema{
       &ImplicitKeys::most,
       {.preset = "1000",
        .range = at_least(1),
-       .help = "Iterations. A step that needs more is counted, and goes on to 200."}},
+       .help = "Iterations. A step that needs more is counted, and fails only beyond 200 or this, "
+               "whichever is more."}},
      {"niter_min",
       &ImplicitKeys::least,
       {.preset = "0", .range = {0, 1e6}, .help = "The fewest iterations."}},
