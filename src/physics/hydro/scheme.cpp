@@ -108,7 +108,7 @@ void Scheme::close_stage(const Pass& pass, const Partition& blocks) const {
   for (const Kind kind : {one_stored, mixed}) {
     const IndexSpace space = pass.mesh.space(blocks.by_kind[kind]);
     if (kind == mixed || reach_of(params_.method.recon) == 3) close_directly(given, space);
-    close_the_rest(pass, given, space);
+    close_the_rest(pass, given, space, kind == one_stored);
   }
 }
 
@@ -121,7 +121,7 @@ void Scheme::close(const Pass& pass, const BlockList& blocks, Closing which) con
     fluid_.own_closure(pass.mesh, given.call, space);
   } else if (reports || may_floor || fluid_.closure.stored) {
     close_directly(given, space);
-    close_the_rest(pass, given, space);
+    close_the_rest(pass, given, space, false);
   }
   if (!reports) report_cfl_rate(validity_check(pass), space);
 }
@@ -144,11 +144,11 @@ ClosureArguments Scheme::closure_arguments(const Pass& pass, Closing which, bool
 }
 
 void Scheme::close_the_rest(const Pass& pass, const ClosureArguments& given,
-                            const IndexSpace& blocks) const {
+                            const IndexSpace& blocks, bool rarely_open) const {
   const Field statistics = params_.statistics.field;
   if (fluid_.closure.inline_ids.size() == fluid_.materials.ids() && statistics == Field{}) return;
   close_by_iteration(given, view_if_any(pass.mesh, statistics, pass.stage.in),
-                     view_if_any(pass.mesh, statistics, pass.stage.out), blocks);
+                     view_if_any(pass.mesh, statistics, pass.stage.out), blocks, rarely_open);
 }
 
 ValidityCheck Scheme::validity_check(const Pass& pass) const {

@@ -40,8 +40,8 @@ class Scheme {
   bool checks_in_stage(const Pass& pass) const;
   StageArguments stage_arguments(const Pass& pass) const;
   ClosureArguments closure_arguments(const Pass& pass, Closing which, bool reports) const;
-  void close_the_rest(const Pass& pass, const ClosureArguments& given,
-                      const IndexSpace& blocks) const;
+  void close_the_rest(const Pass& pass, const ClosureArguments& given, const IndexSpace& blocks,
+                      bool rarely_open) const;
 
   HydroParams params_;
   const Fluid& fluid_;

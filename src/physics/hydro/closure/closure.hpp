@@ -35,7 +35,8 @@ void close_directly(const ClosureArguments& arguments, const IndexSpace& blocks)
 
 // Closes the rest. The two views are those of the statistics, if there are any.
 void close_by_iteration(const ClosureArguments& arguments, const FieldView& statistics_in,
-                        const FieldView& statistics_out, const IndexSpace& blocks);
+                        const FieldView& statistics_out, const IndexSpace& blocks,
+                        bool rarely_open);
 
 // The validity check, which changes no cell.
 struct ValidityCheck {

@@ -8,9 +8,6 @@
 namespace tumult {
 namespace {
 
-// Few cells are open, so even on a GPU a team looks through a tile.
-using Cells = Loop<no_ghost, Order::bovi>;
-
 struct Contents {
   IdSet present;
   Real density, least_mass;
@@ -179,7 +176,8 @@ struct CloseByIteration : ClosureArguments {
     return cfl_key(modulus > 0, motion, modulus, call.info[b].inverse_width);
   }
 
-  TUMULT_INLINE void operator()(const Cells::Range& cells, int b) const {
+  template <class Range>
+  TUMULT_INLINE void operator()(const Range& cells, int b) const {
     const bool stale = call.which == Closing::stale;
     if ((*any_open == 0 && statistics_out.components == 0) || !out.has_state(b)) return;
     const BlockView state = out.state(b);
@@ -201,10 +199,13 @@ struct CloseByIteration : ClosureArguments {
 
 }  // namespace
 
+// Where hardly a cell is open, even a GPU does better to let a team look through a tile.
 void close_by_iteration(const ClosureArguments& arguments, const FieldView& statistics_in,
-                        const FieldView& statistics_out, const IndexSpace& blocks) {
-  Cells::outer("close by iteration", blocks,
-               CloseByIteration{arguments, statistics_in, statistics_out});
+                        const FieldView& statistics_out, const IndexSpace& blocks,
+                        bool rarely_open) {
+  const CloseByIteration kernel{arguments, statistics_in, statistics_out};
+  if (rarely_open) return Loop<no_ghost, Order::bovi>::outer("close by iteration", blocks, kernel);
+  Loop<no_ghost>::outer("close by iteration", blocks, kernel);
 }
 
 }  // namespace tumult

@@ -27,59 +27,76 @@ TUMULT_INLINE bool is_steep(const BlockView& energy, const Index& at, const Int3
   return abs(above - below) > least_energy_jump(below, above, stiffness);
 }
 
-struct SensedCell {
-  Real density, pressure, modulus;
-  Real3 velocity;
-  bool stored;
-};
+// A cell whose materials are added one by one, so that the loads of several cells overlap.
+class SensedCell {
+ public:
+  TUMULT_INLINE SensedCell(const FluidBlock& fluid, const Int3& cell)
+      : cell_(cell), momentum_(fluid.momentum.vector(cell)), energy_(fluid.energy(cell)) {}
 
-TUMULT_INLINE SensedCell sense(const ClosureView& view, int b, const Int3& cell) {
-  const FluidBlock fluid = view.fluid(b);
-  Real density = 0;
-  GasCell gases{};
-  bool stored = false;
-  for (const int id : fluid.ids) {
-    const Real mass = fluid.mass(id)(cell);
-    density += mass;
-    if (view.inline_ids.has(id)) gases = gases.with(view.gases[id], mass);
-    stored = stored || (!view.inline_ids.has(id) && mass != 0);
+  TUMULT_INLINE void add(const BlockView& masses, const IdealGas& gas, bool is_gas) {
+    const Real mass = masses(cell_);
+    density_ += mass;
+    if (is_gas) gases_ = gases_.with(gas, mass);
+    stored_ = stored_ || (!is_gas && mass != 0);
   }
-  const Motion motion = motion_of(density, fluid.momentum.vector(cell), fluid.energy(cell));
-  const Real u = motion.internal_energy;
-  return {density, stored ? view.state(b)(cell, ClosedFields::pressure) : gases.sums.pressure(u),
-          stored ? view.state(b)(cell, ClosedFields::modulus) : gases.modulus(u), motion.velocity,
-          stored};
-}
+
+  TUMULT_INLINE Real density() const { return density_; }
+  TUMULT_INLINE Motion motion() const { return motion_of(density_, momentum_, energy_); }
+  TUMULT_INLINE Real pressure(const ClosureView& view, int b) const {
+    return stored_ ? view.state(b)(cell_, ClosedFields::pressure)
+                   : gases_.sums.pressure(motion().internal_energy);
+  }
+  TUMULT_INLINE Real modulus(Real stiffness) const {
+    return stored_ ? stiffness : gases_.modulus(motion().internal_energy);
+  }
+
+ private:
+  Int3 cell_;
+  Real3 momentum_;
+  Real energy_, density_ = 0;
+  GasCell gases_{};
+  bool stored_ = false;
+};
 
 // From 0 to 1: how surely the cell lies in a strong shock that travels across the axis. Each test
 // gives 0 at its threshold and 1 at twice that, so the flux is continuous.
 //
-// Besides the jump in energy, the cells two away to either side must close in at over half the
+// Besides the jump in energy, the cells two away to either side must close in at over 0.7 of the
 // speed of sound. That takes a shock of about Mach 1.5; weaker ones are stable, and keep the
 // vorticity that they give an interface. And a shock's jump in pressure is at least the density
 // ahead times the square of that speed, which is not so where a gas merely streams against
 // something denser.
-TUMULT_CALLED Real shock_strength(const ClosureView& view, int b, Int3 cell, Int3 used, int axis) {
+TUMULT_CALLED Real shock_strength(const ClosureView& view, int b, Int3 cell, Real stiffness,
+                                  Int3 used, int axis) {
   const auto ramp = [](Real value, Real threshold) {
     return value > 2 * threshold ? 1 : value > threshold ? (value - threshold) / threshold : 0;
   };
-  const SensedCell own = sense(view, b, cell);
-  const BlockView energy = view.fluid.energy(b);
+  const FluidBlock fluid = view.fluid(b);
   Real strength = 0;
   for (int turn = 1; turn < 3; ++turn) {
     const int across = (axis + turn) % 3;
     const Int3 step = used * unit(across);
-    const Real below = energy(cell - step), above = energy(cell + step);
-    const Real steep =
-        ramp(abs(above - below), least_energy_jump(below, above, own.stored ? own.modulus : 0));
-    if (steep == 0) continue;
-    const SensedCell low = sense(view, b, cell - 2 * step), high = sense(view, b, cell + 2 * step);
-    const Real closing = low.velocity[across] - high.velocity[across],
-               ahead = low.pressure < high.pressure ? low.density : high.density;
-    const Real fast = ramp(closing, 0.5_r * sqrt(own.modulus / own.density)),
-               driven =
-                   ramp(abs(high.pressure - low.pressure), 0.25_r * ahead * (closing * closing));
-    strength = max(strength, min(steep, min(fast, driven)));
+    const Real below = fluid.energy(cell - step), above = fluid.energy(cell + step),
+               jump = abs(above - below), least_jump = least_energy_jump(below, above, stiffness);
+    if (!(jump > least_jump)) continue;
+    SensedCell low(fluid, cell - 2 * step), own(fluid, cell), high(fluid, cell + 2 * step);
+    for (const int id : fluid.ids) {
+      const BlockView mass = fluid.mass(id);
+      const IdealGas gas = view.gases[id];
+      const bool is_gas = view.inline_ids.has(id);
+      low.add(mass, gas, is_gas);
+      own.add(mass, gas, is_gas);
+      high.add(mass, gas, is_gas);
+    }
+    const Real3 converging = low.motion().velocity - high.motion().velocity;
+    const Real closing = converging[across],
+               square = own.modulus(stiffness) * own.motion().inverse_density;
+    if (!(closing > 0 && closing * closing > 0.49_r * square)) continue;
+    const Real drop = low.pressure(view, b) - high.pressure(view, b),
+               ahead = drop < 0 ? low.density() : high.density();
+    const Real fast = ramp(closing, 0.7_r * sqrt(square)),
+               driven = ramp(abs(drop), 0.25_r * ahead * (closing * closing));
+    strength = max(strength, min(ramp(jump, least_jump), min(fast, driven)));
   }
   return strength;
 }
@@ -109,20 +126,28 @@ class Shocks {
       return either(is_steep(energy, at, used * unit((Line::axis + 1) % 3), stiffness(at)),
                     is_steep(energy, at, used * unit((Line::axis + 2) % 3), stiffness(at)));
     };
+    const auto measure = [&](auto at) {
+      strength_.set(at, shock_strength(view, b, at.ijk, stiffness(at), used, Line::axis));
+    };
+    const auto in_shock = [&](auto at) { return strength_(at) > 0; };
     if constexpr (requires { line.cells.pencil; }) {
       // Each thread has one cell, and asking the others would cost more than it saves.
-      inner(line.sloped(), [&](auto at) {
-        strength_.set(at, steep(at) ? shock_strength(view, b, at.ijk, used, Line::axis) : 0);
-      });
+      inner(line.sloped(), [&](auto at) { steep(at) ? measure(at) : strength_.set(at, 0); });
       found_ = true;
-      return;
+    } else if constexpr (requires { line.cells.cell; }) {
+      // A face needs both its cells to be in the shock, and one of them is the thread's own.
+      inner_where(line.cells, steep, [&](auto at) {
+        measure(at);
+        found_ = in_shock(at);
+      });
+      inner(line.sloped(), [&](auto at) {
+        if (found_ && !(at.ijk == line.cells.cell)) steep(at) ? measure(at) : strength_.set(at, 0);
+      });
+    } else if (any_of(line.cells, steep)) {
+      sweep(line.sloped(), [&](auto at) { strength_.set(at, 0); });
+      inner_where(line.sloped(), steep, measure);
+      found_ = any_of(line.sloped(), in_shock);
     }
-    if (!any_of(line.cells, steep)) return;
-    sweep(line.sloped(), [&](auto at) { strength_.set(at, 0); });
-    inner_where(line.sloped(), steep, [&](auto at) {
-      strength_.set(at, shock_strength(view, b, at.ijk, used, Line::axis));
-    });
-    found_ = any_of(line.sloped(), [&](auto at) { return strength_(at) > 0; });
   }
 
   // sink(at, flux) for each face, after a barrier. `states` has low(at), high(at) and velocity(at)

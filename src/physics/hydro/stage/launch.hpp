@@ -38,17 +38,6 @@ TUMULT_INLINE void prefetch_closure(const Range& range, const ClosureView& view,
   });
 }
 
-template <int axis, class Range>
-TUMULT_INLINE void prefetch_across(const Range& range, const BlockView& q, const Int3& used) {
-  inner(range, [&](auto at) {
-    for (const int across : {(axis + 1) % 3, (axis + 2) % 3}) {
-      if (across == 0) continue;  // those share a sector with the pencil's own
-      prefetch(q.moved(used * unit(across))(at));
-      prefetch(q.moved(-1 * (used * unit(across)))(at));
-    }
-  });
-}
-
 // Between launches, the increments wait in the stage's output.
 template <class Stage, int axis>
 struct OneAxis {
@@ -63,8 +52,6 @@ struct OneAxis {
     const ConservedView<typename Stage::Masses> increments(stage.out(b));
     prefetch_fluid(line, stage.in.fluid(b));
     prefetch_closure(line, stage.in, b);
-    if (stage.cures_shocks())
-      prefetch_across<axis>(cells, stage.in.fluid.energy(b), stage.shape.used());
     if (axis > 0) prefetch_fluid(cells, stage.out(b));
     if (last && stage.stage.index > 0) prefetch_fluid(cells, stage.start(b));
     stage.template add_axis<axis>(cells, b, stage.cures_shocks(), increments);

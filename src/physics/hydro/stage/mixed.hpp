@@ -7,15 +7,12 @@
 #include "physics/hydro/stage/launch.hpp"
 #include "physics/hydro/stage/mixed_finish.hpp"
 
-#ifndef MIXED_TEAMS
-#define MIXED_TEAMS 4
-#endif
 namespace tumult {
 
 template <int stencil_reach>
 struct MixedStage : StageArguments {
   using Masses = NoMasses;
-  static constexpr int reach = stencil_reach, teams_per_processor = MIXED_TEAMS;
+  static constexpr int reach = stencil_reach, teams_per_processor = 4;
 
   bool only_troubled;
 

@@ -25,6 +25,7 @@ class MixedFinish {
     Real density, gas_constant;          // as in GasSums
     Real most_mass, main;                // the material of which there is most, and its id
     Real density_before, stored_before;  // the second sums the materials whose closure is stored
+    Real materials;                      // how many it holds
   };
 
  public:
@@ -40,7 +41,8 @@ class MixedFinish {
     advance_masses();
     given_.method.riemann == Riemann::kinematic ? drift(increments) : advance_motion(increments);
     if (given_.evolves_fractions) advance_fractions();
-    if (ids_.size() > 1) hand_over_traces();
+    if (ids_.size() > 1 && any_of(cells_, [&](auto at) { return totals_(at).materials > 1; }))
+      hand_over_traces();
     for (const StateVariable& variable : given_.advected) advance_advected(variable);
   }
 
@@ -59,7 +61,8 @@ class MixedFinish {
         const Totals sum = totals_(at);
         totals_.set(at, {sum.density + mass, sum.gas_constant + mass * gas_constant,
                          max(mass, sum.most_mass), mass > sum.most_mass ? label : sum.main,
-                         sum.density_before + before, sum.stored_before + stored * before});
+                         sum.density_before + before, sum.stored_before + stored * before,
+                         sum.materials + (mass != 0 ? 1 : 0)});
       });
     }
   }

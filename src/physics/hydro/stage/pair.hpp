@@ -7,9 +7,6 @@
 #include "physics/hydro/stage/launch.hpp"
 #include "physics/hydro/stage/traces.hpp"
 
-#ifndef PAIR_TEAMS
-#define PAIR_TEAMS 5
-#endif
 namespace tumult {
 
 struct TwoMasses {
@@ -33,7 +30,7 @@ struct TwoMasses {
 template <class Method>
 struct PairStage : StageArguments {
   using Masses = TwoMasses;
-  static constexpr int reach = Method::reach, teams_per_processor = reach == 2 ? PAIR_TEAMS : 4;
+  static constexpr int reach = Method::reach, teams_per_processor = 4;
 
   static ScratchNeed need() {
     return with_fluxes<PairStage>(pair_scratch<Method>, edge_scratch<Method>(reals_in<PairCell>));
