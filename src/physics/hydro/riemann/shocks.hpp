@@ -27,36 +27,30 @@ TUMULT_INLINE bool is_steep(const BlockView& energy, const Index& at, const Int3
   return abs(above - below) > least_energy_jump(below, above, stiffness);
 }
 
-// A cell whose materials are added one by one, so that the loads of several cells overlap.
-class SensedCell {
- public:
-  TUMULT_INLINE SensedCell(const FluidBlock& fluid, const Int3& cell)
-      : cell_(cell), momentum_(fluid.momentum.vector(cell)), energy_(fluid.energy(cell)) {}
-
-  TUMULT_INLINE void add(const BlockView& masses, const IdealGas& gas, bool is_gas) {
-    const Real mass = masses(cell_);
-    density_ += mass;
-    if (is_gas) gases_ = gases_.with(gas, mass);
-    stored_ = stored_ || (!is_gas && mass != 0);
-  }
-
-  TUMULT_INLINE Real density() const { return density_; }
-  TUMULT_INLINE Motion motion() const { return motion_of(density_, momentum_, energy_); }
-  TUMULT_INLINE Real pressure(const ClosureView& view, int b) const {
-    return stored_ ? view.state(b)(cell_, ClosedFields::pressure)
-                   : gases_.sums.pressure(motion().internal_energy);
-  }
-  TUMULT_INLINE Real modulus(Real stiffness) const {
-    return stored_ ? stiffness : gases_.modulus(motion().internal_energy);
-  }
-
- private:
-  Int3 cell_;
-  Real3 momentum_;
-  Real energy_, density_ = 0;
-  GasCell gases_{};
-  bool stored_ = false;
+struct Mechanics {
+  Real inverse_density, pressure, modulus;
 };
+
+TUMULT_INLINE Mechanics mechanics_of(const ClosureView& view, int b, const Int3& cell) {
+  const FluidBlock fluid = view.fluid(b);
+  const Real3 momentum = fluid.momentum.vector(cell);
+  const Real energy = fluid.energy(cell);
+  Real density = 0;
+  GasCell gases{};
+  bool stored = false;
+  for (const int id : fluid.ids) {
+    const Real mass = fluid.mass(id)(cell);
+    density += mass;
+    if (view.inline_ids.has(id)) gases = gases.with(view.gases[id], mass);
+    stored = stored || (!view.inline_ids.has(id) && mass != 0);
+  }
+  const Motion motion = motion_of(density, momentum, energy);
+  const Real u = motion.internal_energy;
+  if (!stored) return {motion.inverse_density, gases.sums.pressure(u), gases.modulus(u)};
+  const BlockView state = view.state(b);
+  return {motion.inverse_density, state(cell, ClosedFields::pressure),
+          state(cell, ClosedFields::modulus)};
+}
 
 // From 0 to 1: how surely the cell lies in a strong shock that travels across the axis. Each test
 // gives 0 at its threshold and 1 at twice that, so the flux is continuous.
@@ -66,7 +60,7 @@ class SensedCell {
 // vorticity that they give an interface. And a shock's jump in pressure is at least the density
 // ahead times the square of that speed, which is not so where a gas merely streams against
 // something denser.
-TUMULT_CALLED Real shock_strength(const ClosureView& view, int b, Int3 cell, Real stiffness,
+TUMULT_INLINE Real shock_strength(const ClosureView& view, int b, Int3 cell, Real stiffness,
                                   Int3 used, int axis) {
   const auto ramp = [](Real value, Real threshold) {
     return value > 2 * threshold ? 1 : value > threshold ? (value - threshold) / threshold : 0;
@@ -79,26 +73,32 @@ TUMULT_CALLED Real shock_strength(const ClosureView& view, int b, Int3 cell, Rea
     const Real below = fluid.energy(cell - step), above = fluid.energy(cell + step),
                jump = abs(above - below), least_jump = least_energy_jump(below, above, stiffness);
     if (!(jump > least_jump)) continue;
-    SensedCell low(fluid, cell - 2 * step), own(fluid, cell), high(fluid, cell + 2 * step);
+    const Int3 low = cell - 2 * step, high = cell + 2 * step;
+    Real low_density = 0, high_density = 0;
+    const Real low_momentum = fluid.momentum(low, across),
+               high_momentum = fluid.momentum(high, across);
     for (const int id : fluid.ids) {
-      const BlockView mass = fluid.mass(id);
-      const IdealGas gas = view.gases[id];
-      const bool is_gas = view.inline_ids.has(id);
-      low.add(mass, gas, is_gas);
-      own.add(mass, gas, is_gas);
-      high.add(mass, gas, is_gas);
+      low_density += fluid.mass(id)(low);
+      high_density += fluid.mass(id)(high);
     }
-    const Real3 converging = low.motion().velocity - high.motion().velocity;
-    const Real closing = converging[across],
-               square = own.modulus(stiffness) * own.motion().inverse_density;
-    if (!(closing > 0 && closing * closing > 0.49_r * square)) continue;
-    const Real drop = low.pressure(view, b) - high.pressure(view, b),
-               ahead = drop < 0 ? low.density() : high.density();
+    const Real closing =
+        reciprocal(low_density) * low_momentum - reciprocal(high_density) * high_momentum;
+    if (!(closing > 0)) continue;
+    const Mechanics own = mechanics_of(view, b, cell);
+    const Real square = own.modulus * own.inverse_density;
+    if (!(closing * closing > 0.49_r * square)) continue;
+    const Real drop = mechanics_of(view, b, low).pressure - mechanics_of(view, b, high).pressure,
+               ahead = drop < 0 ? low_density : high_density;
     const Real fast = ramp(closing, 0.7_r * sqrt(square)),
                driven = ramp(abs(drop), 0.25_r * ahead * (closing * closing));
     strength = max(strength, min(ramp(jump, least_jump), min(fast, driven)));
   }
   return strength;
+}
+
+TUMULT_CALLED Real called_shock_strength(const ClosureView& view, int b, Int3 cell, Real stiffness,
+                                         Int3 used, int axis) {
+  return shock_strength(view, b, cell, stiffness, used, axis);
 }
 
 // Whether any cell of the range is steep along any axis.
@@ -127,7 +127,12 @@ class Shocks {
                     is_steep(energy, at, used * unit((Line::axis + 2) % 3), stiffness(at)));
     };
     const auto measure = [&](auto at) {
-      strength_.set(at, shock_strength(view, b, at.ijk, stiffness(at), used, Line::axis));
+      // A pencil has few registers in use here, and a call would make it spill more.
+      if constexpr (Line::reach == 2 && requires { line.cells.pencil; }) {
+        strength_.set(at, shock_strength(view, b, at.ijk, stiffness(at), used, Line::axis));
+      } else {
+        strength_.set(at, called_shock_strength(view, b, at.ijk, stiffness(at), used, Line::axis));
+      }
     };
     const auto in_shock = [&](auto at) { return strength_(at) > 0; };
     if constexpr (requires { line.cells.pencil; }) {
