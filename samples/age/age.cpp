@@ -1,5 +1,5 @@
-// A package with an advected field. `age` is the density times the time that the matter has spent on
-// the mesh.
+// A package with an advected field. `age` is the density times the time that the matter has spent
+// on the mesh.
 #include "exec/loops.hpp"
 #include "physics/common/fluid.hpp"
 #include "programs/command_line.hpp"
@@ -23,7 +23,8 @@ struct GrowOlder {
 
 class Age : public Package {
  public:
-  // It changes uniform blocks too, but neither the fluid's own variables nor its closure matter to it.
+  // It changes uniform blocks too, but neither the fluid's own variables nor its closure matter to
+  // it.
   Age(const Fluid& fluid, Field age)
       : Package({.allows_sleep = false, .adds_to_stages = false, .reads_closure = false}),
         fluid_(fluid),
@@ -31,8 +32,9 @@ class Age : public Package {
 
   // Hydrodynamics, in an earlier phase, has already carried the field into the stage's output.
   void update(const Mesh& mesh, const Partition& blocks, const Stage& stage) override {
-    Loop<no_ghost>::outer("grow older", mesh.space(blocks.awake).with_scratch({1}),
-                          GrowOlder{fluid_.view(mesh, stage.in), mesh.view(age_, stage.out), stage.dt});
+    Loop<no_ghost>::outer(
+        "grow older", mesh.space(blocks.awake).with_scratch({1}),
+        GrowOlder{fluid_.view(mesh, stage.in), mesh.view(age_, stage.out), stage.dt});
   }
 
  private:

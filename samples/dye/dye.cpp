@@ -1,5 +1,5 @@
-// A package with fluxes of its own. A dye, which starts as 1 + sin(2 pi x), spreads by diffusion. The
-// package stores the fluxes; the driver corrects them between levels and applies them.
+// A package with fluxes of its own. A dye, which starts as 1 + sin(2 pi x), spreads by diffusion.
+// The package stores the fluxes; the driver corrects them between levels and applies them.
 #include <numbers>
 
 #include "deck/reader.hpp"
@@ -15,10 +15,11 @@ struct Keys {
   double diffusivity;
 };
 
-const Schema<Keys> schema{
-    "dye",
-    OnResume::may_change,
-    {{"diffusivity", &Keys::diffusivity, {.range = positive, .unit = "cm^2/s", .help = "Of the dye."}}}};
+const Schema<Keys> schema{"dye",
+                          OnResume::may_change,
+                          {{"diffusivity",
+                            &Keys::diffusivity,
+                            {.range = positive, .unit = "cm^2/s", .help = "Of the dye."}}}};
 
 // Faces and cells have arrays of different shapes.
 using Faces = Loop<mixed_centring>;
@@ -30,7 +31,8 @@ struct FicksLaw {
   Real diffusivity;
 
   TUMULT_INLINE void operator()(const Faces::Range& faces, int b) const {
-    const BlockView above = dye(b), below = above.moved(-1 * unit(axis)), flux = fluxes(b).element(axis);
+    const BlockView above = dye(b), below = above.moved(-1 * unit(axis)),
+                    flux = fluxes(b).element(axis);
     const Real conductance = diffusivity * info[b].inverse_width[axis];
     inner(faces, [&](auto at) { flux(at) = conductance * (below(at) - above(at)); });
   }
@@ -66,9 +68,10 @@ class Dye : public Package {
 
   void store_fluxes(const Mesh& mesh, const Partition& blocks, const Stage& stage) override {
     for (int axis = 0; axis < mesh.shape().dimensions; ++axis) {
-      Faces::outer("dye fluxes", mesh.space(blocks.all, Domain::interior, 0, {Centring::face, axis}),
-                   FicksLaw{mesh.view(dye_, stage.in), mesh.view(fluxes_), mesh.info().device(), axis,
-                            static_cast<Real>(diffusivity_)});
+      Faces::outer("dye fluxes",
+                   mesh.space(blocks.all, Domain::interior, 0, {Centring::face, axis}),
+                   FicksLaw{mesh.view(dye_, stage.in), mesh.view(fluxes_), mesh.info().device(),
+                            axis, static_cast<Real>(diffusivity_)});
     }
   }
 

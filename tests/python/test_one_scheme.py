@@ -1,4 +1,4 @@
-"""Whichever kernel a block gets, the flow is the same. Also the default solver and boundary `user`."""
+"""Every kernel gives the same flow. Also the default solver, and the boundary `user`."""
 
 import numpy as np
 import pytest
@@ -91,7 +91,7 @@ def test_a_standing_shock_stays_plane(solver, least, most, tmp_path):
 
 
 def test_the_default_solver_drags_a_dense_body_no_more_than_hllc(tmp_path):
-    """In a wind of Mach 15. The body's surface is steep, and gas closes in on it, but it is no shock."""
+    """A wind of Mach 15 closes in on the body's steep surface, but that is no shock."""
     wind = block("region0", c_m_rho=1.4, c_m_pressure=1, c_c_bulk_velocity=(15, 0, 0))
     body = block("region1", mask_type="inside_sphere", x0=0.6, y0=0.5, radius=0.15, matid=1)
     body |= block("region1", c_m_rho=1e6, c_m_pressure=1) | {"material1/Gamma": 1.4}

@@ -262,10 +262,10 @@ def test_a_checkpoint_of_every_released_format_opens_whole(fixture, tmp_path):
 def test_a_released_checkpoint_goes_on_as_its_deck_does(fixture, tmp_path):
     # The same deck from its start differs only by what has changed in the scheme.
     finals = []
-    for name, start in (("resumed", ("-r", fixture)), ("whole", GENERAL_FLOWS[fixture.stem][:1])):
+    for name, source in (("resumed", ("-r", fixture)), ("whole", GENERAL_FLOWS[fixture.stem][:1])):
         keys = GENERAL_FLOWS[fixture.stem][1:] if name == "whole" else ()
         cycles = 2 * int(ledger(fixture)["clock/cycle"])
-        run(tmp_path / name, *start, *keys, f"parthenon/time/nlim={cycles}")
+        run(tmp_path / name, *source, *keys, f"parthenon/time/nlim={cycles}")
         finals.append(tumult.load(next((tmp_path / name).glob("*.final.rhdf"))))
     resumed, whole = (final.uniform("c.c.bulk.total_material_energy") for final in finals)
     assert abs(resumed - whole).sum() < 0.01 * abs(whole).sum()

@@ -16,7 +16,8 @@ TYPED_TEST_SUITE(Loops, AllLoops);
 
 TEST(IndexSpace, CountsItsPointsWithoutGaps) {
   for (const Box& box : test_boxes) {
-    for (int n = 0; n < box.size(); ++n) EXPECT_EQ(IndexSpace{.box = box}.dense_index(box.point(n)), n);
+    for (int n = 0; n < box.size(); ++n)
+      EXPECT_EQ(IndexSpace{.box = box}.dense_index(box.point(n)), n);
   }
 }
 

@@ -30,7 +30,9 @@ TEST(ThreadGovernor, KeepsAllThreadsWhileTheySaveTime) {
 TEST(ThreadGovernor, LosesLittleIfEveryJoinWaitsForATimeSlice) {
   for (const int most : {2, 8, 64}) {
     for (const double serial : {1e-4, 1e-3, 1e-2})
-      EXPECT_LT(slowdown(most, serial, static_cast<int>(10 / serial), [=](int, double) { return serial + 8e-3; }), 1.1);
+      EXPECT_LT(slowdown(most, serial, static_cast<int>(10 / serial),
+                         [=](int, double) { return serial + 8e-3; }),
+                1.1);
   }
 }
 

@@ -28,16 +28,20 @@ TEST(HeldBy, GivesAFieldOnlyToSomeBlocksAndZerosToTheirGhosts) {
     upload(mesh, {extra}, {b, 1}, spec.shape.entire(), std::vector<Real>(8, 1));
   mesh.touch();
   mesh.fill_ghosts();
-  const std::vector<std::vector<Real>> expected{
-      std::vector<Real>(8, -1), {0, 0, 1, 1, 1, 1, 1, 1}, {1, 1, 1, 1, 1, 1, 0, 0}, std::vector<Real>(8, -1)};
+  const std::vector<std::vector<Real>> expected{std::vector<Real>(8, -1),
+                                                {0, 0, 1, 1, 1, 1, 1, 1},
+                                                {1, 1, 1, 1, 1, 1, 0, 0},
+                                                std::vector<Real>(8, -1)};
   for (int b = 0; b < mesh.blocks(); ++b)
-    EXPECT_EQ(download(mesh, {extra}, {b, 1}, spec.shape.entire(), -1), expected[mesh.first_id() + b]);
+    EXPECT_EQ(download(mesh, {extra}, {b, 1}, spec.shape.entire(), -1),
+              expected[mesh.first_id() + b]);
 }
 
 TEST(Fields, AnIntensiveFieldCannotHaveFluxes) {
   Fields fields;
-  EXPECT_THROW(fields.add({.name = "t", .flags = flag::independent | flag::intensive | flag::with_fluxes}),
-               std::logic_error);
+  EXPECT_THROW(
+      fields.add({.name = "t", .flags = flag::independent | flag::intensive | flag::with_fluxes}),
+      std::logic_error);
 }
 
 // One stage of the fastest spreading that is allowed: to every cell that shares a face.
