@@ -20,7 +20,7 @@ TEST(HeldBy, GivesAFieldOnlyToSomeBlocksAndZerosToTheirGhosts) {
   const Field extra = fields.add({.name = "extra",
                                   .flags = flag::independent | flag::fill_ghost,
                                   .held_by = {IdSet::only(1)}});
-  const MeshSpec spec = Case{"line", {4, 1, 1}, {4, 1, 1}, 2, 0, "PPOOOO"}.spec();
+  const MeshSpec spec = Case{"line", {4, 1, 1}, {4, 1, 1}, 2, 0, "PP"}.spec();
   const IdSet without = IdSet::only(0), with = IdSet::first(2);
   Sandbox box(spec, fields, Tree(spec), {without, with, with, without});
   Mesh& mesh = box.mesh;
