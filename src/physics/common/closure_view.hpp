@@ -78,16 +78,6 @@ struct ClosureView {
     return sum;
   }
 
-  TUMULT_INLINE Real internal_energy(int b, const Int3& cell) const {
-    return motion_of(density(b, cell), fluid.momentum(b).vector(cell), fluid.energy(b)(cell))
-        .internal_energy;
-  }
-
-  TUMULT_INLINE Real modulus(int b, const Int3& cell) const {
-    return is_stored(b, cell) ? state(b)(cell, ClosedFields::modulus)
-                              : gas_cell(b, cell).modulus(internal_energy(b, cell));
-  }
-
   TUMULT_INLINE Real volume_fraction(int b, int id, const Int3& cell) const {
     const Real mass = fluid.mass(b, id)(cell);
     if (is_stored(b, cell))
