@@ -22,6 +22,9 @@ UPSTREAM_EDGE, DOWNSTREAM_EDGE, WALL = 3.5, 8.5, 4.45  # cm
 MICROSECOND = 1e-6
 METRE_A_SECOND = 100 * MICROSECOND  # in cm a microsecond
 UNCERTAINTY = 0.1
+# Tumult's downstream surface is 12% slower than the measured one, which misses the experiment's
+# uncertainty. This wider bound only keeps the miss from growing.
+KNOWN_MISS = 0.15
 
 # The upper half of the tube gives the same flow in half the time.
 OVERRIDES = {
@@ -75,14 +78,14 @@ def speeds(directory: Path) -> Iterator[Measure]:
     times -= _arrival(times, wall, UPSTREAM_EDGE)
     leaves = _arrival(times, axis, DOWNSTREAM_EDGE)
 
-    for name, positions, start, end, measured in (
-        ("incident shock", wall, 0, 50, 410),
-        ("refracted shock", axis, 5, leaves, 900),
-        ("transmitted shock", axis, leaves + 10, 250, 393),
-        ("upstream surface, early", upstream, 0, 100, 170),
-        ("upstream surface, late", rearmost, 600, 1000, 113),
-        ("downstream surface", downstream, leaves + 10, 250, 145),
-        ("head of the air jet", upstream, 100, 250, 230),
+    for name, positions, start, end, measured, tolerance in (
+        ("incident shock", wall, 0, 50, 410, UNCERTAINTY),
+        ("refracted shock", axis, 5, leaves, 900, UNCERTAINTY),
+        ("transmitted shock", axis, leaves + 10, 250, 393, UNCERTAINTY),
+        ("upstream surface, early", upstream, 0, 100, 170, UNCERTAINTY),
+        ("upstream surface, late", rearmost, 600, 1000, 113, UNCERTAINTY),
+        ("downstream surface", downstream, leaves + 10, 250, 145, KNOWN_MISS),
+        ("head of the air jet", upstream, 100, 250, 230, UNCERTAINTY),
     ):
         window = (start <= times) & (times <= end)
         t, x = times[window], positions[window]
@@ -92,6 +95,5 @@ def speeds(directory: Path) -> Iterator[Measure]:
         speed = float(np.polyfit(t, x, 1)[0]) / METRE_A_SECOND
         line = x.mean() + measured * METRE_A_SECOND * (t - t.mean())
         curves = [Curve(f"{name} (cm)", t, x, line, "measured speed", "time (µs)")]
-        low, high = measured * (1 - UNCERTAINTY), measured * (1 + UNCERTAINTY)
-        least, most = (low, high) if name.endswith("shock") else (None, None)
+        least, most = measured * (1 - tolerance), measured * (1 + tolerance)
         yield Measure(f"{name}, m/s", speed, least, most, f"measured {measured}", curves)

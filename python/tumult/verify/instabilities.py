@@ -1,16 +1,41 @@
 """Layers that should stay at rest, and instabilities against their linear theories."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from tumult.exact import Gas, riemann, star_state
+from tumult.exact import Gas
+from tumult.exact_ripples import RippledContact
 from tumult.resample import Array
 from tumult.snapshot import Snapshot
 from tumult.verify.blasts import asymmetric_values
 from tumult.verify.measure import Curve, Measure, run_example
+from tumult.verify.shock_tubes import convergence_series
+
+# The gases, shock and wavelength of examples/richtmyer_meshkov.rin, at 300 K.
+RT = 300 * 8.3144621e7
+AIR_ON_SF6 = RippledContact(
+    Gas(1e6 * 28.965 / RT, 0, 1e6, 1.4), Gas(1e6 * 146.05 / RT, 0, 1e6, 1.094), 1.5, 2 * math.pi
+)
+SHOCK_ARRIVES = 0.25 / AIR_ON_SF6.incident.speed
+# That example in 2D, where its one mode has k a = 0.043 at first and 0.13 at the end. No wave comes
+# back from the ends of the tube in this time.
+COARSEST_CELLS = 32  # in a wavelength
+PLANE_RIPPLE = {
+    "rm/nfine": 128,
+    "parthenon/mesh/x1min": -2.0,
+    "parthenon/mesh/x1max": 2.0,
+    "parthenon/mesh/nx1": 4 * COARSEST_CELLS,
+    "parthenon/mesh/nx2": COARSEST_CELLS,
+    "parthenon/mesh/nx3": 1,
+    "parthenon/meshblock/nx2": COARSEST_CELLS,
+    "parthenon/meshblock/nx3": 1,
+    "parthenon/time/tlim": 100e-6,
+    "parthenon/output1/dt": 5e-6,
+    "parthenon/output1/variables": "c.c.mat.volume_fraction",
+}
 
 
 def _growth(snapshots: list[Snapshot], sizes: Sequence[float], theory: Array) -> Curve:
@@ -63,39 +88,43 @@ def kelvin_helmholtz(directory: Path) -> Iterator[Measure]:
     yield Measure("change of the dye's total", drift, at_most=1e-12)
 
 
-def richtmyer_meshkov(directory: Path) -> Iterator[Measure]:
-    """Richtmyer's impulsive model: the ripples grow at k times their height, the Atwood number and
-    the surface's speed, all just after the shock."""
-    snapshots = run_example("richtmyer_meshkov", {}, directory).results.snapshots
-    x = snapshots[0].uniform_centres("x")
-    heights = [
-        s.uniform("c.c.mat.volume_fraction_1").sum(axis=2).std() * (x[1] - x[0]) for s in snapshots
-    ]
-    measured = np.polyfit([s.time for s in snapshots[2:]], heights[2:], 1)[0]
+def _ripple_amplitude(snapshot: Snapshot) -> float:
+    """Of the longest mode in the depth of SF6, in an arbitrary unit."""
+    depths = snapshot.uniform("c.c.mat.volume_fraction_1").mean(axis=1)
+    return float(abs(np.fft.rfft(depths)[1])) / len(depths)
 
-    jump, gas_constant = 1.5, 8.3144621e7
-    air, heavy = (
-        Gas(1e6 * 28.965 / (300 * gas_constant), 0, 1e6, 1.4),
-        Gas(1e6 * 146.05 / (300 * gas_constant), 0, 1e6, 1.094),
+
+def _ripple_growth(overrides: Mapping[str, object], directory: Path) -> tuple[float, Curve]:
+    """The growth rate over the theory's. Each is the slope of a line through the amplitudes from
+    30 microseconds after the shock, by when the ripple has gathered its speed."""
+    keys = {**PLANE_RIPPLE, **overrides}
+    snapshots = run_example("richtmyer_meshkov", keys, directory).results.snapshots
+    shocked = [snapshot for snapshot in snapshots if snapshot.time > SHOCK_ARRIVES]
+    times = np.array([snapshot.time for snapshot in shocked]) - SHOCK_ARRIVES
+    found = np.array([_ripple_amplitude(s) for s in shocked]) / _ripple_amplitude(snapshots[0])
+    theory = AIR_ON_SF6.amplitude(times)
+    late = times > 30e-6
+    rate, exact_rate = (np.polyfit(times[late], sizes[late], 1)[0] for sizes in (found, theory))
+    label = "amplitude over that before the shock"
+    return float(rate / exact_rate), Curve(label, times, found, theory, "theory", "time (s)")
+
+
+def richtmyer_meshkov(directory: Path) -> Iterator[Measure]:
+    """One small ripple against the compressible linear theory, on 32 to 128 cells a wavelength.
+
+    A smeared interface grows more slowly, in proportion to its width. A second-order scheme's
+    contact has a width that falls as cells^(-2/3), so the rate is extrapolated at that order.
+    """
+    rates = {
+        COARSEST_CELLS << n: _ripple_growth({"parthenon/mesh/numlevel": n + 1}, directory)[0]
+        for n in range(3)
+    }
+    errors = {cells: abs(rate - 1) for cells, rate in rates.items()}
+    yield from convergence_series("error in the growth rate", errors)
+    *_, coarse, fine = rates.values()
+    limit = fine + (fine - coarse) / (2 ** (2 / 3) - 1)
+    yield Measure("growth rate over the theory's, extrapolated", limit, 0.97, 1.03)
+    rate, curve = _ripple_growth({"parthenon/mesh/numlevel": 3, "physics/thinc": True}, directory)
+    yield Measure(
+        "growth rate over the theory's, THINC, 128 cells", rate, 0.95, 1.05, curves=[curve]
     )
-    shock, compression = (
-        air.sound_speed * math.sqrt((6 * jump + 1) / 7),
-        (6 * jump + 1) / (jump + 6),
-    )
-    driven = Gas(compression * air.rho, shock * (1 - 1 / compression), 1e6 * jump, 1.4)
-    speed = star_state(driven, heavy)[1]
-    light, dense = riemann(driven, heavy, [0.999 * speed, 1.001 * speed], 1).rho
-    theory = (
-        2
-        * math.pi
-        * math.sqrt(2)
-        * heights[0]
-        * (1 - speed / shock)
-        * speed
-        * (dense - light)
-        / (dense + light)
-    )
-    law = heights[2] + theory * np.array([s.time - snapshots[2].time for s in snapshots[2:]])
-    curves = [_growth(snapshots[2:], heights[2:], law)]
-    name = "growth over the impulsive model's"
-    yield Measure(name, float(measured / theory), 0.75, 1.15, curves=curves)

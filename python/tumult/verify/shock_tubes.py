@@ -14,6 +14,25 @@ from tumult.verify.measure import Curve, Measure, order_of_convergence, relative
 # no faster than cells^(-2/3) in the end.
 LEAST_ORDER = 0.6
 REFINEMENT = 4
+FEWEST_CELLS = 125
+
+
+def doublings(fewest: int, most: int) -> list[int]:
+    """The numbers of cells that double up to `most`, from no fewer than `fewest`."""
+    return [most] if most < 2 * fewest or most % 2 else [*doublings(fewest, most // 2), most]
+
+
+def convergence_series(name: str, errors: Mapping[int, float]) -> Iterator[Measure]:
+    """Reports the error and order on each mesh of a series of doublings. Every error must be
+    smaller than the one before."""
+    for cells, error in errors.items():
+        yield Measure(f"{name}, {cells} cells", error)
+        if cells // 2 in errors:
+            order = order_of_convergence(errors[cells // 2], error, 2)
+            yield Measure(f"order from {cells // 2} to {cells} cells", order)
+    values = np.array(list(errors.values()))
+    ratio = float(np.max(values[1:] / values[:-1]))
+    yield Measure("largest ratio of an error to the one before", ratio, at_most=1)
 
 
 @dataclass(frozen=True)
@@ -44,19 +63,26 @@ class Tube:
         }
 
     def __call__(self, directory: Path) -> Iterator[Measure]:
-        meshes = [
-            {**self.overrides, "parthenon/mesh/nx1": n}
-            for n in (self.cells // REFINEMENT, self.cells)
-        ]
-        finals = [run_example(self.example, mesh, directory).results.final for mesh in meshes]
-        coarse, fine = map(self.errors, finals)
-        name = f"L1 density error, {self.cells} cells"
-        yield Measure(
-            name, fine["density"], at_most=self.density_error, curves=self.curves(finals[1])
-        )
+        finals = {
+            cells: run_example(
+                self.example, {**self.overrides, "parthenon/mesh/nx1": cells}, directory
+            ).results.final
+            for cells in doublings(FEWEST_CELLS, self.cells)
+        }
+        errors = {cells: self.errors(final) for cells, final in finals.items()}
+        series = {cells: error["density"] for cells, error in errors.items()}
+        yield from convergence_series("L1 density error", series)
+        coarse, fine = errors[self.cells // REFINEMENT], errors[self.cells]
+        curves = self.curves(finals[self.cells])
+        name = "L1 density error on the finest mesh"
+        yield Measure(name, fine["density"], at_most=self.density_error, curves=curves)
         for quantity in fine:
             order = order_of_convergence(coarse[quantity], fine[quantity], REFINEMENT)
-            yield Measure(f"order of {quantity}", order, at_least=LEAST_ORDER)
+            yield Measure(
+                f"order of {quantity} from {self.cells // REFINEMENT} cells",
+                order,
+                at_least=LEAST_ORDER,
+            )
 
 
 TUBES = (

@@ -9,14 +9,17 @@ import numpy as np
 from tumult.exact import Gas, sound_wave
 from tumult.snapshot import Snapshot
 from tumult.verify.measure import Curve, Measure, order_of_convergence, relative_error, run_example
+from tumult.verify.shock_tubes import convergence_series, doublings
 
 GAS = Gas(rho=1.0, velocity=0.0, pressure=1 / 1.4, gamma=1.4)
 AMPLITUDE = 1e-6
 WAVELENGTH = 1 / math.sqrt(3)
 # Not a whole or half period, at which a wave that stood still or ran backwards would pass.
 PERIODS = 0.75
-# On fewer cells the limiter, which flattens each crest, hides the order.
-CELLS = (48, 96)
+# The limiter flattens each crest, which lowers the order on coarse meshes. So the order is reported
+# for every doubling, and bounded for the last.
+MOST_CELLS = 96
+SMALLEST_BLOCK = 6
 
 
 def _density(snapshot: Snapshot, periods: float) -> Curve:
@@ -33,19 +36,20 @@ def density_error(snapshot: Snapshot, periods: float) -> float:
 
 
 def _converge(example: str, blocks_per_side: int, directory: Path) -> Iterator[Measure]:
-    errors = []
-    for cells in CELLS:
+    errors = {}
+    for cells in doublings(SMALLEST_BLOCK * blocks_per_side, MOST_CELLS):
         overrides: dict[str, object] = {"problem/nperiod": PERIODS}
         for axis in (1, 2, 3):
             overrides[f"parthenon/mesh/nx{axis}"] = cells
             overrides[f"parthenon/meshblock/nx{axis}"] = cells // blocks_per_side
         final = run_example(example, overrides, directory).results.final
-        errors.append(density_error(final, PERIODS))
-    coarse, fine = errors
-    name = f"L1 error over the wave, {CELLS[1]}^3 cells"
+        errors[cells] = density_error(final, PERIODS)
+    yield from convergence_series("L1 error over the wave", errors)
+    coarse, fine = errors[MOST_CELLS // 2], errors[MOST_CELLS]
+    name = "L1 error over the wave on the finest mesh"
     yield Measure(name, fine, at_most=0.02, curves=[_density(final, PERIODS)])
-    order = order_of_convergence(coarse, fine, CELLS[1] / CELLS[0])
-    yield Measure(f"order from {CELLS[0]}^3 cells", order, at_least=1.8)
+    order = order_of_convergence(coarse, fine, 2)
+    yield Measure("order of the last doubling", order, at_least=1.8)
 
 
 def uniform(directory: Path) -> Iterator[Measure]:
