@@ -7,7 +7,7 @@ add_library(tumult_matter STATIC
   base/exact_sum.cpp base/file.cpp base/hdf5.cpp
   exec/backend/${TUMULT_BACKEND}.cpp exec/host.cpp exec/index_space.cpp exec/memory.cpp
   exec/profile.cpp exec/threads.cpp
-  deck/deck.cpp deck/values.cpp matter/group_means.cpp
+  deck/deck.cpp deck/values.cpp matter/group_means.cpp matter/solids.cpp
   matter/tables/audit.cpp matter/tables/ionmix.cpp matter/tables/models.cpp matter/tables/native.cpp
   matter/tables/sesame.cpp matter/tables/sp5.cpp matter/tables/table.cpp matter/tables/text.cpp
   matter/tables/tops.cpp matter/thomas_fermi.cpp
@@ -50,27 +50,29 @@ tumult_kernels(tumult
   physics/hydro/closure/validity.cpp
   physics/materials/derived.cpp physics/materials/opacities.cpp physics/materials/prolongation.cpp
   physics/radiation/coupling/coupling.cpp physics/radiation/coupling/faces.cpp physics/radiation/coupling/motion.cpp
-  physics/radiation/coupling/state.cpp
+  physics/radiation/coupling/depths.cpp physics/radiation/coupling/state.cpp
   physics/radiation/transport/explicit.cpp physics/radiation/transport/implicit.cpp physics/radiation/transport/rays.cpp
   physics/plasma/close.cpp physics/plasma/conduction.cpp physics/plasma/derived.cpp
   physics/plasma/exchange.cpp physics/plasma/viscosity.cpp
   physics/common/uniform_ghosts.cpp physics/scalars/scalars.cpp
   physics/sleep/sleep.cpp physics/sources/sources.cpp physics/tracers/sampling.cpp
-  physics/setup/user_boundary.cpp
+  physics/setup/user_boundary.cpp physics/boundaries/open.cpp physics/common/odd_cells.cpp
 )
 tumult_cold(tumult
   mesh/mesh_spec.cpp
   solvers/solver_keys.cpp
   package/user_class.cpp
+  physics/radiation/coupling/step_limit.cpp
   physics/radiation/coupling/params.cpp physics/radiation/diffusion/diffusion.cpp physics/radiation/diffusion/params.cpp
   physics/hydro/params.cpp physics/hydro/closure/trouble.cpp
   physics/hydro/counters.cpp physics/gravity/gravity.cpp physics/common/materials.cpp
   physics/common/state_layout.cpp physics/materials/params.cpp
-  physics/materials/phases.cpp physics/plasma/params.cpp physics/plasma/plasma.cpp
+  physics/materials/phases.cpp physics/materials/ranges.cpp physics/common/describe.cpp
+  physics/plasma/params.cpp physics/plasma/plasma.cpp
   physics/radiation/transport/params.cpp physics/radiation/transport/transport.cpp
   io/history.cpp io/output_spec.cpp io/outputs.cpp io/xdmf.cpp
   driver/clock.cpp driver/console.cpp driver/packages.cpp driver/plan.cpp driver/requests.cpp
-  driver/run.cpp
+  driver/repairs.cpp driver/run.cpp
 )
 tumult_precompile(tumult deck/reader.hpp mesh/mesh.hpp)
 if(NOT TUMULT_NVCC)

@@ -38,6 +38,8 @@ class Summary:
     peak_bytes: int
     initial: dict[str, float]
     final: dict[str, float]
+    repairs: dict[str, float]
+    notices: list[str]
     files: list[str]
 
 def run(
@@ -75,7 +77,7 @@ class Substance:
 class Opacities:
     group_bounds: list[float]
     def group_of(self, frequency: float) -> int: ...
-    def coefficients(self, scattering: bool, planck: bool, states: Array) -> Array: ...
+    def coefficients(self, scattering: bool, mean: int, states: Array) -> Array: ...
 
 class Sheet:
     density: list[float]

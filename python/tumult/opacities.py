@@ -9,7 +9,8 @@ from tumult import _core
 from tumult.matter import deck_keys, stacked, warn
 from tumult.resample import Array
 
-Mean = Literal["rosseland", "planck"]
+Mean = Literal["rosseland", "planck", "emission"]
+MEANS = ("rosseland", "planck", "emission")
 
 
 class Opacity:
@@ -31,10 +32,10 @@ class Opacity:
         return self._coefficients(True, rho, T, mean)
 
     def _coefficients(self, scattering: bool, rho: ArrayLike, T: ArrayLike, mean: Mean) -> Array:
-        if mean.lower() not in ("rosseland", "planck"):
-            raise _core.InputError(f"the mean is rosseland or planck, not {mean!r}")
+        if mean.lower() not in MEANS:
+            raise _core.InputError(f"the mean is rosseland, planck or emission, not {mean!r}")
         states, shape = stacked(rho, T)
-        values = self._models.coefficients(scattering, mean.lower() == "planck", states)
+        values = self._models.coefficients(scattering, MEANS.index(mean.lower()), states)
         return values.reshape(*shape, self.groups)
 
 

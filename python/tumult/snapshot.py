@@ -260,9 +260,10 @@ class Snapshot:
         dataset, component = self._resolve(name)
         with self._open() as file:
             stored = file[dataset]
-            if component is None and stored.ndim == 5 and self._components[dataset] == 1:
-                component = 0  # a material's fields have an axis for its one phase
-            values = stored[blocks] if component is None else stored[blocks, component]
+            if component is None and stored.ndim > 4 and stored.shape[-4] == 1:
+                values = stored[blocks, ..., 0, :, :, :]  # the axis of one phase or group
+            else:
+                values = stored[blocks] if component is None else stored[blocks, component]
         x, y, z = self._interior
         return np.asarray(values[..., z, y, x], dtype=np.float64)
 

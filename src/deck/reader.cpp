@@ -136,7 +136,8 @@ void Reader::finish(bool lenient) {
     if (!known_.contains(name)) {
       const std::string near =
           ++advised > most_advised ? "" : nearest_word(name, declared_blocks());
-      const bool typo = !near.empty() && near != name && edit_distance(name, near) <= 3;
+      const bool typo = !near.empty() && near != name &&
+                        edit_distance(name, near) <= std::min(3, static_cast<int>(name.size()) / 2);
       warning(name, "", "nothing uses this block" + (typo ? "; did you mean <" + near + ">?" : ""));
       continue;
     }

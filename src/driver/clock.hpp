@@ -26,6 +26,11 @@ class Clock {
   std::int64_t cycle() const { return static_cast<std::int64_t>(cycle_); }
   double dt() const { return std::min(dt_, stop_ > time_ ? stop_ - time_ : dt_); }
   double fraction_done() const;
+  // Whether the deck dictates the length of this step.
+  bool is_forced() const {
+    return params_.dt_force > 0 || dt_ <= params_.dt_floor ||
+           (cycle() == 0 && params_.dt_init_force);
+  }
 
   // The limit that the run has reached, in words; empty if it has reached none.
   std::string limit_reached() const;

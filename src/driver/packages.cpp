@@ -4,10 +4,12 @@
 
 #include "mesh/block_data.hpp"
 #include "package/criteria.hpp"
+#include "physics/boundaries/open.hpp"
 #include "physics/gravity/gravity.hpp"
 #include "physics/hydro/hydro.hpp"
 #include "physics/inflow/inflow.hpp"
 #include "physics/materials/materials.hpp"
+#include "physics/materials/ranges.hpp"
 #include "physics/plasma/plasma.hpp"
 #include "physics/radiation/diffusion/diffusion.hpp"
 #include "physics/radiation/transport/transport.hpp"
@@ -29,6 +31,7 @@ void refuse_absent_packages(Reader& reader) {
     if (is_on("physics", name))
       reader.error("physics", name, fmt::format("Tumult has no {} package", name));
   }
+  if (is_on("hydro", "mhd")) reader.error("hydro", "mhd", "Tumult has no mhd package");
   if (is_on("riot", "trap_fpes"))
     reader.error("riot", "trap_fpes", "must be false: invalid cells are caught and named instead");
   if (!reader.read_unlisted("physics", Key<Switch>("hydro", &Switch::on, {.preset = "true"})).on) {
@@ -67,10 +70,10 @@ void add_totals(Registry& registry, int first) {
 }  // namespace
 
 void register_packages(Reader& reader, Registry& registry, const std::vector<Registration>& more) {
-  for (const auto add :
-       {register_materials, register_scalars, register_electrons, register_sleep, register_hydro,
-        register_gravity, register_setup, register_diffusion, register_transport, register_plasma,
-        register_sources, register_inflow, register_tracers})
+  for (const auto add : {register_materials, register_scalars, register_electrons, register_sleep,
+                         register_hydro, register_gravity, register_setup, register_diffusion,
+                         register_transport, register_plasma, register_sources, register_inflow,
+                         register_open_boundaries, register_ranges, register_tracers})
     add(reader, registry);
   const int own_fields = registry.fields.size();
   for (const Registration add : more) add(reader, registry);

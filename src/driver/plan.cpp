@@ -55,6 +55,7 @@ Plan make_plan(const RunOptions& options) {
   if (plan.checkpoint) plan.given = plan.checkpoint->deck;
   plan.given.overlay(deck);
 
+  if (!plan.checkpoint) infer_coordinates(plan.given, findings);
   Reader reader(plan.given, findings, source_name(options),
                 plan.checkpoint ? &plan.checkpoint->deck : nullptr);
   plan.registry = std::make_unique<Registry>(read_mesh_spec(reader));

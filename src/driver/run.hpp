@@ -59,6 +59,8 @@ struct Summary {
   std::int64_t peak_bytes =
       0;  // of device memory, summed over the ranks; after a check, for the roots
   std::map<std::string, double> initial, final;  // every history column
+  std::map<std::string, double> repairs;  // those columns that matter, as parts of their wholes
+  std::vector<std::string> notices;       // what the run found doubtful as it went
   std::vector<std::string> files;
   std::vector<profile::Entry> profile;  // of this rank, if asked for
 };

@@ -21,6 +21,7 @@ Simulation::Simulation(const Plan& plan, const RunOptions& options)
       mesh_(registry_.mesh_spec, registry_.fields, registry_.hooks),
       clock_(plan.time, registry_.ledger),
       stepper_(plan.time.integrator, registry_),
+      repairs_(registry_),
       due_(registry_.ledger["driver/due"]) {
   const profile::Region timed(profile::Region::phase, "set-up");
   try {
@@ -28,6 +29,7 @@ Simulation::Simulation(const Plan& plan, const RunOptions& options)
     if (plan.checkpoint) state_changed();
     tend_mesh();
     if (plan.checkpoint) return;
+    for (const auto& package : registry_.packages) package->end_set_up(mesh_);
     for (const auto& [label, value] : measure_columns())
       registry_.ledger[initial_key(label)] = value;
   } catch (const RunError& error) {
@@ -116,13 +118,20 @@ std::string Simulation::write_outputs(Requests& requests, Meter& meter, Outputs&
   return "";
 }
 
+void Simulation::give_notices() {
+  for (; notices_given_ < registry_.notices.size(); ++notices_given_)
+    warn(fmt::format("at cycle {}, time {:.6g}: {}", clock_.cycle(), clock_.time(),
+                     registry_.notices[notices_given_]));
+}
+
 // Returns why the run stopped, once the final files are written.
 std::string Simulation::advance(Requests& requests, Meter& meter, Outputs& outputs) {
   while (true) {
+    give_notices();
     if (std::string why = write_outputs(requests, meter, outputs); !why.empty()) return why;
     clock_.check_step();
     const Part before = mesh_.current();
-    const double dt = stepper_.step(mesh_, clock_.time(), clock_.dt());
+    const double dt = stepper_.step(mesh_, clock_.time(), clock_.dt(), !clock_.is_forced());
     clock_.advance(dt);
     for (const auto& package : registry_.packages) package->end_step(mesh_, before, dt);
     meter.count_step();
@@ -131,6 +140,7 @@ std::string Simulation::advance(Requests& requests, Meter& meter, Outputs& outpu
     set_due(Due::remeshing);
     const bool changed = tend_mesh();
     meter.count_remeshing(remeshing.seconds(), changed);
+    repairs_.check(mesh_);
   }
 }
 
@@ -162,6 +172,7 @@ Summary Simulation::run(Requests& requests) {
   try {
     summary.stop_reason = advance(requests, meter, outputs);
   } catch (const RunError& error) {
+    give_notices();
     std::string saved;
     try {
       saved = "The last good state is in the checkpoint " +
@@ -188,6 +199,9 @@ Summary Simulation::run(Requests& requests) {
   for (const auto& package : registry_.packages) {
     if (!clock_.limit_reached().empty()) package->finish(mesh_, outputs.stem(), clock_.cycle());
   }
+  summary.repairs = repairs_.that_matter(mesh_);
+  give_notices();
+  summary.notices = registry_.notices;
   return summary;
 }
 

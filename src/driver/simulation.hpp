@@ -3,6 +3,7 @@
 
 #include "driver/meter.hpp"
 #include "driver/plan.hpp"
+#include "driver/repairs.hpp"
 #include "driver/stepper.hpp"
 #include "io/outputs.hpp"
 
@@ -28,6 +29,7 @@ class Simulation {
   std::vector<Vote> votes();
   bool tend_mesh();
   void state_changed();
+  void give_notices();
   void choose_step(const Outputs& outputs);
   std::string write_outputs(Requests& requests, Meter& meter, Outputs& outputs);
   std::string advance(Requests& requests, Meter& meter, Outputs& outputs);
@@ -43,7 +45,9 @@ class Simulation {
   Mesh mesh_;
   Clock clock_;
   Stepper stepper_;
+  RepairWatch repairs_;
   double& due_;
+  std::size_t notices_given_ = 0;
 };
 
 }  // namespace tumult

@@ -8,7 +8,7 @@
 namespace tumult {
 namespace {
 
-constexpr int most_halvings = 5;
+constexpr int most_halvings = 5, most_shortenings = 12;
 constexpr int checked_steps_after_trouble = 10;
 
 const std::map<std::string, std::vector<StageRule>> integrators{
@@ -33,30 +33,38 @@ Part output_copy(Part start, int stage) {
 
 Stepper::Stepper(const std::string& integrator, Registry& registry)
     : rules_(integrators.at(integrator)),
+      safe_rules_(integrators.at(integrator == "rk4"   ? "rk3"
+                                 : integrator == "vl2" ? "rk2"
+                                                       : integrator)),
       registry_(registry),
       with_fluxes_(registry.fields.with(flag::with_fluxes)),
       carried_(registry.fields.select([](const FieldSpec& field) {
         return field.staged() && !field.has(flag::with_fluxes | flag::fused | flag::rewritten);
-      })) {}
+      })),
+      checked_steps_left_(registry.ledger["driver/checked_steps"]) {}
 
-double Stepper::step(Mesh& mesh, double time, double dt) {
+// A step is first tried without checking each stage, unless a recent one needed that.
+double Stepper::step(Mesh& mesh, double time, double dt, bool may_shorten) {
   for (const auto& package : registry_.packages) package->begin_step(mesh);
-  if (checked_steps_left_ > 0) {
-    --checked_steps_left_;
-  } else if (attempt(mesh, time, dt, false).kind == Verdict::good) {
-    return dt;
-  } else {
-    checked_steps_left_ = checked_steps_after_trouble;
-  }
-  for (int halvings = 0;; ++halvings, dt /= 2) {
-    const Verdict verdict = attempt(mesh, time, dt, true);
-    if (verdict.kind == Verdict::good) {
+  bool checked = checked_steps_left_ > 0 && &rules_ == &safe_rules_;
+  checked_steps_left_ = max(checked_steps_left_ - 1, 0.0);
+  for (int halvings = 0, shortenings = 0;;) {
+    const auto [verdict, shorter] =
+        attempt(mesh, time, dt, checked, may_shorten && shortenings < most_shortenings);
+    if (shorter < dt) {
+      dt = shorter;
+      ++shortenings;
+    } else if (verdict.kind == Verdict::good) {
       registry_.ledger["retries"] += halvings;
       return dt;
-    }
-    if (halvings == most_halvings) {
-      throw RunError(
-          fmt::format("with the step halved {} times, to {:.3g}, {}", halvings, dt, verdict.why));
+    } else if (!checked) {
+      checked = true;
+      checked_steps_left_ = checked_steps_after_trouble;
+    } else if (halvings++ < most_halvings) {
+      dt /= 2;
+    } else {
+      throw RunError(fmt::format("with the step halved {} times, to {:.3g}, {}", most_halvings, dt,
+                                 verdict.why));
     }
   }
 }
@@ -70,37 +78,47 @@ Verdict Stepper::worst_verdict(const Hook& hook) {
   return worst;
 }
 
-Verdict Stepper::attempt(Mesh& mesh, double time, double dt, bool checked) {
-  if (Verdict verdict = run_stages(mesh, time, dt, checked); verdict.kind != Verdict::good)
-    return verdict;
+Stepper::Attempt Stepper::attempt(Mesh& mesh, double time, double dt, bool checked,
+                                  bool may_shorten) {
+  const std::vector<StageRule>& rules = checked ? safe_rules_ : rules_;
+  if (Verdict verdict = run_stages(mesh, rules, time, dt, checked); verdict.kind != Verdict::good)
+    return {verdict};
   const profile::Region timed(profile::Region::phase, "split steps and checks");
   const Part start = mesh.current();
-  mesh.set_current(output_copy(start, stages() - 1));
+  mesh.set_current(output_copy(start, static_cast<int>(rules.size()) - 1));
   bool changed = false;
   for (const auto& package : registry_.packages)
     changed = package->split_step(mesh, time, dt) || changed;
   Verdict verdict = worst_verdict([&](Package& package) { return package.check_step(mesh); });
   if (changed) mesh.touch();
+  double shorter = infinity;
+  for (const auto& package : registry_.packages) shorter = min(shorter, package->accurate_step());
+  if (may_shorten && shorter < dt / 2) {
+    mesh.set_current(start);
+    return {verdict, shorter};
+  }
   if (changed && verdict.kind == Verdict::good)
     verdict = worst_verdict([&](Package& package) { return package.check_edits(mesh); });
   if (verdict.kind != Verdict::good) {
     mesh.set_current(start);
-    return verdict;
+    return {verdict};
   }
   for (const auto& package : registry_.packages) package->accept_step();
   for (const auto& package : registry_.packages) {
     if (changed) package->state_changed(mesh, true);
   }
-  return verdict;
+  return {verdict};
 }
 
-Verdict Stepper::run_stages(Mesh& mesh, double time, double dt, bool checked) {
+Verdict Stepper::run_stages(Mesh& mesh, const std::vector<StageRule>& rules, double time, double dt,
+                            bool checked) {
   const profile::Region timed(profile::Region::phase, "stages");
   const Part start = mesh.current();
-  for (int index = 0; index < stages(); ++index) {
-    const StageRule& rule = rules_[index];
+  const int count = static_cast<int>(rules.size());
+  for (int index = 0; index < count; ++index) {
+    const StageRule& rule = rules[index];
     double share = 1;
-    for (int later = index + 1; later < stages(); ++later) share *= rules_[later].in_weight;
+    for (int later = index + 1; later < count; ++later) share *= rules[later].in_weight;
     const Stage stage{start,
                       index == 0 ? start : output_copy(start, index - 1),
                       output_copy(start, index),
@@ -109,7 +127,7 @@ Verdict Stepper::run_stages(Mesh& mesh, double time, double dt, bool checked) {
                       dt,
                       time + rule.node * dt,
                       index,
-                      index == stages() - 1,
+                      index == count - 1,
                       share};
     Verdict verdict;
     do {

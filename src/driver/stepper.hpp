@@ -17,12 +17,18 @@ class Stepper {
   int stages() const { return static_cast<int>(rules_.size()); }
 
   // Returns the length of the step taken. If none succeeds, throws a RunError and leaves the state
-  // as it was.
-  double step(Mesh& mesh, double time, double dt);
+  // as it was. With `may_shorten`, a package can have it redone for accuracy.
+  double step(Mesh& mesh, double time, double dt, bool may_shorten);
 
  private:
-  Verdict attempt(Mesh& mesh, double time, double dt, bool checked);
-  Verdict run_stages(Mesh& mesh, double time, double dt, bool checked);
+  struct Attempt {
+    Verdict verdict;
+    double shorter = infinity;  // if it was undone, to be redone at this length
+  };
+
+  Attempt attempt(Mesh& mesh, double time, double dt, bool checked, bool may_shorten);
+  Verdict run_stages(Mesh& mesh, const std::vector<StageRule>& rules, double time, double dt,
+                     bool checked);
   void run_stage(Mesh& mesh, const Stage& stage);
   void store_fluxes(const Mesh& mesh, const Stage& stage, bool early);
   void update(const Mesh& mesh, const Stage& stage, bool early);
@@ -30,10 +36,13 @@ class Stepper {
   template <class Hook>
   Verdict worst_verdict(const Hook& hook);
 
-  std::vector<StageRule> rules_;
+  const std::vector<StageRule>& rules_;
+  // For a step with an invalid cell. Its stages are means of Euler steps, so that fluxes of first
+  // order keep cells valid.
+  const std::vector<StageRule>& safe_rules_;
   Registry& registry_;
   std::vector<Field> with_fluxes_, carried_;  // the second are staged, but no stage changes them
-  int checked_steps_left_ = 0;                // only saves time: a checked step has the same result
+  double& checked_steps_left_;
 };
 
 }  // namespace tumult

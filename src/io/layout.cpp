@@ -180,8 +180,10 @@ h5::Extents field_row(const Fields& fields, const Variable& variable, const Box&
   const FieldSpec& spec = fields[variable.field];
   h5::Extents row;
   if (element_count(spec.centring) > 1) row.push_back(element_count(spec.centring));
-  // RIOT's readers expect a material's fields to have an axis for its phases.
-  if (spec.components > 1 || spec.has(flag::sparse)) row.push_back(fields.components(variable));
+  // RIOT's readers expect a material's fields to have an axis for its phases, and
+  // radiation's for its groups.
+  if (spec.components > 1 || spec.has(flag::sparse | flag::by_group))
+    row.push_back(fields.components(variable));
   for (int axis = 2; axis >= 0; --axis) row.push_back(box.extent()[axis]);
   return row;
 }

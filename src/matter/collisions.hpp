@@ -43,31 +43,41 @@ class Collisions : public CollisionConstants {
     return max(0.5 * (log(8 * kte_ * kte_ / plasmon) - 1.5772156649015329), 1.0);
   }
 
-  // The power that passes from ions to electrons, for each volume and kelvin between them.
+  // The power that passes from ions to electrons, for each volume and kelvin between them. Brysk's
+  // factor for degeneracy, 1 / (x (1 + 1 / z)), takes the fugacity z from its series in x. No
+  // electron collides more often than it passes an ion.
   TUMULT_INLINE double coupling() const {
-    const double speeds = kte_ / electron_mass + kti_ / ion_mass_;
-    const double rate = 8 * root_2pi * ions_ * z_ * z_ * e4 * coulomb_log() /
-                        (3 * electron_mass * ion_mass_ * speeds * sqrt(speeds));
-    return 1.5 * electron_density() * boltzmann * rate;
+    const double speeds = kte_ / electron_mass + kti_ / ion_mass_, x = degeneracy();
+    const double blocking =
+        x + 1 / (1 + x * (0.3535533906 + x * (0.0575499103 + x * (0.0057639604 + x * 0.0004019))));
+    const double rate = 4 * root_2pi * ions_ * z_ * z_ * e4 * coulomb_log() /
+                        (3 * electron_mass * electron_mass * speeds * sqrt(speeds) * blocking);
+    return 3 * electron_density() * boltzmann * (electron_mass / ion_mass_) *
+           min(rate, electron_speed() / (2 * ion_radius()));
   }
 
   TUMULT_INLINE double spitzer_conductivity() const {
     return electron_conductivity(lorentz * z_ / (z_ + 3.3) * electron_time(coulomb_log()));
   }
 
-  // Lee and More, Phys. Fluids 27, 1273 (1984). Their ratio of Fermi integrals is here a fit in the
-  // degeneracy x, whose one free number, 0.17, makes it good to 1.2%. Collisions among electrons,
-  // which they leave out, count as in Spitzer's until degeneracy blocks them. In condensed matter
-  // the mean free path is 50 ion radii at the melting point, falls as 1 / T to one radius, and is
-  // shorter by 1.35 in the liquid.
-  TUMULT_CALLED double lee_more_conductivity() const {
-    const double fermi = fermi_energy() / kte_, x = 0.7522527780636751 * fermi * sqrt(fermi);
-    const double moment = pi * pi / 3 * x + lorentz / portable::cbrt(1 + 0.17 * x);
-    const double as_plasma = moment * z_ / (z_ + 3.3 / (1 + x * x)) * electron_time(dense_log());
-    const double speed = sqrt((3 * kte_ + 2 * fermi_energy()) / electron_mass);
-    const double melting = melting_energy() / kti_,
-                 path = ion_radius() * max(50 * (melting > 1 ? melting : melting / 1.35), 1.0);
-    return electron_conductivity(max(as_plasma, moment / (1 + x) * path / speed));
+  // Lee and More, Phys. Fluids 27, 1273 (1984), with this logarithm. Their ratio of Fermi integrals
+  // is here a fit in the degeneracy x, whose one free number, 0.17, makes it good to 1.2%.
+  // Collisions among electrons, which they leave out, count as in Spitzer's until degeneracy blocks
+  // them. The mean free path is at least an ion's radius.
+  TUMULT_CALLED double lee_more_conductivity(double log) const {
+    const double x = degeneracy(),
+                 moment = pi * pi / 3 * x + lorentz / portable::cbrt(1 + 0.17 * x);
+    const double as_plasma = moment * z_ / (z_ + 3.3 / (1 + x * x)) * electron_time(log);
+    return with_cold_matter(
+        electron_conductivity(max(as_plasma, moment / (1 + x) * ion_radius() / electron_speed())));
+  }
+
+  TUMULT_INLINE double dense_log() const {
+    const double fermi = 2.0 / 3 * fermi_energy(), kt = sqrt(kte_ * kte_ + fermi * fermi);
+    const double screening = 4 * pi * e2 * electron_density() * (1 / kt + z_ / kti_);
+    const double ratio = max(1 / sqrt(screening), ion_radius()) /
+                         max(z_ * e2 / (3 * kt), pi * hbar / sqrt(3 * kt * electron_mass));
+    return max(0.5 * portable::log(1 + ratio * ratio), 2.0);
   }
 
   TUMULT_INLINE double ion_conductivity() const {
@@ -95,20 +105,26 @@ class Collisions : public CollisionConstants {
     return hbar * hbar * wavenumber * wavenumber / (2 * electron_mass);
   }
 
-  // Cowan's estimate.
-  TUMULT_INLINE double melting_energy() const {
-    using portable::pow;
-    const double z = material_.atomic_number, xi = 9 * pow(z, 0.3) * ions_ * mass_unit;
-    const double share = xi * xi / ((1 + xi) * (1 + xi));
-    return 0.32 * electron_volt * share * share * pow(xi, 1.2 * pow(z, 1.0 / 9) - 2.0 / 3);
+  TUMULT_INLINE double electron_speed() const {
+    return sqrt((3 * kte_ + 2 * fermi_energy()) / electron_mass);
+  }
+  // The electrons in a cube of the thermal wavelength, for each spin.
+  TUMULT_INLINE double degeneracy() const {
+    const double area = 2 * pi * hbar * hbar / (electron_mass * kte_);
+    return 0.5 * electron_density() * area * sqrt(area);
   }
 
-  TUMULT_INLINE double dense_log() const {
-    const double fermi = 2.0 / 3 * fermi_energy(), kt = sqrt(kte_ * kte_ + fermi * fermi);
-    const double screening = 4 * pi * e2 * electron_density() * (1 / kt + z_ / kti_);
-    const double ratio = max(1 / sqrt(screening), ion_radius()) /
-                         max(z_ * e2 / (3 * kt), pi * hbar / sqrt(3 * kt * electron_mass));
-    return max(0.5 * portable::log(1 + ratio * ratio), 2.0);
+  // Condensed matter conducts at least as it does at room temperature. The electrons of an
+  // insulator are bound, and come free as it nears 1 eV.
+  TUMULT_INLINE double with_cold_matter(double as_plasma) const {
+    const ColdMatter& cold = material_.cold;
+    if (cold.conductivity == 0) return as_plasma;
+    constexpr double least_of_a_metal = 5e5;
+    const double packing = min(ions_ * ion_mass_ / cold.density, 1.0);
+    const double unbound = cold.conductivity < least_of_a_metal
+                               ? portable::exp(min(2 - 2 * electron_volt / kte_, 0.0))
+                               : 1;
+    return max(unbound * as_plasma, packing * packing * cold.conductivity);
   }
 
   TUMULT_INLINE double electron_time(double log) const {
@@ -118,9 +134,11 @@ class Collisions : public CollisionConstants {
     return electron_density() * boltzmann * kte_ * time / electron_mass;
   }
 
-  // At a charge of 0.1, ions collide about as often as atoms do.
+  // At a charge of 0.1, ions collide about as often as atoms do. The logarithm is that of the NRL
+  // Plasma Formulary, kept positive.
   TUMULT_INLINE double ion_time() const {
-    const double square = max(z_ * z_, 0.01), x = 2.1 * kte_ * debye_length() / (square * e2);
+    const double square = max(z_ * z_, 0.01),
+                 x = 1.335 * kti_ * sqrt(kti_ / (4 * pi * ions_ * square * e2)) / (square * e2);
     const double log = x < 1e-8 ? x : portable::log(1 + x);
     return 3 * kti_ * sqrt(ion_mass_ * kti_ / pi) / (4 * ions_ * square * square * e4 * log);
   }

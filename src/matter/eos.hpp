@@ -56,7 +56,8 @@ class Eos {
   double scale = 1, shift = 0;
   Share share = Share::whole;
 
-  double most_tension = infinity;  // the model itself ignores this: see closure/cavities.hpp
+  double most_tension = infinity;      // the model itself ignores this: see closure/cavities.hpp
+  double densest_measured = infinity;  // likewise; beyond it a fit departs from its data
 
   // Calls visitor(model) with a Modified of the model's own type, so that a loop inside it has no
   // dispatch. Its `at`, `temperature` and `density` equal those below, for this ionisation.
@@ -142,12 +143,24 @@ class Eos {
     return kind_ == Kind::gas && gas_.covolume > 0 ? 0.1 * densest() : 0;
   }
 
-  // The density beyond which pressure does not rise.
+  // The density that no pressure reaches.
   TUMULT_INLINE double densest() const {
-    if (kind_ == Kind::gruneisen) return gruneisen_.rho_max / scale;
     return kind_ == Kind::gas && gas_.covolume > 0 ? 1 / (gas_.covolume * scale) : infinity;
   }
-  TUMULT_INLINE bool admits(double rho) const { return kind_ != Kind::gas || rho < densest(); }
+  TUMULT_INLINE bool admits(double rho) const { return rho < densest(); }
+  // The density at which a fit ends, or ceases to follow its data.
+  TUMULT_INLINE double densest_fitted() const {
+    const double join = kind_ == Kind::gruneisen ? gruneisen_.beyond.density
+                        : kind_ == Kind::vinet   ? vinet_.beyond.density
+                                                 : infinity;
+    return min(join, densest_measured) / scale;
+  }
+  // Whether a state lies within the model's fit or table.
+  TUMULT_INLINE bool covers(double rho, double t) const {
+    return kind_ == Kind::table ? table_.covers(table_.by_temperature, scale * rho, t)
+                                : !(rho > densest_fitted());
+  }
+  TUMULT_INLINE const Tabulated* table() const { return kind_ == Kind::table ? &table_ : nullptr; }
 
   // Points a table or a series at a copy of its numbers.
   void relocate(const double* data) {

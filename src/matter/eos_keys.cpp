@@ -5,6 +5,7 @@
 #include "base/constants.hpp"
 #include "base/errors.hpp"
 #include "matter/library.hpp"
+#include "matter/solids.hpp"
 #include "matter/tables/models.hpp"
 
 namespace tumult {
@@ -102,36 +103,36 @@ const Schema<PowerLawGas> power_law_schema{
       &PowerLawGas::power,
       {.range = {-1, 8, true}, .help = "The specific heat is Cv T^Cv_power."}}}};
 
-const Schema<Gruneisen> gruneisen_schema{
+const Schema<GruneisenFit> gruneisen_schema{
     "materialN",
     OnResume::fixed,
     {{"C0",
-      &Gruneisen::c0,
+      &GruneisenFit::c0,
       {.range = positive, .unit = "cm/s", .help = "Sound speed of the reference state."}},
-     {"s1", &Gruneisen::s1, slope_rules},
-     {"s2", &Gruneisen::s2, slope_rules},
-     {"s3", &Gruneisen::s3, slope_rules},
+     {"s1", &GruneisenFit::s1, slope_rules},
+     {"s2", &GruneisenFit::s2, slope_rules},
+     {"s3", &GruneisenFit::s3, slope_rules},
      {"G0",
-      &Gruneisen::gamma0,
+      &GruneisenFit::gamma0,
       {.range = at_least(0), .help = "Gruneisen parameter of the reference state."}},
-     {"b", &Gruneisen::b, b_rules},
-     {"rho0", &Gruneisen::rho0, rho0_rules},
-     {"T0", &Gruneisen::t0, t0_rules},
-     {"P0", &Gruneisen::p0, {.unit = "erg/cm^3", .help = "Pressure of the reference state."}},
-     {"Cv", &Gruneisen::cv, cv_rules}}};
+     {"b", &GruneisenFit::b, b_rules},
+     {"rho0", &GruneisenFit::rho0, rho0_rules},
+     {"T0", &GruneisenFit::t0, t0_rules},
+     {"P0", &GruneisenFit::p0, {.unit = "erg/cm^3", .help = "Pressure of the reference state."}},
+     {"Cv", &GruneisenFit::cv, cv_rules}}};
 
 struct Optional {
   std::optional<double> value;
 };
 
-const Schema<Optional> cap_schema{
-    "materialN",
-    OnResume::fixed,
-    {{"rho_max",
-      &Optional::value,
-      {.range = positive,
-       .unit = "g/cm^3",
-       .help = "Denser states count as this dense; by default, 0.99 of the Hugoniot's limit."}}}};
+const Schema<Optional> cap_schema{"materialN",
+                                  OnResume::fixed,
+                                  {{"rho_max",
+                                    &Optional::value,
+                                    {.range = positive,
+                                     .unit = "g/cm^3",
+                                     .help = "Where the [fit ends](materials.md#beyond-a-fit), if "
+                                             "that is sooner than by default."}}}};
 const Schema<Optional> series_schema{
     "materialN",
     OnResume::fixed,
@@ -176,14 +177,11 @@ const Schema<TableKeys> table_schema{
       {.preset = "false", .help = "Give ions and electrons their own parts of the table."}}}};
 
 Gruneisen read_gruneisen(Reader& reader, const std::string& block) {
-  Gruneisen solid = with_density_cap(reader.read(gruneisen_schema, block));
-  const std::optional<double> cap = reader.read(cap_schema, block).value;
-  if (cap && !(*cap > solid.rho0 && *cap * 0.99 < solid.rho_max))
-    reader.error(block, "rho_max",
-                 fmt::format("must lie between rho0 and the Hugoniot's limit, {:.6g}",
-                             solid.rho_max / 0.99));
-  solid.rho_max = cap.value_or(solid.rho_max);
-  return solid;
+  const GruneisenFit fit = reader.read(gruneisen_schema, block);
+  const double cap = reader.read(cap_schema, block).value.value_or(infinity);
+  if (!(cap > fit.rho0)) reader.error(block, "rho_max", "must be above rho0");
+  if (reader.has_errors_in(block)) return {fit};
+  return completed(fit, Temperature::of_all_energy, cap);
 }
 
 Owned<Eos> read_vinet(Reader& reader, const std::string& block) {
@@ -201,6 +199,8 @@ Owned<Eos> read_vinet(Reader& reader, const std::string& block) {
   series.resize(std::size_t{2} * terms + 1);
   for (int n = terms - 1; n >= 0; --n)
     series[terms + n] = series[n] - (n + 2) * series[terms + n + 1] / solid.k;
+  solid.series = series.data();
+  if (!reader.has_errors_in(block)) solid = completed(solid);
   return {solid, std::move(series)};
 }
 
@@ -225,11 +225,15 @@ void read_table_eos(Reader& reader, const std::string& block, const KindKeys& ki
     for (const auto& [name, value] : table.constants) {
       if (name == "mean_atomic_mass") substance.mean_atomic_mass = value;
       if (name == "mean_atomic_number") substance.mean_atomic_number = value;
-      if (name != "normal_density") continue;
-      Lookup lookup;
-      const double modulus = substance.eos.model.at(value, 298, lookup).isothermal_modulus();
-      if (modulus > 0) substance.eos.model.most_tension = breaking_strain * modulus;
     }
+    Eos& eos = substance.eos.model;
+    Lookup lookup;
+    const double normal = table.constants.contains("normal_density")
+                              ? table.constants.at("normal_density")
+                          : eos.table()->has_tension ? eos.density(0, 298, lookup)
+                                                     : 0;
+    const double modulus = eos.at(normal, 298, lookup).isothermal_modulus();
+    if (modulus > 0) eos.most_tension = breaking_strain * modulus;
   } catch (const InputError& error) {
     reader.error(block, "filename", error.what());
   }
@@ -242,7 +246,7 @@ Substance read_model(Reader& reader, const std::string& block, const KindKeys& k
   if (kind.material) {
     const LibraryEntry& entry = material_library().at(*kind.material);
     if (kind.eos_type) reader.error(block, "eos_type", "give material or eos_type, not both");
-    return {entry.eos, entry.mean_atomic_mass, entry.mean_atomic_number};
+    return {entry.eos, entry.mean_atomic_mass, entry.mean_atomic_number, entry.cold};
   }
   if (type == "IdealGas") substance.eos = Eos(reader.read(ideal_schema, block));
   if (type == "StiffGas") substance.eos = Eos(reader.read(stiff_schema, block));

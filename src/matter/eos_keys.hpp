@@ -11,6 +11,7 @@ namespace tumult {
 struct Substance {
   Owned<Eos> eos;
   double mean_atomic_mass = 2, mean_atomic_number = 1;
+  ColdMatter cold{};
   bool split = false;                             // into ions and electrons, by the deck's keys
   std::optional<Owned<Ionisation>> ionisation{};  // a table's own
 };

@@ -5,6 +5,11 @@
 
 namespace tumult {
 
+// What is measured at room temperature; zero if that is not known.
+struct ColdMatter {
+  double density = 0, conductivity = 0;  // g/cm^3, and erg/(cm s K)
+};
+
 struct Ionisation {
   double atomic_mass = 2, atomic_number = 1;
 
@@ -12,6 +17,7 @@ struct Ionisation {
   GridAxis density{}, temperature{};
   int values = 0;
   const double* data = nullptr;
+  ColdMatter cold{};
 
   TUMULT_INLINE bool varies() const { return values > 0; }
 

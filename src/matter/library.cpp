@@ -1,5 +1,7 @@
 #include "matter/library.hpp"
 
+#include "matter/solids.hpp"
+
 namespace tumult {
 namespace {
 
@@ -8,9 +10,20 @@ Gas gas(double gamma, double molar_mass) {
   return {gamma, gas_constant / (molar_mass * (gamma - 1)), 0, 0, 0};
 }
 
+struct SolidEntry {
+  double rho0, c0, s1, s2, gamma0, b, cv;  // g/cm^3, km/s and J/(kg K)
+  double fastest;  // the particle speed up to which the fit follows measured shocks, in km/s
+  double atomic_mass, atomic_number;
+  double conductivity;  // W/(m K)
+};
+
 // At rest at 298 K and no pressure.
-Gruneisen solid(double rho0, double c0, double s1, double s2, double gamma0, double b, double cv) {
-  return with_density_cap({c0, s1, s2, 0, gamma0, b, rho0, 298, 0, cv, infinity});
+LibraryEntry solid(const SolidEntry& own) {
+  const GruneisenFit fit{1e5 * own.c0, own.s1,   own.s2, 0, own.gamma0,
+                         own.b,        own.rho0, 298,    0, 1e4 * own.cv};
+  Eos eos = completed(fit, Temperature::of_heat);
+  eos.densest_measured = shocked_density(fit, 1e5 * own.fastest);
+  return {eos, own.atomic_mass, own.atomic_number, {own.rho0, 1e5 * own.conductivity}};
 }
 
 }  // namespace
@@ -21,29 +34,14 @@ const std::map<std::string, LibraryEntry>& material_library() {
       {"helium", {gas(5.0 / 3, 4.0026), 4.0026, 2}},
       {"argon", {gas(5.0 / 3, 39.95), 39.95, 18}},
       {"SF6", {gas(1.094, 146.05), 146.05 / 7, 10}},
-      {"water", {solid(1, 1.48e5, 1.75, 0, 0.5, 0, 4.18e7), 18.015 / 3, 10.0 / 3}},
-      {"PMMA", {solid(1.182, 2.18e5, 2.088, -1.124, 0.85, 0, 1.2e7), 100.12 / 15, 3.6}},
-      {"polystyrene", {solid(1.044, 2.746e5, 1.319, 0, 1.18, 0, 1.2e7), 6.5095, 3.5}},
-      {"aluminium", {solid(2.703, 5.24e5, 1.4, 0, 1.97, 0.48, 8.85e6), 26.982, 13}},
-      {"titanium", {solid(4.528, 5.22e5, 0.767, 0, 1.09, 0, 5.2e6), 47.867, 22}},
-      {"iron", {solid(7.85, 3.574e5, 1.92, 0, 1.69, 0, 4.5e6), 55.845, 26}},
-      {"copper", {solid(8.93, 3.94e5, 1.489, 0, 2.02, 0.47, 3.83e6), 63.546, 29}}};
+      {"water", solid({1, 1.48, 1.75, 0, 0.5, 0, 4180, 3.5, 18.015 / 3, 10.0 / 3, 0.6})},
+      {"PMMA", solid({1.182, 2.18, 2.088, -1.124, 0.85, 0, 1460, 17, 100.12 / 15, 3.6, 0.19})},
+      {"polystyrene", solid({1.044, 2.746, 1.319, 0, 1.18, 0, 1345, 45, 6.5095, 3.5, 0.13})},
+      {"aluminium", solid({2.703, 5.24, 1.4, 0, 1.97, 0.48, 885, 6, 26.982, 13, 237})},
+      {"titanium", solid({4.528, 4.877, 1.049, 0, 1.23, 0.17, 520, 7, 47.867, 22, 22})},
+      {"iron", solid({7.85, 3.935, 1.578, 0, 1.69, 0, 450, 7.7, 55.845, 26, 80})},
+      {"copper", solid({8.93, 3.94, 1.489, 0, 2.02, 0.47, 383, 10, 63.546, 29, 401})}};
   return library;
-}
-
-Gruneisen with_density_cap(Gruneisen solid) {
-  const auto past_pole = [&](double eta) {
-    return Residual{eta * (solid.s1 + eta * (solid.s2 + eta * solid.s3)) - 1,
-                    solid.s1 + eta * (2 * solid.s2 + 3 * eta * solid.s3)};
-  };
-  constexpr double step = 0x1p-12;
-  solid.rho_max = infinity;
-  for (int n = 1; n * step <= 1 && solid.rho_max == infinity; ++n) {
-    if (past_pole(n * step).value < 0) continue;
-    const double pole = rising_root(past_pole, (n - 1) * step, n * step, (n - 0.5) * step);
-    solid.rho_max = 0.99 * solid.rho0 / (1 - pole + 10 * rounding_error);
-  }
-  return solid;
 }
 
 }  // namespace tumult

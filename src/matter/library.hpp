@@ -5,17 +5,16 @@
 #include <string>
 
 #include "matter/eos.hpp"
+#include "matter/ionisation.hpp"
 
 namespace tumult {
 
 struct LibraryEntry {
   Eos eos;
   double mean_atomic_mass, mean_atomic_number;
+  ColdMatter cold{};
 };
 
 const std::map<std::string, LibraryEntry>& material_library();
-
-// The model with singularity-eos's limit on density: just short of where the Hugoniot has its pole.
-Gruneisen with_density_cap(Gruneisen solid);
 
 }  // namespace tumult

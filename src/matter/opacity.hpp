@@ -6,7 +6,11 @@
 
 namespace tumult {
 
-enum class Averaging : int { rosseland, planck };
+enum class Averaging : int {
+  rosseland,
+  planck,
+  emission,  // Planck's, unless a table has its own for matter that is out of equilibrium
+};
 
 struct Opacity {
   // kappa = kappa0 rho^density_power T^temperature_power, in cm^2/g, times what `values` give.
@@ -18,8 +22,8 @@ struct Opacity {
     table,     // the logarithm of kappa, by density and temperature
   } kind = grey;
   int group_count = 1;
-  int values =
-      0;  // where they start; each node has all groups, first Rosseland's and then Planck's
+  int means = 2;   // a node has all groups of each, in the order of Averaging
+  int values = 0;  // where the nodes start
 
   int steps = 0;
   double first_log_temperature = 0, inverse_step = 0;
@@ -44,7 +48,8 @@ struct Opacity {
   TUMULT_CALLED double coefficient(double rho, double t, int group,
                                    Averaging mean = Averaging::rosseland) const {
     if (kappa0 == 0 || rho <= 0) return 0;
-    const double* first = data + values + static_cast<std::ptrdiff_t>(mean) * group_count + group;
+    const std::ptrdiff_t which = min(static_cast<int>(mean), means - 1);
+    const double* first = data + values + which * group_count + group;
     if (kind == table) return rho * portable::exp(from_table(first, rho, t));
     const double log_t = portable::log(t);
     double logarithm = density_power * portable::log(rho) + temperature_power * log_t;
@@ -53,7 +58,7 @@ struct Opacity {
   }
 
  private:
-  TUMULT_INLINE std::ptrdiff_t stride() const { return std::ptrdiff_t{2} * group_count; }
+  TUMULT_INLINE std::ptrdiff_t stride() const { return std::ptrdiff_t{means} * group_count; }
 
   TUMULT_INLINE double from_table(const double* first, double rho, double t) const {
     const auto locate = [&](const GridAxis& axis, double x) {

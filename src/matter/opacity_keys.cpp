@@ -262,6 +262,13 @@ Opacities read_opacities(Reader& reader, const std::string& shared_block,
     distinct.push_back(block);
     for (const Process* process : {&absorption, &scattering})
       requests.push_back(read_request(reader, block, *process));
+    const std::optional<Table>& table = requests[requests.size() - 2].table;
+    Request& scatters = requests.back();
+    if (!table || !table->includes_scattering() ||
+        (scatters.law.kappa0 == 0 && scatters.by_group.size() < 2))
+      continue;
+    reader.warning(block, "opac_s", "ignored: the table's Rosseland mean includes scattering");
+    scatters = {&scattering, block};
   }
   reader.ignore(shared_block, {"save_opac_autogen", "opac_autogen_filename"},
                 "analytic opacities need no table");

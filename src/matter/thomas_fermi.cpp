@@ -35,7 +35,7 @@ class Isotherm {
 }  // namespace
 
 Sheet thomas_fermi(double atomic_mass, double atomic_number) {
-  Sheet sheet{decades(-12, 6, 12), decades(1, 10, 20)};
+  Sheet sheet{decades(-30, 6, 12), decades(1, 10, 20)};
   std::vector<Isotherm> isotherms;
   isotherms.reserve(sheet.second.nodes.size());
   for (const double t : sheet.second.nodes)

@@ -37,6 +37,8 @@ enum : unsigned {
   fused = 1 << 10,      // a package's own kernel advances it; fluxes are stored only between levels
   on_demand = 1 << 11,  // has memory only between Mesh::activate and Mesh::deactivate
   rewritten = 1 << 12,  // staged, but each stage fills it afresh; a checkpoint may lack it
+  momentum = 1 << 13,   // it starts with a momentum or its flux, whose swirl keeps its moment
+  by_group = 1 << 14,   // files give it an axis of components even if it has only one
 };
 }  // namespace flag
 

@@ -31,6 +31,15 @@ struct Radial {
   TUMULT_INLINE Real lean(int cell) const {
     return static_cast<Real>((volume(cell + 1) - volume(cell)) / (volume(cell + 1) + volume(cell)));
   }
+  // The angular momentum of a cell with a unit of swirl.
+  TUMULT_INLINE double moment(int cell) const { return (first + (cell + 0.5)) * volume(cell); }
+  // The same of the cell that this one and the next make up.
+  TUMULT_INLINE double moment_of_pair(int cell) const {
+    return (first + (cell + 1)) * (volume(cell) + volume(cell + 1));
+  }
+  TUMULT_INLINE bool is_swirl(int component) const {
+    return component < 3 && component >= 3 - power;
+  }
   TUMULT_INLINE Radial from(int cell) const { return {power, first + cell}; }
 };
 

@@ -6,10 +6,10 @@ namespace tumult {
 namespace {
 
 template <Indicator indicator>
-TUMULT_INLINE Real measure(Real below, Real q, Real above) {
-  constexpr Real guard = 1e-20_r;
+TUMULT_INLINE Real measure(Real below, Real q, Real above, Real guard) {
   if constexpr (indicator == Indicator::largest) return q;
   if constexpr (indicator == Indicator::negated_smallest) return -q;
+  if constexpr (indicator == Indicator::size) return abs(q);
   if constexpr (indicator == Indicator::difference) return 0.5_r * abs(above - below);
   if constexpr (indicator == Indicator::first_derivative)
     return 0.5_r * abs(above - below) / (abs(q) + guard);
@@ -21,6 +21,7 @@ template <Indicator indicator>
 struct IndicatorKernel {
   FieldView view;
   int id, component;
+  Real guard;
   Int3 used;
   DeviceSpan<Tally> results;
 
@@ -31,7 +32,7 @@ struct IndicatorKernel {
     inner_tally(range, Max<Tally>(), &results[b], [&](auto at) {
       const Real* centre = &q(at, component);
       const auto along = [&](int step) {
-        return ordered_key(measure<indicator>(centre[-step], *centre, centre[step]));
+        return ordered_key(measure<indicator>(centre[-step], *centre, centre[step], guard));
       };
       return max(along(1), max(along(steps.y), along(steps.z)));
     });
@@ -40,8 +41,12 @@ struct IndicatorKernel {
 
 template <Indicator indicator>
 void run(const Mesh& mesh, const Gauge& gauge, DeviceSpan<Tally> results) {
-  const IndicatorKernel<indicator> kernel{mesh.view(gauge.variable.field), gauge.variable.id,
-                                          gauge.component, mesh.shape().used(), results};
+  const IndicatorKernel<indicator> kernel{mesh.view(gauge.variable.field),
+                                          gauge.variable.id,
+                                          gauge.component,
+                                          max(static_cast<Real>(gauge.negligible), real_tiny),
+                                          mesh.shape().used(),
+                                          results};
   for (const Partition& partition : mesh.partitions()) {
     Loop<>::outer("indicate", mesh.space(partition.all, Domain::interior, 1), kernel);
   }
@@ -50,8 +55,11 @@ void run(const Mesh& mesh, const Gauge& gauge, DeviceSpan<Tally> results) {
 }  // namespace
 
 std::vector<std::vector<double>> indicate(const Mesh& mesh, const std::vector<Gauge>& gauges) {
-  constexpr std::array kernels{run<Indicator::largest>, run<Indicator::negated_smallest>,
-                               run<Indicator::difference>, run<Indicator::first_derivative>,
+  constexpr std::array kernels{run<Indicator::largest>,
+                               run<Indicator::negated_smallest>,
+                               run<Indicator::size>,
+                               run<Indicator::difference>,
+                               run<Indicator::first_derivative>,
                                run<Indicator::second_derivative>};
   Array<Tally>& results = mesh.tallies();
   const std::size_t blocks = mesh.blocks();

@@ -11,6 +11,7 @@ namespace tumult {
 enum class Indicator {
   largest,            // q
   negated_smallest,   // -q
+  size,               // |q|
   difference,         // |q+ - q-| / 2
   first_derivative,   // |q+ - q-| / (2 |q|)
   second_derivative,  // |a - q| / (|a| + |q|)
@@ -20,6 +21,7 @@ struct Gauge {
   Indicator indicator;
   Variable variable;
   int component = 0;
+  double negligible = 0;  // is added to the denominator of a derivative
 };
 
 // For each gauge and each block of this rank, the greatest value over the axes, the interior and

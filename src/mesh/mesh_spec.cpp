@@ -23,12 +23,12 @@ const KeyRules bound{.unit = "cm",
                          "Edge of the domain. Required on a used axis; an unused one is 1 thick "
                          "about 0, or the whole angle.",
                      .fixed = true};
-const KeyRules boundary{
-    .preset = "outflow",
-    .help =
-        "`outflow`, `reflecting`, `periodic` (on both sides), `inflow`, `user`, or a boundary "
-        "that a package provides.",
-    .fixed = true};
+const KeyRules boundary{.preset = "outflow",
+                        .help =
+                            "`outflow`, `reflecting`, `periodic` (on both sides), `diode`, "
+                            "`hydrostatic`, `nonreflecting`, "
+                            "`inflow`, `user`, or a boundary that a package provides.",
+                        .fixed = true};
 
 const Schema<MeshKeys> mesh_schema{
     "parthenon/mesh",
@@ -64,7 +64,8 @@ const Schema<MeshKeys> mesh_schema{
       &MeshKeys::coordinates,
       {.preset = "cartesian",
        .choices = {"cartesian", "cylindrical", "spherical"},
-       .help = "The axes are (x, y, z); or (r, z, phi), in 1D or 2D; or (r, theta, phi), in 1D.",
+       .help = "The axes are (x, y, z); or (r, z, phi), in 1D or 2D; or (r, theta, phi), in 1D. "
+               "Whole unused angles [imply](hydro.md#geometry) the last two.",
        .fixed = true}},
      {"nghost",
       &MeshKeys::nghost,
@@ -325,6 +326,27 @@ Geometry MeshSpec::geometry(const Location& location) const {
       width.x * (radial_power == 2 ? std::cos(low.y) - std::cos(high.y) : width.y) * width.z;
   for (int power = 0; power < radial_power; ++power) geometry.unit_volume *= width.x;
   return geometry;
+}
+
+void infer_coordinates(Deck& deck, Findings& findings) {
+  Findings reported_later;
+  Reader reader(deck, reported_later, "");
+  const MeshKeys keys = reader.read(mesh_schema);
+  const auto spans = [](std::optional<double> from, std::optional<double> to, double whole) {
+    return from == 0 && std::abs(to.value_or(0) / whole - 1) < 1e-3;
+  };
+  MeshSpec spec;
+  read_boundaries(reader, keys, spec);
+  if (reader.has_key(mesh_block, "coordinates") || keys.nx3 != 1 || !(keys.x1min >= 0) ||
+      spec.periodic(0) || !spans(keys.x3min, keys.x3max, 2 * std::numbers::pi))
+    return;
+  const bool round = keys.nx2 == 1 && spans(keys.x2min, keys.x2max, std::numbers::pi);
+  const std::string name = round ? "spherical" : "cylindrical";
+  const Place place = deck.find(mesh_block, "x3max")->place;
+  deck.set(mesh_block, "coordinates", name, place);
+  findings.warning(place, fmt::format("the unused x3 runs from 0 to 2 pi, so "
+                                      "parthenon/mesh/coordinates is taken to be {}",
+                                      name));
 }
 
 MeshSpec read_mesh_spec(Reader& reader) {

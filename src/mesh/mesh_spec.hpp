@@ -10,6 +10,8 @@
 
 namespace tumult {
 
+class Deck;
+class Findings;
 class Reader;
 
 enum class Refinement { none, fixed, adaptive };
@@ -55,6 +57,11 @@ struct MeshSpec {
   bool on_side(const Location& block, int side) const {
     return block.index[side / 2] == side % 2 * ((root_blocks()[side / 2] << block.level) - 1);
   }
+  // Along the longest of the used axes.
+  double length() const {
+    const Position extent = high - low;
+    return max(extent.x, max(extent.y * shape.used().y, extent.z * shape.used().z));
+  }
   bool has_axis() const { return radial_power > 0 && low.x == 0; }
   Radial radial(const Location& location) const;
   Geometry geometry(const Location& location) const;
@@ -64,6 +71,10 @@ struct MeshSpec {
 inline constexpr double most_blocks = 1e8;
 inline constexpr double most_cells_in_block = 2e8;
 inline constexpr double most_cells_across = 1 << 30;  // at the finest level
+
+// RIOT's curvilinear decks name no coordinates, but their unused angles span their whole ranges.
+// Such a deck gains the key, with a warning.
+void infer_coordinates(Deck& deck, Findings& findings);
 
 // If the deck has errors, the result is still safe to ask questions of.
 MeshSpec read_mesh_spec(Reader& reader);

@@ -52,11 +52,21 @@ TUMULT_INLINE void fill(const Range& range, const Points& to, const Points& from
   }
 }
 
-// Restricts by volume. Curvilinear meshes have no third axis.
+// Restricts by volume, or a swirl by its moment. Curvilinear meshes have no third axis.
 template <class Range>
 TUMULT_INLINE void fill_by_volume(const Range& range, const Points& to, const Points& from,
-                                  const Move& move) {
+                                  const Move& move, bool by_moment) {
   const Int3 pairs = move.pairs;
+  if (by_moment) {
+    return inner(range, [&](auto at) {
+      const Real* q = &from[at.ijk];
+      const int i = 2 * at.ijk.x;
+      to[at.ijk] =
+          static_cast<Real>((move.radial.moment(i) * (q[0] + q[pairs.y]) +
+                             move.radial.moment(i + 1) * (q[pairs.x] + q[pairs.x + pairs.y])) /
+                            (2 * move.radial.moment_of_pair(i)));
+    });
+  }
   inner(range, [&](auto at) {
     const Real* q = &from[at.ijk];
     const Real radial_step = (q[pairs.x] - q[0]) + (q[pairs.x + pairs.y] - q[pairs.y]);
@@ -118,7 +128,8 @@ struct MoveKernel {
             } else if (leg == Leg::unpack) {
               fill(range, target, parcel, {}, 1);
             } else if (move.radial.power > 0) {
-              fill_by_volume(range, target, points_of(from, field, move.from, id, c), moves[n]);
+              fill_by_volume(range, target, points_of(from, field, move.from, id, c), moves[n],
+                             move.conserves && view.momentum && move.radial.is_swirl(c));
             } else {
               fill(range, target, points_of(from, field, move.from, id, c), move.pairs,
                    (flipped >> min(c, 7) & 1) != 0 ? -1 : 1);

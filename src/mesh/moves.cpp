@@ -25,10 +25,10 @@ Move copy_move(const Port& from, const Port& to, const Int3& extent, Centring ce
 }
 
 Move restrict_move(const Shape& shape, Port from, const Port& to, const Int3& extent,
-                   const Int3& paired, Centring centring, Radial radial) {
+                   const Int3& paired, Centring centring, Radial radial, bool conserves) {
   const Int3 pairs = shape.used() * paired * from.strides;
   from.strides = 2 * from.strides;
-  return {from, to, extent, pairs, centring, 0, pairs.x != 0 ? radial : Radial{}};
+  return {from, to, extent, pairs, centring, 0, conserves, pairs.x != 0 ? radial : Radial{}};
 }
 
 }  // namespace tumult

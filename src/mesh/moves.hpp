@@ -23,8 +23,9 @@ struct Move {
   Int3 extent;
   Int3 pairs;  // along each axis, the distance to a second source point to average with, or 0
   Centring centring;
-  std::uint8_t flipped;  // bit c: a vector's component c changes sign
-  Radial radial{};       // of the source, which weighs the pairs along x
+  std::uint8_t flipped;    // bit c: a vector's component c changes sign
+  bool conserves = false;  // it keeps angular momentum, as ghosts need not
+  Radial radial{};         // of the source, which weighs the pairs along x
 };
 
 // Fills a box of a block's points from its coarse part.
@@ -33,7 +34,8 @@ struct Prolong {
   Box box;
   Centring centring;
   int element;
-  Radial radial{};  // of the block
+  Radial radial{};         // of the block
+  bool conserves = false;  // as in a Move
 
   // The coarse points whose children these are.
   TUMULT_INLINE Box parents() const {
@@ -57,6 +59,6 @@ Move copy_move(const Port& from, const Port& to, const Int3& extent, Centring ce
 
 // `from` is twice as fine. Points are averaged in pairs along the axes where `paired` is 1.
 Move restrict_move(const Shape& shape, Port from, const Port& to, const Int3& extent,
-                   const Int3& paired, Centring centring, Radial radial);
+                   const Int3& paired, Centring centring, Radial radial, bool conserves = true);
 
 }  // namespace tumult

@@ -142,7 +142,8 @@ void Mesh::remesh(Tree tree, MeshRecord record) {
         add_moves(moves, spec_, element, tree_, source, tree.leaves()[id], id);
         if (mine && finer > 0) {
           prolongs.push_back({b, shape().interior(element.centring, element.index),
-                              element.centring, element.index, spec_.radial(tree.leaves()[id])});
+                              element.centring, element.index, spec_.radial(tree.leaves()[id]),
+                              true});
         }
       }
     }

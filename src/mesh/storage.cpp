@@ -162,6 +162,7 @@ void Storage::publish_directory() {
           spec.prolongation,
           spec.has(flag::sparse),
           spec.has(flag::vector),
+          spec.has(flag::momentum),
           spec.held_by,
           spec.unread_by_stages};
     }

@@ -64,7 +64,7 @@ struct FieldView {
   Layout layout;
   Centring centring;
   Prolongation prolongation;
-  bool sparse, vector;
+  bool sparse, vector, momentum;
   HeldBy held_by;
   int unread_by_stages;
 

@@ -43,6 +43,21 @@ double Columns::at(int column, double first) const {
   return between(y[n - 1], y[n], (first - x[n - 1]) / (x[n] - x[n - 1]));
 }
 
+double Columns::next_change(double first, double part) const {
+  double next = infinity;
+  for (int column = 1; column < std::ssize(values); ++column) {
+    const std::vector<double>&x = values[0], &y = values[column];
+    const double now = at(column, first), allowed = part * peaks[column];
+    std::size_t n = std::ranges::upper_bound(x, first) - x.begin();
+    while (n < x.size() && !(std::abs(y[n] - now) > allowed)) ++n;
+    if (n == x.size()) continue;
+    // A row that only rounding puts ahead would leave a sliver of a step.
+    const bool ahead = x[n - 1] - first > 1e-6 * (x[n] - x[n - 1]);
+    next = min(next, ahead ? x[n - 1] : between(first, x[n], allowed / std::abs(y[n] - now)));
+  }
+  return next;
+}
+
 Columns read_columns(const std::string& path) try {
   const std::string bytes = read_deck_file(path);
   if (bytes.find('\0') != bytes.npos)
@@ -74,6 +89,8 @@ Columns read_columns(const std::string& path) try {
   }
   if (columns.values.size() < 2) throw TableFault("expected rows of at least two numbers");
   if (columns.names.size() != columns.values.size()) columns.names.clear();
+  for (const std::vector<double>& column : columns.values)
+    columns.peaks.push_back(max(std::ranges::max(column), -std::ranges::min(column)));
   return columns;
 } catch (const TableFault& fault) {
   throw InputError(fmt::format("{}{}: {}", path,

@@ -9,12 +9,16 @@ namespace tumult {
 struct Columns {
   std::vector<std::string> names;  // from the last line of words before the numbers; may be empty
   std::vector<std::vector<double>> values;
+  std::vector<double> peaks;  // the largest size in each column
 
   // -1 if there is none. The first column is never looked for.
   int find(const std::string& name) const;
 
   // Linear between rows, and constant beyond them.
   double at(int column, double first) const;
+  // Where some column has next changed by this part of its peak, or the last row before that; or
+  // infinity.
+  double next_change(double first, double part) const;
 };
 
 // Values stand between blanks, commas or semicolons, and # starts a comment. The file has at most

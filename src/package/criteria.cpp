@@ -39,7 +39,9 @@ const Schema<CriterionKeys> schema{
       {.preset = "0.5", .help = "Refine a block whose measure is beyond this."}},
      {"derefine_tol",
       &CriterionKeys::derefine_tol,
-      {.preset = "0.05", .help = "Let a block coarsen whose measure falls short of this."}},
+      {.preset = "0.05",
+       .help = "Let a block coarsen whose measure falls short of this, and of what would [refine "
+               "it again](mesh.md#refinement)."}},
      {"max_level",
       &CriterionKeys::max_level,
       {.range = at_least(0),
@@ -49,7 +51,23 @@ struct Criterion {
   Gauge gauge;
   int max_level;
   double refine_above, coarsen_below;
+  double* scale;  // of a derivative's field: its largest size, when that was first above zero
 };
+
+// A coarser block measures a smooth field's derivative as twice or four times as large, and looks
+// further. It must not want to be refined again at once.
+constexpr double first_order_gap = 2.5, second_order_gap = 5;
+
+void set_guard(const Mesh& mesh, Criterion& criterion) {
+  if (criterion.scale == nullptr) return;
+  Gauge& gauge = criterion.gauge;
+  if (*criterion.scale == 0) {
+    const std::vector<double> sizes =
+        indicate(mesh, {{Indicator::size, gauge.variable, gauge.component}}).front();
+    *criterion.scale = ranks::largest(sizes.empty() ? 0 : std::ranges::max(sizes));
+  }
+  gauge.negligible = 1e-20 * *criterion.scale;
+}
 
 class Criteria : public Package {
  public:
@@ -58,8 +76,9 @@ class Criteria : public Package {
 
   void vote(Mesh& mesh, std::vector<Vote>& votes) override {
     mesh.fill_ghosts();
-    for (const Criterion& criterion : criteria_) {
+    for (Criterion& criterion : criteria_) {
       mesh.activate(criterion.gauge.variable.field);
+      set_guard(mesh, criterion);
       const std::vector<double> measures = indicate(mesh, {criterion.gauge}).front();
       for (int b = 0; b < mesh.blocks(); ++b) {
         const bool finer = measures[b] > criterion.refine_above;
@@ -95,7 +114,7 @@ Variable find_variable(Reader& reader, const std::string& block, const Criterion
   return {};
 }
 
-Criterion read_criterion(Reader& reader, const std::string& block, const Fields& fields) {
+Criterion read_criterion(Reader& reader, const std::string& block, Registry& registry) {
   const CriterionKeys keys = reader.read(schema, block);
   const bool small = keys.comparator == "less_than";
   if (small && keys.method != "magnitude")
@@ -104,12 +123,20 @@ Criterion read_criterion(Reader& reader, const std::string& block, const Fields&
   if (keys.method == "derivative_order_1") indicator = Indicator::first_derivative;
   if (keys.method == "derivative_order_2") indicator = Indicator::second_derivative;
   const double sign = small ? -1 : 1;
-  const Variable variable = find_variable(reader, block, keys, fields);
+  const Variable variable = find_variable(reader, block, keys, registry.fields);
   const int phase = variable.phases > 1 ? keys.vector_i : 0;
-  return {{indicator, {variable.field, variable.id + phase}, keys.vector_i - phase},
-          keys.max_level.value_or(INT32_MAX),
-          sign * keys.refine_tol,
-          sign * keys.derefine_tol};
+  Criterion criterion{{indicator, {variable.field, variable.id + phase}, keys.vector_i - phase},
+                      keys.max_level.value_or(INT32_MAX),
+                      sign * keys.refine_tol,
+                      sign * keys.derefine_tol,
+                      nullptr};
+  if (keys.method == "magnitude") return criterion;
+  const double gap = indicator == Indicator::first_derivative ? first_order_gap : second_order_gap;
+  criterion.coarsen_below = min(keys.derefine_tol, keys.refine_tol / gap);
+  criterion.scale =
+      &registry
+           .ledger[fmt::format("refinement/scale/{}_{}", dotted_name(keys.field), keys.vector_i)];
+  return criterion;
 }
 
 }  // namespace
@@ -118,7 +145,7 @@ void register_criteria(Reader& reader, Registry& registry) {
   std::vector<Criterion> criteria;
   for (const std::string& block : reader.blocks_starting_with("parthenon/refinement")) {
     if (registry.mesh_spec.refinement == Refinement::adaptive) {
-      criteria.push_back(read_criterion(reader, block, registry.fields));
+      criteria.push_back(read_criterion(reader, block, registry));
     } else {
       reader.warning(block, "", "has no effect without parthenon/mesh/refinement = adaptive");
       reader.skip(block);

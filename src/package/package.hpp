@@ -58,6 +58,9 @@ class Package {
   // changed cells; otherwise blocks were set up, restored, remeshed or distributed.
   virtual void state_changed(Mesh& /*mesh*/, bool /*edited*/) {}
 
+  // A fresh run's mesh and initial state are final.
+  virtual void end_set_up(Mesh& /*mesh*/) {}
+
   // The longest stable step.
   virtual double time_step() const { return infinity; }
 
@@ -85,6 +88,8 @@ class Package {
   // A step may be redone until `accept_step`. Staged fields are rolled back; a package must change
   // nothing else that lasts, its `one_copy` fields included, before then.
   virtual Verdict check_step(Mesh& /*mesh*/) { return {}; }
+  // After `check_step`, a shorter length at which the step should be redone for its accuracy.
+  virtual double accurate_step() const { return infinity; }
   // Follows `check_step` if a split step changed the state.
   virtual Verdict check_edits(Mesh& /*mesh*/) { return {}; }
   virtual void accept_step() {}

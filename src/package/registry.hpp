@@ -40,6 +40,16 @@ struct Swarm {
   std::function<Particles(Mesh&, const std::vector<std::string>&)> collect;
 };
 
+// A counter of changes that the equations do not call for. It matters once it exceeds a part in
+// 10^4 of its whole, and the run then says so.
+struct Repair {
+  std::string label, meaning, whole_name;
+  std::function<double(Mesh&)> whole;
+  std::function<std::string(Mesh&)> place{};  // where it is happening, if that can be told
+  double most = infinity;                     // the run stops beyond this part of the whole
+  std::string most_key{};                     // which sets that
+};
+
 class Registry {
  public:
   explicit Registry(MeshSpec spec) : mesh_spec(std::move(spec)) {}
@@ -49,6 +59,8 @@ class Registry {
   MeshHooks hooks;
   std::vector<std::unique_ptr<Package>> packages;
   std::vector<HistoryColumn> columns;
+  std::vector<Repair> repairs;
+  std::vector<std::string> notices;  // of what makes the result doubtful; all ranks add the same
   Ledger ledger;
   std::map<std::string, std::vector<double>> arrays;  // like the ledger, for long lists
   std::map<std::string, Swarm> swarms;
@@ -76,6 +88,11 @@ class Registry {
     columns.push_back({label, package, true,
                        [&count = ledger[label]](Mesh& /*mesh*/) { return count; },
                        HistoryColumn::counter, meaning});
+  }
+
+  void add_repair(const std::string& package, Repair repair) {
+    add_counter(repair.label, package, repair.meaning);
+    repairs.push_back(std::move(repair));
   }
 
   // Arranges the mesh on this tree and fills it with the initial state.

@@ -123,6 +123,8 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
       .def_ro("peak_bytes", &Summary::peak_bytes)
       .def_ro("initial", &Summary::initial)
       .def_ro("final", &Summary::final)
+      .def_ro("repairs", &Summary::repairs)
+      .def_ro("notices", &Summary::notices)
       .def_ro("files", &Summary::files);
   module.def("run", &run_from_python, nb::kw_only(), "deck_file"_a = "", "entries"_a = nb::list(),
              "overrides"_a = nb::list(), "directory"_a = ".", "lenient"_a = false,

@@ -104,13 +104,12 @@ NumpyArray equilibrate(const std::vector<const Substance*>& models, const In<2>&
   });
 }
 
-NumpyArray coefficients(const Opacities& opacities, bool scattering, bool planck,
+NumpyArray coefficients(const Opacities& opacities, bool scattering, int mean,
                         const In<2>& states) {
   const Opacity& opacity = (scattering ? opacities.scattering : opacities.absorption)[0].model;
   return tabulate(states.shape(0), opacity.groups(), [&](std::size_t n, double* row) {
     for (int g = 0; g < opacity.groups(); ++g)
-      row[g] = opacity.coefficient(states(n, 0), states(n, 1), g,
-                                   planck ? Averaging::planck : Averaging::rosseland);
+      row[g] = opacity.coefficient(states(n, 0), states(n, 1), g, static_cast<Averaging>(mean));
   });
 }
 
@@ -124,10 +123,12 @@ std::map<std::string, NumpyArray> arrays_of(const Sheet& sheet) {
 
 std::vector<std::string> repairs_of(const Table& table) {
   std::vector<std::string> lines;
-  for (auto [name, sheet] : table.sheets) {
+  for (const auto& [name, sheet] : table.sheets) {
     if (table.is_sp5() || !sheet.values.contains("pressure") || !sheet.values.contains("energy"))
       continue;
-    for (const std::string& line : repair(sheet))
+    std::vector<std::string> own;
+    repaired(table, name, own);
+    for (const std::string& line : own)
       lines.push_back(std::string(name).append(": ").append(line));
   }
   return lines;

@@ -18,9 +18,9 @@ inline constexpr int most_mixed = 16;
 
 struct PteParams {
   // Relative in pressure and densities, and in temperature; absolute in pressure.
-  double tolerance_p = 1e-6, tolerance_e = 1e-6, absolute_p = 1e-6;
+  double tolerance_p = 1e-6, tolerance_e = 1e-6, absolute_p = 0;
   // What a search by bracketing must at least meet where it finds no exact answer.
-  double sufficient_p = 1e-4, sufficient_e = 1e-4, sufficient_absolute_p = 1e-4;
+  double sufficient_p = 1e-4, sufficient_e = 1e-4, sufficient_absolute_p = 0;
   int iterations_per_material = 128;
   double least_temperature = 0;
 };

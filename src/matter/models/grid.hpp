@@ -77,7 +77,11 @@ struct GridAxis {
   template <class Node>
   TUMULT_INLINE double invert(const double* data, const Node& node, double wanted,
                               int& hint) const {
-    const int cell = hint = find_cell(node, size, wanted, hint);
+    return invert_in(data, hint = find_cell(node, size, wanted, hint), node, wanted);
+  }
+  template <class Node>
+  TUMULT_INLINE double invert_in(const double* data, int cell, const Node& node,
+                                 double wanted) const {
     const double low = node(cell), rise = node(cell + 1) - low;
     const double weight = rise > 0 ? (wanted - low) / rise : wanted < low ? 0 : 1;
     const double* ends = data + start + cell + (in_rim(cell) ? 0 : size);

@@ -20,7 +20,13 @@ struct Tabulated {
   EosGrid by_temperature, by_energy;
   bool has_energy_grid;
   bool energy_rises;  // with temperature, everywhere: so no hint can change a temperature
+  bool has_tension;   // so that pressure falls between the vapour and the condensed branch
+  double source_sum;  // by which a resumed run knows the table
   const double* data;
+
+  TUMULT_INLINE bool covers(const EosGrid& grid, double rho, double second) const {
+    return grid.density.covers(data, rho) && grid.second.covers(data, second);
+  }
 
   // A point of a grid.
   struct Place {
@@ -34,7 +40,7 @@ struct Tabulated {
   };
 
   TUMULT_INLINE Place locate(const EosGrid& grid, double rho, double second, Lookup& lookup) const {
-    lookup.off_table = !grid.density.covers(data, rho) || !grid.second.covers(data, second);
+    lookup.off_table = !covers(grid, rho, second);
     return {data, grid.second.size, grid.density.locate(data, rho, lookup.density_cell),
             grid.second.locate(data, second, lookup.second_cell)};
   }
@@ -63,6 +69,13 @@ struct Tabulated {
       const double* cold = data + grid.pressure + std::ptrdiff_t{n} * grid.second.size + along.cell;
       return between(cold[0], cold[1], along.weight);
     };
+    if (has_tension) {  // the densest root, or else the place of the least pressure
+      int cell = grid.density.size - 2, least = cell;
+      for (; cell >= 0 && pressure(cell) > p; --cell)
+        least = pressure(cell) < pressure(least) ? cell : least;
+      if (cell < 0) return data[grid.density.start + least];
+      return grid.density.invert_in(data, lookup.density_cell = cell, pressure, p);
+    }
     return max(grid.density.invert(data, pressure, p, lookup.density_cell), 0.0);
   }
 

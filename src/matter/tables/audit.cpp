@@ -63,8 +63,8 @@ void audit_eos(const Survey& survey, const Sheet& sheet) {
 void audit_opacity(const Survey& survey, const Sheet& sheet) {
   for (const auto& [name, values] : sheet.values) {
     const std::vector<double>& kappa = values;
-    survey.count(name + " is not positive, and counts as 2e-307, at {} values",
-                 [&](std::size_t n) { return kappa[n] <= 0; });
+    survey.count(name + " is negative, and counts as zero, at {} values",
+                 [&](std::size_t n) { return kappa[n] < 0; });
     // The strongest lines of light atoms give a group mean some hundred times less.
     survey.count(name + " is unphysical, above 1e10 cm^2/g, at {} values",
                  [&](std::size_t n) { return kappa[n] > 1e10; });
@@ -81,6 +81,20 @@ void make_rise(const std::vector<double>& t, double* e) {
   }
 }
 
+// An isotherm with tension has two branches: the condensed one rises from the least pressure, and
+// the vapour's holds no tension. Along each, pressure is held at its highest value so far.
+std::vector<double> made_stable(std::vector<double> p, std::size_t row) {
+  for (std::size_t first = 0; first < row; ++first) {
+    std::size_t least = first;
+    for (std::size_t n = first; n < p.size(); n += row)
+      least = p[n] < min(p[least], 0.0) ? n : least;
+    for (std::size_t n = first; n < p.size(); n += row) {
+      if (n != least) p[n] = max(p[n], n == first ? 0 : p[n - row]);
+    }
+  }
+  return p;
+}
+
 }  // namespace
 
 std::vector<std::string> audit(const Table& table) {
@@ -94,13 +108,21 @@ std::vector<std::string> audit(const Table& table) {
   return lines;
 }
 
-std::vector<std::string> repair(Sheet& eos) {
-  const Sheet before = eos;
+Sheet repaired(const Table& table, const std::string& part, std::vector<std::string>& lines) {
+  const Sheet& before = table.sheets.at(part);
+  Sheet eos = before;
   std::vector<double>&p = eos.values.at("pressure"), &e = eos.values.at("energy");
   const std::size_t row = eos.second.size();
-  for (std::size_t n = row; n < p.size(); ++n) p[n] = max(p[n], p[n - row]);
+  const auto electrons = part == "ions" ? table.sheets.find("electrons") : table.sheets.end();
+  if (electrons != table.sheets.end() && electrons->second.has_grid_of(eos)) {
+    std::vector<double> sum = electrons->second.values.at("pressure");
+    for (std::size_t n = 0; n < p.size(); ++n) sum[n] += p[n];
+    const std::vector<double> stable = made_stable(sum, row);
+    for (std::size_t n = 0; n < p.size(); ++n) p[n] += stable[n] - sum[n];
+  } else if (part != "electrons") {
+    p = made_stable(p, row);
+  }
   for (std::size_t n = 0; n < e.size(); n += row) make_rise(eos.second.nodes, &e[n]);
-  std::vector<std::string> lines;
   const Survey survey("", eos, lines);
   const std::vector<double>&old_p = before.values.at("pressure"),
         &old_e = before.values.at("energy");
@@ -108,7 +130,7 @@ std::vector<std::string> repair(Sheet& eos) {
                [&](std::size_t n) { return p[n] != old_p[n]; });
   survey.count("raised the energy at {} nodes so that it rises with temperature",
                [&](std::size_t n) { return e[n] != old_e[n]; });
-  return lines;
+  return eos;
 }
 
 }  // namespace tumult

@@ -8,8 +8,9 @@ namespace tumult {
 // A line for each kind of flat, falling or unphysical region, with its size and place.
 std::vector<std::string> audit(const Table& table);
 
-// Makes energy rise with temperature, and keeps pressure from falling with density. Returns a line
-// for each kind of change.
-std::vector<std::string> repair(Sheet& eos);
+// Makes the energy of a part rise with temperature. In the total, it also keeps each branch of an
+// isotherm from falling with density; of two parts, the ions take that change. Returns the part,
+// and adds a line for each kind of change.
+Sheet repaired(const Table& table, const std::string& part, std::vector<std::string>& lines);
 
 }  // namespace tumult

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/errors.hpp"
+#include "base/exact_sum.hpp"
 #include "matter/tables/audit.hpp"
 
 namespace tumult {
@@ -109,7 +110,7 @@ class Rimmed {
     const double reach = y_[0] / (y_[1] - y_[0]);
     for (std::size_t n = p.size(); n-- > 0;) {
       p[n][0] = std::clamp(p[n][1] - reach * (p[n][2] - p[n][1]), min(p[n][1], 0.0), p[n][1]);
-      if (n + 1 < p.size()) p[n][0] = min(p[n][0], p[n + 1][0]);
+      if (n + 1 < p.size() && p[n][1] <= p[n + 1][1]) p[n][0] = min(p[n][0], p[n + 1][0]);
       e[n][0] = e[n][1] - reach * std::abs(e[n][2] - e[n][1]);
       if (e[n][1] > 0) e[n][0] = max(e[n][0], 0.0);
     }
@@ -137,7 +138,7 @@ class Rimmed {
     const std::size_t rim = p.size() - 1;
     const double reach = rho_.back() / (rho_.back() - rho_[rho_.size() - 2]);
     for (std::size_t n = 0; n < p[0].size(); ++n) {
-      if (thin_rim_) p[0][n] = min(p[1][n], 0.0);
+      if (thin_rim_) p[0][n] = 0;
       p[rim][n] =
           p[rim - 1][n] + max(reach * (p[rim - 1][n] - p[rim - 2][n]), std::abs(p[rim - 1][n]));
     }
@@ -170,6 +171,16 @@ bool energy_rises(const EosGrid& grid, const std::vector<double>& data) {
   return true;
 }
 
+double sum_of(const Sheet& sheet) {
+  ExactSum sum;
+  for (const std::vector<double>* values :
+       {&sheet.density.nodes, &sheet.second.nodes, &sheet.values.at("pressure"),
+        &sheet.values.at("energy")}) {
+    for (const double value : *values) sum.add(portable::log(1 + std::abs(value)));
+  }
+  return sum.value();
+}
+
 }  // namespace
 
 Owned<Eos> eos_from_table(const Table& table, const std::string& part, bool with_energy_grid,
@@ -181,10 +192,12 @@ Owned<Eos> eos_from_table(const Table& table, const std::string& part, bool with
     model.by_temperature =
         sp5_grid(table, part, false, with_energy_grid ? "dt_de" : "specific_heat", data);
   } else {
-    Sheet sheet = sheet_of(table, part, {"pressure", "energy"});
-    repairs = repair(sheet);
-    model.by_temperature = Rimmed(sheet, false, data).build();
+    sheet_of(table, part, {"pressure", "energy"});
+    model.by_temperature = Rimmed(repaired(table, part, repairs), false, data).build();
   }
+  const Sheet& source = table.sheets.at(part);
+  model.has_tension = std::ranges::min(source.values.at("pressure")) < 0;
+  model.source_sum = sum_of(source);
   model.energy_rises = energy_rises(model.by_temperature, data);
   return {model, std::move(data)};
 }
@@ -203,7 +216,10 @@ Owned<Opacity> opacity_from_table(const Table& table, const std::string& name) {
   opacity.temperature = append_axis(data, sheet.second);
   opacity.values = static_cast<int>(data.size());
   constexpr double tiny = 10 * std::numeric_limits<double>::min();  // as in singularity-opac
-  const std::array means{&sheet.values.at("rosseland"), &sheet.values.at("planck")};
+  std::vector means{&sheet.values.at("rosseland"), &sheet.values.at("planck")};
+  if (sheet.values.contains("planck_emission"))
+    means.push_back(&sheet.values.at("planck_emission"));
+  opacity.means = static_cast<int>(means.size());
   for (std::size_t node = 0; node < sheet.points(); ++node) {
     for (const std::vector<double>* kappa : means) {
       for (int g = 0; g < sheet.groups; ++g)

@@ -89,6 +89,18 @@ void add_record(Table& table, int type, const std::vector<double>& words, const 
   table.sheets[type == 301 ? "total" : type == 303 ? "ions" : "electrons"] = std::move(sheet);
 }
 
+// Without a record 303, the ions are the total less the electrons.
+void derive_ions(Table& table) {
+  const auto total = table.sheets.find("total"), electrons = table.sheets.find("electrons");
+  if (table.sheets.size() != 2 || total == table.sheets.end() || electrons == table.sheets.end() ||
+      !total->second.has_grid_of(electrons->second))
+    return;
+  for (auto& [name, values] : (table.sheets["ions"] = total->second).values) {
+    for (std::size_t n = 0; n < values.size(); ++n)
+      values[n] -= electrons->second.values.at(name)[n];
+  }
+}
+
 }  // namespace
 
 std::optional<Table> read_sesame(TableText text, const TableChoice& choice) {
@@ -130,6 +142,7 @@ std::optional<Table> read_sesame(TableText text, const TableChoice& choice) {
     throw TableFault(
         fmt::format("choose a material by its id, from {}", fmt::join(materials, ", ")));
   if (table.sheets.empty()) text.fail("the file ends before any record 301, 303 or 304");
+  derive_ions(table);
   table.name = std::to_string(choice.id.value_or(*materials.begin()));
   return table;
 }

@@ -26,6 +26,9 @@ struct Sheet {
   std::map<std::string, std::vector<double>> values;
 
   std::size_t points() const { return density.nodes.size() * second.nodes.size(); }
+  bool has_grid_of(const Sheet& other) const {
+    return density.nodes == other.density.nodes && second.nodes == other.second.nodes;
+  }
 };
 
 struct Table {
@@ -34,13 +37,15 @@ struct Table {
   std::vector<double> group_bounds;         // Hz
   // total, ions, electrons:  pressure and energy, by temperature
   // the same + _by_energy:   pressure and temperature
-  // opacity, grey_opacity, scattering:  rosseland and planck
+  // opacity, grey_opacity, scattering:  rosseland and planck; IONMIX adds planck_emission
   // ionisation:              zbar
   std::map<std::string, Sheet> sheets;
   std::vector<std::string> remarks;  // what the reader noticed
 
   // Such a table is used as it is, with its own derivatives.
   bool is_sp5() const { return format == "SP5"; }
+  // Whether its Rosseland mean is of absorption and scattering together.
+  bool includes_scattering() const { return format == "TOPS" || format == "IONMIX"; }
 };
 
 // What a file may not say, or may leave open.

@@ -86,4 +86,29 @@ struct ClosureView {
   }
 };
 
+struct Mechanics {
+  Real inverse_density, pressure, modulus;
+};
+
+TUMULT_INLINE Mechanics mechanics_of(const ClosureView& view, int b, const Int3& cell) {
+  const FluidBlock fluid = view.fluid(b);
+  const Real3 momentum = fluid.momentum.vector(cell);
+  const Real energy = fluid.energy(cell);
+  Real density = 0;
+  GasCell gases{};
+  bool stored = false;
+  for (const int id : fluid.ids) {
+    const Real mass = fluid.mass(id)(cell);
+    density += mass;
+    if (view.inline_ids.has(id)) gases = gases.with(view.gases[id], mass);
+    stored = stored || (!view.inline_ids.has(id) && mass != 0);
+  }
+  const Motion motion = motion_of(density, momentum, energy);
+  const Real u = motion.internal_energy;
+  if (!stored) return {motion.inverse_density, gases.sums.pressure(u), gases.modulus(u)};
+  const BlockView state = view.state(b);
+  return {motion.inverse_density, state(cell, ClosedFields::pressure),
+          state(cell, ClosedFields::modulus)};
+}
+
 }  // namespace tumult

@@ -17,7 +17,8 @@ Field add_advected_field(Fields& fields, const std::string& name, const std::str
 Fluid::Fluid(Materials of, Fields& fields)
     : materials(std::move(of)),
       mass(add_advected_field(fields, "c.c.mat.rho", "g/cm**3", 1, flag::sparse)),
-      momentum(add_advected_field(fields, "c.c.bulk.momentum", "g/(cm**2*s)", 3, flag::vector)),
+      momentum(add_advected_field(fields, "c.c.bulk.momentum", "g/(cm**2*s)", 3,
+                                  flag::vector | flag::momentum)),
       energy(add_advected_field(fields, "c.c.bulk.total_material_energy", "erg/cm**3")) {
   state.declare({mass, Role::mass},
                 [](const PureMatter& matter, int /*c*/) { return matter.state.density; });

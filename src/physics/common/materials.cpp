@@ -51,13 +51,18 @@ Mechanical mechanical_state(const Materials& materials, int id, const MaterialSt
 }
 
 double least_energy_of(const Eos& eos) {
-  double least = infinity;
+  double least = 0;
   Lookup lookup;
-  for (int n = -40; n <= 16; ++n) {
-    const double rho = std::ldexp(1, n / 2) * (n % 2 == 0 ? 1 : 1.4);
-    if (eos.admits(rho)) least = min(least, eos.at(rho, 0, lookup).energy);
+  const auto consider = [&](double rho) { least = min(least, eos.at(rho, 0, lookup).energy); };
+  if (const Tabulated* table = eos.table()) {
+    const GridAxis& axis = table->by_temperature.density;
+    for (int n = axis.first; n <= axis.last; ++n) consider(table->data[axis.start + n] / eos.scale);
+  } else if (eos.normal_density() > 0) {
+    for (int n = 1; n <= 32; ++n) consider(eos.normal_density() * n / 16);
+  } else {
+    consider(1e100);
   }
-  return min(least, 0.0);
+  return least;
 }
 
 }  // namespace tumult

@@ -78,7 +78,7 @@ struct Mechanical {
 
 Mechanical mechanical_state(const Materials& materials, int id, const MaterialState& state);
 
-// The energy for each gram at absolute zero, at its least over a wide range of densities; at most
+// The energy for each gram at absolute zero, at its least over the model's densities; at most
 // 0.
 double least_energy_of(const Eos& eos);
 

@@ -32,6 +32,7 @@ struct Optics {
   std::vector<double> group_bounds;                           // Hz
   std::shared_ptr<OnDevice<Opacity>> absorption, scattering;  // by id
   bool depends_on_temperature;
+  bool has_means, has_emission;  // whether Planck's mean, and that of emission, are their own
   ProblemRadiation problem{};
 
   int groups() const { return static_cast<int>(group_bounds.size()) - 1; }

@@ -43,12 +43,24 @@ MaterialState plasma_state(const Plasma& plasma, const GivenState& given,
   const auto by_temperature = [&](double x) {
     return Residual{plasma.at(rho, both(x)).pressure() - p, 0};
   };
-  if (!given[given_density])
-    rho =
-        rising_root(by_density, 0, min(plasma.ions.densest(), 1e20), plasma.ions.normal_density());
+  if (!given[given_density]) {
+    double low = 0, high = min(plasma.ions.densest(), 1e20);
+    if (const Tabulated* table = plasma.ions.table()) {  // the densest root
+      const GridAxis& axis = table->by_temperature.density;
+      for (int n = axis.last; n >= axis.first && low == 0; --n) {
+        const double node = table->data[axis.start + n] / plasma.ions.scale;
+        (by_density(node).value < 0 ? low : high) = node;
+      }
+    }
+    rho = rising_root(by_density, low, high, plasma.ions.normal_density());
+  }
   if (!given[given_temperature]) t = rising_root(by_temperature, 0, 1e20, 300);
   const PlasmaState state = plasma.at(rho, both(t));
   const double scale = std::abs(p) + std::abs(state.ions.isothermal_modulus());
+  if (electron_temperature && !given[given_temperature] && state.electrons.pressure > p)
+    refuse(given, fmt::format("is impossible: at c_c_bulk_electron_temperature = {:g}, the "
+                              "electrons alone have a pressure of {:g}",
+                              *electron_temperature, state.electrons.pressure));
   if (!(t > 1e-100 && rho > 1e-100 && plasma.ions.admits(rho)) ||
       (given[given_pressure] && !(std::abs(state.pressure() - p) <= 1e-9 * scale)))
     refuse(given, "is no state of this material above absolute zero");

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "mesh/block_data.hpp"
+#include "physics/common/describe.hpp"
 
 namespace tumult {
 namespace {
@@ -17,6 +18,14 @@ const std::array<std::pair<const char*, const char*>, StageReport::counters> clo
      {"off_table_cells", "states off a table, which was continued"},
      {"closure_repairs", "cells in which heat was moved to keep a temperature positive"}}};
 
+// Counted from absolute zero.
+double energy_above_zero(const Mesh& mesh, const Fluid& fluid) {
+  double energy = integrate(mesh, {fluid.energy});
+  for (int id = 0; id < fluid.materials.ids(); ++id)
+    energy -= least_energy_of(fluid.materials.eos(id)) * integrate(mesh, {fluid.mass, id});
+  return energy;
+}
+
 }  // namespace
 
 HydroCounters::HydroCounters(Registry& registry, const HydroParams& params)
@@ -25,16 +34,35 @@ HydroCounters::HydroCounters(Registry& registry, const HydroParams& params)
       largest_trace_(max(max(params.vol_frac_thresh, params.mass_frac_thresh), 1e3 * real_epsilon)),
       mass_scale_(ledger_["hydro/mass_scale"]),
       energy_scale_(ledger_["hydro/energy_scale"]) {
-  for (std::size_t number = 0; number < fluid_.materials.size(); ++number)
-    registry.add_counter(traces_label(number), "hydro", "mass given away in traces");
+  for (std::size_t number = 0; number < fluid_.materials.size(); ++number) {
+    const Material& own = fluid_.materials[number];
+    registry.add_repair("hydro", {traces_label(number), "mass given away in traces",
+                                  "the mass of " + describe_material(fluid_, own.first_id),
+                                  [&own, this](Mesh& mesh) {
+                                    return integrate(mesh, {fluid_.mass, own.first_id, own.phases});
+                                  }});
+  }
   registry.add_counter("fallback_cells", "hydro", "cells redone at first order");
-  registry.add_counter("floor_energy", "hydro", "energy added to keep cells valid");
+  registry.add_repair("hydro",
+                      {"floor_energy", "energy added to keep cells valid", "the matter's energy",
+                       [this](Mesh& mesh) { return energy_above_zero(mesh, fluid_); },
+                       [this](Mesh& mesh) { return describe_frozen_cell(mesh, fluid_); },
+                       params.max_floor_energy, "hydro/max_floor_energy"});
   const bool iterates = fluid_.materials.models().ideal_ids.size() < fluid_.materials.ids();
   const int shown = fluid_.own_closure ? ClosureCall::counters
                     : iterates         ? ClosureCall::repairs
                                        : 0;
-  for (int n = 0; n < shown; ++n)
-    registry.add_counter(closure_counters[n].first, "hydro", closure_counters[n].second);
+  const auto cell_steps = [&cycle = registry.cycle()](Mesh& mesh) {
+    return cycle * static_cast<double>(mesh.cells());
+  };
+  for (int n = 0; n < shown; ++n) {
+    const auto [label, meaning] = closure_counters[n];
+    if (n == ClosureCall::set_aside || n == ClosureCall::repairs) {
+      registry.add_repair("hydro", {label, meaning, "the cells of all steps", cell_steps});
+    } else {
+      registry.add_counter(label, "hydro", meaning);
+    }
+  }
 }
 
 // A solid at rest may have no energy at all, but it has a modulus.

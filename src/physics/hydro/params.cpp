@@ -14,7 +14,7 @@ const std::vector<std::string> riemann_names{"stable_hllc", "hllc", "chllc",
 struct HydroKeys {
   std::string recon, riemann;
   std::optional<std::string> vfrac_recon;
-  double cfl, vol_frac_thresh, mass_frac_thresh, thinc_beta;
+  double cfl, vol_frac_thresh, mass_frac_thresh, thinc_beta, max_floor_energy;
   bool lm_correction;
 };
 
@@ -54,6 +54,11 @@ const Schema<HydroKeys> hydro_schema{
       {.preset = "2.3",
        .range = {0.5, 5},
        .help = "With `physics/thinc`, the steepness of interfaces."}},
+     {"max_floor_energy",
+      &HydroKeys::max_floor_energy,
+      {.preset = "0.01",
+       .range = or_infinite(positive),
+       .help = "The run stops once floors have added this part of the matter's energy."}},
      {"lm_correction",
       &HydroKeys::lm_correction,
       {.preset = "false", .help = "Shrink jumps in velocity with the Mach number."}}}};
@@ -117,26 +122,29 @@ Statistics read_statistics(Reader& reader, Fields& fields) {
 HydroParams read_hydro(Reader& reader, Registry& registry) {
   const HydroKeys keys = reader.read(hydro_schema);
   const Switches switches = reader.read(switch_schema);
-  const Method method{named<Recon>(recon_names, keys.recon),
-                      named<Recon>(recon_names, keys.vfrac_recon.value_or(keys.recon)),
-                      switches.kinematic_advection ? Riemann::kinematic
-                                                   : named<Riemann>(riemann_names, keys.riemann),
-                      keys.lm_correction, switches.thinc ? static_cast<Real>(keys.thinc_beta) : 0};
+  Method method{named<Recon>(recon_names, keys.recon),
+                named<Recon>(recon_names, keys.vfrac_recon.value_or(keys.recon)),
+                switches.kinematic_advection ? Riemann::kinematic
+                                             : named<Riemann>(riemann_names, keys.riemann),
+                keys.lm_correction, switches.thinc ? static_cast<Real>(keys.thinc_beta) : 0};
   if (method.reach() > registry.mesh_spec.shape.ghosts)
     reader.error("parthenon/mesh", "nghost",
                  "must be at least 3 for ppm4, weno5 and mp5, and 4 on a refined mesh");
   if (switches.fixed_fluid && switches.kinematic_advection)
     reader.error("physics", "kinematic_advection", "a fixed fluid cannot drift");
   Fluid& fluid = registry.require<Fluid>();
-  if (const int ids = fluid.materials.ids();
-      method.riemann == Riemann::hll && ids > 1 && fluid.materials.models().ideal_ids.size() < ids)
-    reader.warning("hydro", "riemann",
-                   "hll smears even a resting interface, which puts large false pressures into a "
-                   "solid or liquid");
+  if (method.riemann == Riemann::hll && fluid.materials.ionized()) {
+    reader.warning("hydro", "riemann", "hll would heat resting electrons, so hllc is used");
+    method.riemann = Riemann::hllc;
+  }
   if (!switches.thinc) reader.ignore("hydro", {"thinc_beta"}, "physics/thinc is off");
-  const HydroParams params{
-      keys.cfl, keys.vol_frac_thresh, keys.mass_frac_thresh,
-      method,   switches.fixed_fluid, read_statistics(reader, registry.fields)};
+  const HydroParams params{keys.cfl,
+                           keys.vol_frac_thresh,
+                           keys.mass_frac_thresh,
+                           keys.max_floor_energy,
+                           method,
+                           switches.fixed_fluid,
+                           read_statistics(reader, registry.fields)};
   if (params.statistics.components > 0 && fluid.own_closure)
     reader.error("materials", "track_pte_statistics", "only cells of one temperature have them");
   if (params.statistics.components > 0) fluid.closure.stored_everywhere = true;

@@ -9,7 +9,7 @@
 namespace tumult {
 
 struct HydroParams {
-  double cfl, vol_frac_thresh, mass_frac_thresh;
+  double cfl, vol_frac_thresh, mass_frac_thresh, max_floor_energy;
   Method method;
   bool fixed_fluid;
   Statistics statistics;

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/constants.hpp"
-#include "base/exact_sum.hpp"
 #include "mesh/block_data.hpp"
 #include "mesh/indicators.hpp"
 #include "physics/materials/derived.hpp"
@@ -130,18 +129,16 @@ void describe(Registry& registry, const Fluid& fluid) {
 void check_tables_unchanged(Reader& reader, Ledger& ledger, const Fluid& fluid) {
   for (std::size_t n = 0; n < fluid.materials.size(); ++n) {
     for (const int id : fluid.materials[n].ids()) {
-      const bool of_electrons =
-          fluid.materials.ionized() && fluid.materials.models().electron_eos[id].model.tabulated();
-      if (!fluid.materials.eos(id).tabulated() && !of_electrons) continue;
-      ExactSum sum;
-      for (const double value :
-           of_electrons ? *fluid.materials.models().electron_eos[id].data : std::vector<double>())
-        sum.add(portable::log(1 + std::abs(value)));
-      for (const double value : *fluid.materials.models().eos[id].data)
-        sum.add(portable::log(1 + std::abs(value)));
+      const Materials& materials = fluid.materials;
+      double sum = 0;
+      for (const Tabulated* table :
+           {materials.eos(id).table(),
+            materials.ionized() ? materials.plasma(id).electrons.table() : nullptr})
+        sum += table != nullptr ? table->source_sum : 0;
+      if (sum == 0) continue;
       const double before =
-          ledger.try_emplace(fmt::format("materials/table_{}", id), sum.value()).first->second;
-      if (std::abs(sum.value() - before) > 1e-13 * before)
+          ledger.try_emplace(fmt::format("materials/source_{}", id), sum).first->second;
+      if (std::abs(sum - before) > 1e-13 * before)
         reader.error(fmt::format("material{}", n), "",
                      "its table has changed since the checkpoint was written");
     }

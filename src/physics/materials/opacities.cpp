@@ -32,7 +32,11 @@ void add_opacity_fields(Registry& registry, const Opacities& opacities) {
       Optics{opacities.group_bounds, std::make_shared<OnDevice<Opacity>>(opacities.absorption),
              std::make_shared<OnDevice<Opacity>>(opacities.scattering),
              std::ranges::any_of(opacities.absorption, varies) ||
-                 std::ranges::any_of(opacities.scattering, varies)});
+                 std::ranges::any_of(opacities.scattering, varies),
+             std::ranges::any_of(opacities.absorption,
+                                 [](const auto& own) { return own.model.kind != Opacity::grey; }),
+             std::ranges::any_of(opacities.absorption,
+                                 [](const auto& own) { return own.model.means > 2; })});
   const auto absorbs = [](const Owned<Opacity>& opacity) { return opacity.model.kappa0 != 0; };
   if (std::ranges::none_of(opacities.absorption, absorbs) &&
       std::ranges::none_of(opacities.scattering, absorbs))
@@ -48,7 +52,8 @@ void add_opacity_fields(Registry& registry, const Opacities& opacities) {
         Loop<no_ghost>::outer("mix opacities", mesh.space(blocks.all, Domain::entire), kernel);
     };
     registry.fields.add({.name = name,
-                         .components = static_cast<int>(opacities.group_bounds.size()) - 1,
+                         .components = optics.groups(),
+                         .flags = flag::by_group,
                          .unit = "1/cm",
                          .derive = derive});
   }

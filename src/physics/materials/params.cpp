@@ -44,13 +44,13 @@ const Schema<PteParams> pte_schema{
      {"pte_rel_tolerance_e", &PteParams::tolerance_e,
       tolerance("1e-6", "Of the iterative closure, in temperature.")},
      {"pte_abs_tolerance_p", &PteParams::absolute_p,
-      tolerance("1e-6", "Of the iterative closure, in pressure.")},
+      tolerance("0", "Of the iterative closure, in pressure.")},
      {"pte_rel_tolerance_p_sufficient", &PteParams::sufficient_p,
       tolerance("1e-4", "What the fallback must meet before a material is set aside.")},
      {"pte_rel_tolerance_e_sufficient", &PteParams::sufficient_e,
       tolerance("1e-4", "The same for the fallback.")},
      {"pte_abs_tolerance_p_sufficient", &PteParams::sufficient_absolute_p,
-      tolerance("1e-4", "The same for the fallback.")},
+      tolerance("0", "The same for the fallback.")},
      {"pte_max_iter_per_mat",
       &PteParams::iterations_per_material,
       {.preset = "128",
@@ -186,6 +186,8 @@ MaterialsParams read_materials(Reader& reader, const MeshSpec& mesh) {
                                IdSet::capacity));
       break;
     }
+    if (mesh.balancer != Balancer::manual)
+      reader.ignore(block, {"block_cost"}, "parthenon/loadbalancing/balancer is not manual");
     reader.ignore(block, {"label"}, "a material is called by its name");
     if (keys.name && std::ranges::count(params.materials, *keys.name, &Material::name) > 0) {
       reader.error(block, "name", "another material has this name");

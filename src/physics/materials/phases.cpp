@@ -107,6 +107,7 @@ Owned<Ionisation> Phases::ionisation_of(const std::string& block) {
         {.sheets = {{"ionisation", thomas_fermi(ions.mean_atomic_mass, ions.mean_atomic_number)}}});
   result.model.atomic_mass = ions.mean_atomic_mass;
   result.model.atomic_number = ions.mean_atomic_number;
+  result.model.cold = ions.cold;
   return result;
 }
 

@@ -5,12 +5,42 @@
 namespace tumult {
 namespace {
 
-// A slope may exceed minmod's by this fraction of the variable's scale. Without it, rounding noise
+// Differences below this fraction of a variable's scale are not limited. Otherwise rounding noise
 // in a uniform variable would flatten all the others.
 constexpr Real allowance = 1e-3_r;
-
 // A child keeps at least this fraction of its parent's internal energy.
 constexpr Real least_energy = 0.1_r;
+
+// What is allowed on top of a bound, among differences of this size. Large ones get nothing.
+TUMULT_INLINE Real slack(Real scale, Real difference) {
+  return min(allowance * scale, max(2 * allowance * scale - difference, 0.0_r));
+}
+
+// The values of a ratio in a coarse cell and its neighbours.
+struct Bounds {
+  Real least, most;
+
+  TUMULT_INLINE Bounds with(Real value) const { return {min(least, value), max(most, value)}; }
+  TUMULT_INLINE Bounds widened() const {
+    const Real more = slack(most, most - least) + 16 * real_epsilon * most;
+    return {least - more, most + more};
+  }
+};
+
+// A conserved density in a coarse cell, and its central differences.
+struct Linear {
+  Real value;
+  Real3 slope;
+
+  TUMULT_INLINE Linear plus(Real weight, const Linear& other) const {
+    return {value + weight * other.value, slope + weight * other.slope};
+  }
+  // The part of the steps to the children with which none of them turns negative.
+  TUMULT_INLINE Real room(const Real3& steps) const {
+    const Real fall = dot({abs(slope.x), abs(slope.y), abs(slope.z)}, steps);
+    return fall > value ? max(value, 0.0_r) / max(fall, real_tiny) : 1;
+  }
+};
 
 // A coarse cell and its neighbours along the used axes.
 struct Stencil {
@@ -23,13 +53,28 @@ struct Stencil {
     return 0.5_r * Real3{along(0), along(1), along(2)};
   }
 
+  TUMULT_INLINE Linear linear(const BlockView& q, int c = 0) const {
+    return {q(cell, c), central(q, c)};
+  }
+
+  // Of value(cell).
+  template <class Value>
+  TUMULT_INLINE Bounds bounds(Real own, const Value& value) const {
+    Bounds found{own, own};
+    for (int side = 0; side < 6; ++side) {
+      if (used[side / 2] == 1)
+        found = found.with(value(cell + (2 * (side % 2) - 1) * unit(side / 2)));
+    }
+    return found.widened();
+  }
+
   // Lowers the factor of each axis to what this variable permits.
   TUMULT_INLINE void limit(const BlockView& q, int c, Real scale, Real3& factor) const {
     const auto along = [&](int axis, Real& limited) {
       const Real below = q(cell - used * unit(axis), c), centre = q(cell, c),
                  above = q(cell + used * unit(axis), c);
-      const Real permitted = abs(minmod(centre - below, above - centre)) + allowance * scale;
       const Real wanted = 0.5_r * abs(above - below);
+      const Real permitted = abs(minmod(centre - below, above - centre)) + slack(scale, wanted);
       if (wanted > permitted) limited = min(limited, permitted / wanted);
     };
     along(0, factor.x);
@@ -43,7 +88,7 @@ struct ProlongFluid {
   DeviceSpan<Prolong> prolongs;
   Field mass, momentum, energy;
   Pack pack;
-  DeviceSpan<const Real> least_energies;
+  MaterialsView materials;
   IdSet inline_ids;
   StateVariables variables;
 
@@ -66,13 +111,48 @@ struct ProlongFluid {
     return present.size() > 1 && !(present - inline_ids).empty();
   }
 
-  // From the parent's centre to a child's, per axis, as a multiple of the central difference.
+  // Exact for ideal gases. Any constant will do for the others, which keeps a uniform mixture so.
+  TUMULT_INLINE Real specific_heat(int id) const {
+    return materials.ideal_ids.has(id) ? materials.gases[id].cv : 1e7_r;
+  }
+
   // Energies count from absolute zero.
+  TUMULT_INLINE Real temperature(int b, const Int3& cell) const {
+    Real density = 0, capacity = 0, total = coarse(energy, b)(cell);
+    for (const int id : pack.ids[b]) {
+      const Real own = coarse(mass, b, id)(cell);
+      density += own;
+      capacity += specific_heat(id) * own;
+      total -= materials.least_energy[id] * own;
+    }
+    return motion_of(density, coarse(momentum, b).vector(cell), total).internal_energy / capacity;
+  }
+
+  // The part of the steps with which each child's mass fractions lie among its parent's
+  // neighbours'.
+  TUMULT_INLINE Real room_for_fractions(const Stencil& stencil, int b, const Linear& density,
+                                        const Real3& steps) const {
+    Real room = 1;
+    for (const int id : pack.ids[b].size() > 1 ? pack.ids[b] : IdSet{}) {
+      const Linear own = stencil.linear(coarse(mass, b, id));
+      if (own.value == 0) continue;
+      const Bounds bounds = stencil.bounds(own.value / density.value, [&](const Int3& cell) {
+        Real sum = 0;
+        for (const int other : pack.ids[b]) sum += coarse(mass, b, other)(cell);
+        return coarse(mass, b, id)(cell) / sum;
+      });
+      room = min(room, min(own.plus(-bounds.least, density).room(steps),
+                           Linear{}.plus(bounds.most, density).plus(-1, own).room(steps)));
+    }
+    return room;
+  }
+
+  // From the parent's centre to a child's, per axis, as a multiple of the central difference.
   TUMULT_INLINE Real3 reach(const Stencil& stencil, const Prolong& job, bool portions) const {
     const int b = job.block;
     const BlockView m = coarse(momentum, b), e = coarse(energy, b);
-    Real3 factor{1, 1, 1}, density_slope{}, e_slope = stencil.central(e, 0);
-    Real density = 0, total = e(stencil.cell);
+    Real3 factor{1, 1, 1};
+    Linear density{}, capacity{}, total = stencil.linear(e);
     for (const StateVariable& variable : variables) {
       const Role role = variable.role;
       if (role != Role::mass && role != Role::active && !(role == Role::fraction && portions))
@@ -81,32 +161,64 @@ struct ProlongFluid {
         const BlockView q = coarse(variable.field, b, id);
         stencil.limit(q, 0, abs(q(stencil.cell)), factor);
         if (role != Role::mass) continue;
-        const Real3 slope = stencil.central(q, 0);
-        density += q(stencil.cell);
-        density_slope = density_slope + slope;
-        total -= least_energies[id] * q(stencil.cell);
-        e_slope = e_slope - least_energies[id] * slope;
+        const Linear own = stencil.linear(q);
+        density = density.plus(1, own);
+        capacity = capacity.plus(specific_heat(id), own);
+        total = total.plus(-materials.least_energy[id], own);
       }
     }
     const Real3 m0 = m.vector(stencil.cell);
-    const Real u = motion_of(density, m0, total).internal_energy;
-    if (!(u > 0 && u >= 1024 * real_epsilon * total)) return {};  // rounding alone could use it up
-    stencil.limit(e, 0, total, factor);
-    for (int c = 0; c < 3; ++c) stencil.limit(m, c, sqrt(density) * sqrt(total), factor);
+    const Motion motion = motion_of(density.value, m0, total.value);
+    const Real u = motion.internal_energy;
+    if (!(u > 0 && u >= 1024 * real_epsilon * total.value)) return {};  // rounding could use it up
+    stencil.limit(e, 0, total.value, factor);
+    for (int c = 0; c < 3; ++c)
+      stencil.limit(m, c, sqrt(density.value) * sqrt(total.value), factor);
     factor = 0.25_r * factor;
+    const Real lean = job.radial.power == 0 ? 0 : abs(job.radial.lean(2 * stencil.cell.x));
+    const Real3 steps = factor * Real3{1 + lean, 1, 1};
 
-    // Internal energy is concave in the conserved variables, so scaling all slopes back along the
-    // chord to the coldest child is enough.
-    const Real3 mx = stencil.central(m, 0), my = stencil.central(m, 1), mz = stencil.central(m, 2);
-    Real coldest = u;
+    // Internal energy is concave in the conserved variables. So its tangent bounds the hottest
+    // child, and scaling all slopes back along the chord to the coldest is enough.
+    const Real t = u / capacity.value, noise = 64 * real_epsilon * total.value;
+    const Bounds bounds = stencil.bounds(t, [&](const Int3& cell) { return temperature(b, cell); });
+    const Real3 mx = stencil.central(m, 0), my = stencil.central(m, 1), mz = stencil.central(m, 2),
+                v = motion.velocity;
+    const Linear heat{u - noise, total.slope + (0.5_r * dot(v, v)) * density.slope -
+                                     ((v.x * mx + v.y * my) + v.z * mz)};
+    const Real room = min(Linear{}.plus(bounds.most, capacity).plus(-1, heat).room(steps),
+                          room_for_fractions(stencil, b, density, steps));
+    const Real coldest = max(bounds.least, least_energy * t),
+               margin = max(u - coldest * capacity.value, 0.0_r) + noise;
+    Real least = margin;
     for_each_child(shape, job.radial, stencil.cell, [&](const Int3& /*child*/, const Real3& side) {
       const Real3 step = factor * side;
       const Real3 moved = m0 + Real3{dot(mx, step), dot(my, step), dot(mz, step)};
-      coldest = min(coldest,
-                    motion_of(density + dot(density_slope, step), moved, total + dot(e_slope, step))
-                        .internal_energy);
+      const Motion child = motion_of(density.value + dot(density.slope, step), moved,
+                                     total.value + dot(total.slope, step));
+      least = min(least, child.internal_energy + noise -
+                             coldest * (capacity.value + dot(capacity.slope, step)));
     });
-    return coldest < least_energy * u ? ((1 - least_energy) * u / (u - coldest)) * factor : factor;
+    return min(room, least < 0 ? margin / (margin - least) : 1) * factor;
+  }
+
+  // The children's swirl is shifted so that they have their parent's angular momentum.
+  TUMULT_INLINE void keep_moment(const Stencil& stencil, const Prolong& job) const {
+    const BlockView children = fine(momentum, job.block);
+    const Radial& radial = job.radial;
+    const int i = 2 * stencil.cell.x;
+    const Int3 first = 2 * stencil.cell, up = stencil.used * unit(1);
+    for (int c = 3 - radial.power; c < 3; ++c) {
+      const auto ring = [&](int n) {
+        const Int3 child = first + n * unit(0);
+        return radial.moment(i + n) * 0.5 * (children(child, c) + children(child + up, c));
+      };
+      const double lack = radial.moment_of_pair(i) * coarse(momentum, job.block)(stencil.cell, c) -
+                          (ring(0) + ring(1));
+      for_each_child(shape, radial, stencil.cell, [&](const Int3& child, const Real3& /*side*/) {
+        children(child, c) += static_cast<Real>(lack / (radial.moment(i) + radial.moment(i + 1)));
+      });
+    }
   }
 
   // A passive scalar has a limiter of its own, so that it changes no other variable. Its amount for
@@ -172,6 +284,7 @@ struct ProlongFluid {
           fill(variable.field, stencil, job, flat ? Real3{} : factor);
         }
       }
+      if (job.conserves) keep_moment(stencil, job);
     });
   }
 };
@@ -180,10 +293,10 @@ struct ProlongFluid {
 
 ProlongationHook fluid_prolongation(const Fluid& fluid) {
   return {fluid.mass, [&fluid](const Shape& shape, const ProlongList& list, const Pack& pack) {
-            BoxLoop<>::outer("prolong fluid", list.parents(),
-                             ProlongFluid{shape, list.prolongs(), fluid.mass, fluid.momentum,
-                                          fluid.energy, pack, fluid.materials.view().least_energy,
-                                          fluid.closure.inline_ids, fluid.state.all()});
+            BoxLoop<>::outer(
+                "prolong fluid", list.parents(),
+                ProlongFluid{shape, list.prolongs(), fluid.mass, fluid.momentum, fluid.energy, pack,
+                             fluid.materials.view(), fluid.closure.inline_ids, fluid.state.all()});
           }};
 }
 

@@ -50,7 +50,7 @@ struct PlasmaView {
 
   TUMULT_CALLED double viscosity(int b, const Int3& at, const Temperatures& t) const {
     if (rules.viscosity.constant) return rules.viscosity.shear;
-    return mixed(b, at, t, [](const Collisions& own) { return own.viscosity(); });
+    return 1 / mixed(b, at, t, [](const Collisions& own) { return 1 / own.viscosity(); });
   }
 
  private:
@@ -64,18 +64,21 @@ struct PlasmaView {
 
   TUMULT_INLINE double by_collisions(Conductor::Law law, int b, const Int3& at,
                                      const Temperatures& t) const {
+    const bool in_series = law == Conductor::harmonic || law == Conductor::braginskii;
     double sum = 0, weights = 0;
     matter.for_each(b, at, [&](int id, double fraction, double rho) {
       const Collisions own(rules.collisions, matter.ionisations[id], rho, t);
       const double value = law == Conductor::braginskii ? own.ion_conductivity()
-                           : law == Conductor::lee_more ? own.lee_more_conductivity()
-                                                        : own.spitzer_conductivity();
+                           : law == Conductor::lee_more ? own.lee_more_conductivity(own.dense_log())
+                           : law == Conductor::wide_range
+                               ? own.lee_more_conductivity(own.coulomb_log())
+                               : own.spitzer_conductivity();
       const double weight =
           fraction * (law == Conductor::by_electrons ? own.electron_density() : 1);
-      sum += weight * (law == Conductor::harmonic ? 1 / value : value);
+      sum += weight * (in_series ? 1 / value : value);
       weights += weight;
     });
-    return law == Conductor::harmonic ? weights / sum : sum / weights;
+    return in_series ? weights / sum : sum / weights;
   }
 };
 

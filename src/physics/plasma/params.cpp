@@ -14,7 +14,7 @@ const std::vector<std::string> logs{"brysk", "basic", "lee_moore", "bps", "lee_m
 struct CommonKeys {
   std::string log, control;
   double zbar_floor, density_floor, change, temperature_scale;
-  bool entropy;
+  std::optional<bool> entropy;
 };
 
 const Schema<CommonKeys> common_schema{
@@ -22,8 +22,8 @@ const Schema<CommonKeys> common_schema{
     OnResume::may_change,
     {{"advect_electron_entropy",
       &CommonKeys::entropy,
-      {.preset = "false",
-       .help = "The flow carries the electrons' entropy, not their energy. For ideal gases.",
+      {.help = "The flow carries the electrons' entropy, not their energy. It needs ideal "
+               "electrons, and is then the default.",
        .fixed = true}},
      {"coulomb_logarithm",
       &CommonKeys::log,
@@ -33,7 +33,7 @@ const Schema<CommonKeys> common_schema{
       {.preset = "1e-6", .range = at_least(1e-30), .help = "The least ionisation in collisions."}},
      {"ion_number_density_floor",
       &CommonKeys::density_floor,
-      {.preset = "1e11",
+      {.preset = "0",
        .range = at_least(0),
        .unit = "1/cm^3",
        .help = "The least density of ions in collisions."}},
@@ -104,6 +104,7 @@ const std::vector<std::string> laws{"spitzer_volume_average_arithmetic",
                                     "spitzer_volume_average_harmonic",
                                     "spitzer_electron_number_density_average",
                                     "lee_more",
+                                    "wide_range",
                                     "braginskii",
                                     "power_law"};
 
@@ -115,8 +116,8 @@ const Schema<ConductorKeys> electron_schema{
       {.preset = "false", .help = "Electrons conduct heat."}},
      {"electron_conductivity_model",
       &ConductorKeys::model,
-      {.preset = "spitzer_volume_average_arithmetic",
-       .choices = {laws[0], laws[1], laws[2], "lee_more", "constant", "power_law"},
+      {.preset = "wide_range",
+       .choices = {laws[0], laws[1], laws[2], "wide_range", "lee_more", "constant", "power_law"},
        .help = "The first three differ only in mixed cells."}},
      {"electron_conductivity", &ConductorKeys::coefficient, coefficient_rules},
      {"electron_conductivity_Tpower", &ConductorKeys::temperature_power, temperature_rules},
@@ -205,7 +206,7 @@ PlasmaParams read_plasma(Reader& reader, double least_temperature) {
   const CommonKeys keys = reader.read(common_schema);
   const ViscosityKeys viscous = reader.read(viscosity_schema);
   warn_if_unused(reader, viscous.model == "constant", "ion_shear_viscosity", "constant");
-  reader.ignore(block, {"root_tol"}, "temperatures are always found to rounding");
+  reader.ignore(block, {"root_tol", "Te_root_tol"}, "temperatures are always found to rounding");
   if (reader.read_unlisted(block, Key<Switch>("plasma_diffusion", &Switch::on, {.preset = "false"}))
           .on)
     reader.error(block, "plasma_diffusion", "Tumult has no diffusion of ions");

@@ -9,7 +9,7 @@
 namespace tumult {
 
 struct Conductor {
-  enum Law { arithmetic, harmonic, by_electrons, lee_more, braginskii, power_law };
+  enum Law { arithmetic, harmonic, by_electrons, lee_more, wide_range, braginskii, power_law };
 
   bool on;
   Law law;
@@ -43,7 +43,8 @@ struct PlasmaRules {
 
 struct PlasmaParams {
   PlasmaRules rules;
-  bool entropy, explicit_step;
+  std::optional<bool> entropy;
+  bool explicit_step;
   double change;  // of a temperature in a step
   SolverParams solver;
 };

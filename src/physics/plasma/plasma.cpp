@@ -27,7 +27,7 @@ class Processes : public Package {
       stress_ = registry.fields.add({.name = "plasma.stress",
                                      .centring = Centring::face,
                                      .components = 4,
-                                     .flags = flag::flux});
+                                     .flags = flag::flux | flag::momentum});
   }
 
   // No change of temperature is known before the first step.
@@ -99,8 +99,9 @@ class Processes : public Package {
   ConductionOutcome outcome_;
 };
 
-// An ideal gas keeps the amount of (energy for each volume)^(1 / gamma) that moves with it.
-double entropy_power(Reader& reader, const std::vector<Owned<Eos>>& electrons) {
+// An ideal gas keeps the amount of (energy for each volume)^(1 / gamma) that moves with it. This is
+// that power, or 1 unless all electrons are such gases.
+double entropy_power(const std::vector<Owned<Eos>>& electrons) {
   const auto gamma = [](const Owned<Eos>& eos) {
     const Gas* gas = eos.model.shared_ideal_gas();
     return gas != nullptr ? gas->gamma : 0;
@@ -110,8 +111,6 @@ double entropy_power(Reader& reader, const std::vector<Owned<Eos>>& electrons) {
         return std::abs(gamma(eos) - first) < 1e-3;
       }))
     return 1 / first;
-  reader.error(package_name, "advect_electron_entropy",
-               "the electrons of all materials must be ideal gases with one Gamma");
   return 1;
 }
 
@@ -152,9 +151,15 @@ void register_electrons(Reader& reader, Registry& registry) {
       registry.provide(read_plasma(reader, fluid.closure.pte.least_temperature));
   Fields& fields = registry.fields;
   Electrons& electrons = fluid.electrons;
-  if (params.entropy)
-    electrons.power = entropy_power(reader, fluid.materials.models().electron_eos);
-  declare_electrons(fields, fluid, !params.entropy);
+  const double power = entropy_power(fluid.materials.models().electron_eos);
+  if (params.entropy == true && power == 1)
+    reader.error(package_name, "advect_electron_entropy",
+                 "the electrons of all materials must be ideal gases with one Gamma");
+  // A checkpoint without this entry holds their energy, unless its deck says otherwise.
+  double& by_default = registry.ledger["plasma/carries_entropy"];
+  if (!reader.resumed()) by_default = 1;
+  if (params.entropy.value_or(by_default != 0)) electrons.power = power;
+  declare_electrons(fields, fluid, electrons.power == 1);
   if (const Conductor& law = params.rules.electrons; law.law == Conductor::power_law)
     electrons.conductivity = law.coefficient;
   fluid.own_closure = [&fluid, &params](const Mesh& mesh, const ClosureCall& call,

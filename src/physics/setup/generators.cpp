@@ -76,6 +76,30 @@ const Schema<LayerKeys> layer_schema{
      {"rho_high", &LayerKeys::rho_high,
       state_rules(nullptr, "g/cm^3", "Density of material 1; by default, twice that.")}}};
 
+struct VortexKeys {
+  double rho0, p0, amplitude_x, amplitude_y, amplitude_z;
+  int waves_x, waves_y, waves_z;
+};
+
+const KeyRules wave_rules{.preset = "1", .help = "Wavelengths across the mesh."};
+KeyRules amplitude_rules(const char* preset) {
+  return {
+      .preset = preset, .unit = "cm/s", .help = "Of the velocity, which must have no divergence."};
+}
+
+const Schema<VortexKeys> vortex_schema{
+    "taylor_green",
+    OnResume::fixed,
+    {{"rho0", &VortexKeys::rho0, state_rules("1", "g/cm^3", "Density.")},
+     {"P0", &VortexKeys::p0,
+      state_rules("1", "erg/cm^3", "Pressure, before the vortices add theirs.")},
+     {"amplitude_x", &VortexKeys::amplitude_x, amplitude_rules("1")},
+     {"amplitude_y", &VortexKeys::amplitude_y, amplitude_rules("-0.5")},
+     {"amplitude_z", &VortexKeys::amplitude_z, amplitude_rules("-0.5")},
+     {"wave_number_x", &VortexKeys::waves_x, wave_rules},
+     {"wave_number_y", &VortexKeys::waves_y, wave_rules},
+     {"wave_number_z", &VortexKeys::waves_z, wave_rules}}};
+
 struct RippleKeys {
   double t_l, t_r, p_l, p_r, shock_x, pressure_jump, x0, amp;
   int nmodes, mode_min, seed, nfine;
@@ -129,20 +153,23 @@ class Ripples {
     height_ *= dimensions == 2 ? keys.nmodes : 1;
   }
 
-  // The share of the cell's samples that lie to the left of the interface.
-  double left_share(const Geometry& geometry, const Int3& cell) const {
-    const double left = geometry.position(0, cell.x), n = keys_.nfine;
-    if (left + geometry.width.x < keys_.x0 - height_) return 1;
-    if (left > keys_.x0 + height_) return 0;
+  // For each cell of a row along x, the share of its samples that lie to the left of the interface.
+  std::vector<double> left_shares(const Geometry& geometry, int cells, const Int3& first) const {
+    const double n = keys_.nfine;
+    if (geometry.position(0, cells) < keys_.x0 - height_) return std::vector<double>(cells, 1.0);
+    std::vector<double> shares(cells);
+    if (geometry.position(0, 0) > keys_.x0 + height_) return shares;
     const Box columns{{},
                       {1, dimensions_ > 1 ? keys_.nfine : 1, dimensions_ > 2 ? keys_.nfine : 1}};
-    double count = 0;
     for_each_point(columns, [&](const Int3& at) {
-      const double x = surface(geometry.position(1, cell.y + (at.y + 0.5) / n),
-                               geometry.position(2, cell.z + (at.z + 0.5) / n));
-      count += std::clamp(std::ceil(n * (x - left) / geometry.width.x - 0.5), 0.0, n);
+      const double x = surface(geometry.position(1, first.y + (at.y + 0.5) / n),
+                               geometry.position(2, first.z + (at.z + 0.5) / n));
+      for (int i = 0; i < cells; ++i)
+        shares[i] += std::clamp(
+            std::ceil(n * (x - geometry.position(0, i)) / geometry.width.x - 0.5), 0.0, n);
     });
-    return count / (n * columns.size());
+    for (double& share : shares) share /= n * columns.size();
+    return shares;
   }
 
  private:
@@ -219,6 +246,26 @@ Problem read_rayleigh_taylor(Reader& reader, Registry& registry) {
   });
 }
 
+Problem read_taylor_green(Reader& reader, Registry& registry) {
+  const VortexKeys keys = reader.read(vortex_schema);
+  const Position extent = registry.mesh_spec.high - registry.mesh_spec.low;
+  const Position k = 2 * pi *
+                     Position{keys.waves_x / extent.x, keys.waves_y / extent.y,
+                              keys.waves_z / extent.z},
+                 size{keys.amplitude_x, keys.amplitude_y, keys.amplitude_z}, rates = k * size;
+  if (std::abs(dot(k, size)) > 1e-5 * std::sqrt(dot(rates, rates)))
+    reader.error(vortex_schema.block, "", "the amplitudes times the wavenumbers must sum to 0");
+  return pointwise(
+      [=, fill = Filler{registry.require<Fluid>()}](const Position& x, CellState cell) {
+        using std::cos, std::sin;
+        const auto [a, b, c] = k * x;
+        fill(cell, 0, keys.rho0,
+             keys.p0 + keys.rho0 / 16 * ((cos(2 * a) + cos(2 * b)) * (cos(2 * c) + 2) - 2),
+             size * Position{sin(a) * cos(b) * cos(c), cos(a) * sin(b) * cos(c),
+                             cos(a) * cos(b) * sin(c)});
+      });
+}
+
 Problem read_richtmyer_meshkov(Reader& reader, Registry& registry) {
   const Fluid& fluid = registry.require<Fluid>();
   const RippleKeys keys = reader.read(ripple_schema);
@@ -240,10 +287,12 @@ Problem read_richtmyer_meshkov(Reader& reader, Registry& registry) {
   return {[=, second = fluid.materials[1].first_id,
            ripples = Ripples(keys, registry.mesh_spec.shape.dimensions)](
               const Shape& shape, const Geometry& geometry, BlockState& block) {
+    std::vector<double> shares;
     for (int n = 0; n < block.cells; ++n) {
       const Int3 cell = shape.interior().point(n);
+      if (cell.x == 0) shares = ripples.left_shares(geometry, shape.cells.x, cell);
       const bool behind = geometry.centre(cell).x < keys.shock_x;
-      const double share = ripples.left_share(geometry, cell);
+      const double share = shares[cell.x];
       CellState{block, n}.add(0, behind ? shocked : left, share, {behind ? speed : 0, 0, 0});
       CellState{block, n}.add(second, right, 1 - share);
     }

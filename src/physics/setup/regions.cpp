@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 
 #include "base/errors.hpp"
 #include "physics/setup/masks.hpp"
 #include "physics/setup/profile.hpp"
 #include "physics/setup/region_state.hpp"
+#include "physics/setup/user_boundary.hpp"
 
 namespace tumult {
 namespace {
@@ -55,7 +57,7 @@ struct Region {
 
 // A resumed run needs it only where a boundary holds it.
 bool needs_initial_state(const Reader& reader, const MeshSpec& mesh) {
-  return !reader.resumed() || std::ranges::count(mesh.boundaries, "user") > 0;
+  return !reader.resumed() || std::ranges::any_of(mesh.boundaries, holds_initial_state);
 }
 
 std::optional<UserClass> load_class(Reader& reader, const Registry& registry,
@@ -72,6 +74,13 @@ std::optional<UserClass> load_class(Reader& reader, const Registry& registry,
     reader.error(block, "file", error.what());
     return std::nullopt;
   }
+}
+
+void ignore_mix_keys(Reader& reader, const std::string& block) {
+  reader.ignore(block,
+                {"c_c_bulk_reynolds_stress", "c_c_bulk_bhr_ST", "c_c_bulk_bhr_SD", "c_c_bulk_bhr_a",
+                 "c_c_bulk_bhr_b"},
+                "physics/mix is off");
 }
 
 Region read_region(Reader& reader, Registry& registry, const std::string& block,
@@ -93,6 +102,7 @@ Region read_region(Reader& reader, Registry& registry, const std::string& block,
       !(script && script->has("mask")))
     reader.error(block, "mask_type", "needs a Python class with a method mask(self, pos)");
   reader.ignore(block, {"vz", "label"}, "it has no meaning here");
+  ignore_mix_keys(reader, block);
   return {mask, script, RegionState(reader, block, registry.require<Fluid>(), methods)};
 }
 
@@ -119,6 +129,35 @@ std::vector<int> find_regions(const std::vector<Region>& regions,
   return found;
 }
 
+// Tells of the regions that were given no cell.
+class Census : public Package {
+ public:
+  Census(std::vector<std::string> blocks, std::vector<std::string>& notices)
+      : Package(passive(Phase::observers)),
+        blocks_(std::move(blocks)),
+        used_(blocks_.size()),
+        notices_(notices) {}
+
+  void count(std::size_t region) { used_[region] = 1; }
+
+  void end_set_up(Mesh& /*mesh*/) override {
+    std::vector<std::int64_t> used(used_.begin(), used_.end());
+    ranks::combine(used, ranks::Combine::max);
+    for (std::size_t n = 0; n < used.size(); ++n) {
+      if (used[n] == 0)
+        notices_.push_back(
+            fmt::format("<{}> holds no cell: it is off the mesh, hidden by later regions, or "
+                        "thinner than a cell",
+                        blocks_[n]));
+    }
+  }
+
+ private:
+  std::vector<std::string> blocks_;
+  std::vector<std::atomic<std::int64_t>> used_;  // blocks are filled on any thread
+  std::vector<std::string>& notices_;
+};
+
 Subdivision read_subdivision(Reader& reader, int dimensions) {
   const Subdivision depth = reader.read(subdivision_schema);
   if (depth.least > depth.most || dimensions * depth.least > 18)
@@ -134,28 +173,35 @@ Subdivision read_subdivision(Reader& reader, int dimensions) {
 Problem read_regions(Reader& reader, Registry& registry) {
   const Subdivision depth = read_subdivision(reader, registry.mesh_spec.shape.dimensions);
   read_python_path(reader);
+  ignore_mix_keys(reader, defaults_block);
   RegionState::accept_defaults(reader, registry.require<Fluid>());
   const std::optional<UserClass> usual = load_class(reader, registry, defaults_block);
   std::vector<Region> regions;
+  std::vector<std::string> blocks;
   for (const auto& [number, block] : reader.numbered_blocks("region")) {
     if (reader.is_new(block)) reader.error(block, "", "a resumed run cannot gain a region");
     regions.push_back(read_region(reader, registry, block, usual));
+    blocks.push_back(block);
   }
   if (regions.empty()) reader.error("region0", "", "region_pgen needs at least one region");
   registry.on_build([&reader, regions] {
     for (const Region& region : regions) region.state.check_scalars(reader);
   });
-  const auto fill = [regions, depth](const Shape& shape, const Geometry& geometry,
-                                     BlockState& block) {
+  auto census = std::make_unique<Census>(blocks, registry.notices);
+  const auto fill = [regions, depth, &census = *census](
+                        const Shape& shape, const Geometry& geometry, BlockState& block) {
     std::vector<std::vector<Piece>> pieces(regions.size());
     const auto find = [&](std::span<const Position> points) {
       return find_regions(regions, points);
     };
     for (const Piece& piece : divide_block(shape, geometry, depth, find))
       pieces[piece.region].push_back(piece);
-    for (std::size_t n = 0; n < regions.size(); ++n)
+    for (std::size_t n = 0; n < regions.size(); ++n) {
       regions[n].state.fill(pieces[n], geometry.radial.power > 0, block);
+      if (!pieces[n].empty()) census.count(n);
+    }
   };
+  registry.packages.push_back(std::move(census));
   return {fill, std::ranges::none_of(
                     regions, [](const Region& region) { return region.script.has_value(); })};
 }

@@ -17,6 +17,7 @@ const std::map<std::string, Problem (*)(Reader&, Registry&)> generators{
     {"gacc", read_free_fall},
     {"rt", read_rayleigh_taylor},
     {"rm", read_richtmyer_meshkov},
+    {"taylor_green", read_taylor_green},
     {"ei_relax", read_relaxation},
     {"conduction_analytic", read_heat_mode},
     {"gaussian_conduction", read_heat_pulse},
@@ -32,8 +33,8 @@ const Schema<SetupKeys> schema{
     OnResume::fixed,
     {{"problem",
       &SetupKeys::problem,
-      {.choices = {"region_pgen", "linear_modes", "shock_tube", "gacc", "rt", "rm", "ei_relax",
-                   "conduction_analytic", "gaussian_conduction", "shock", "pipe"},
+      {.choices = {"region_pgen", "linear_modes", "shock_tube", "gacc", "rt", "rm", "taylor_green",
+                   "ei_relax", "conduction_analytic", "gaussian_conduction", "shock", "pipe"},
        .help = "The [initial state](decks.md#initial-states)."}}}};
 
 }  // namespace

@@ -8,8 +8,6 @@
 namespace tumult {
 namespace {
 
-const std::string boundary_name = "user";
-
 // A block's values lie in the order of the variables, their ids and their components.
 struct CopyGhosts {
   Pack pack;
@@ -86,7 +84,8 @@ class UserBoundary : public Package {
     held.values.assign(values);
   }
 
-  // Ghosts that also lie beyond another side repeat the nearest that do not.
+  // Ghosts that also lie beyond another side repeat the nearest that do not. Those of a
+  // nonreflecting side repeat the cell inside.
   void append_block(const Mesh& mesh, int b, int side, std::vector<Real>& values) {
     const Shape& shape = mesh.shape();
     const Box ghosts = shape.ghosts_beyond(side);
@@ -95,6 +94,10 @@ class UserBoundary : public Package {
       const int axis = other / 2;
       if (axis == side / 2 || !mesh.spec().on_side(mesh.location(b), other)) continue;
       (other % 2 == 0 ? asked.lo : asked.hi)[axis] = other % 2 * shape.cells[axis];
+    }
+    if (mesh.spec().boundaries[side] == "nonreflecting") {
+      asked.lo[side / 2] = side % 2 * (shape.cells[side / 2] - 1);
+      asked.hi[side / 2] = asked.lo[side / 2] + 1;
     }
     Geometry geometry = mesh.info().host()[b].geometry;
     for (int axis = 0; axis < 3; ++axis) geometry.corner[axis] += asked.lo[axis];
@@ -146,11 +149,13 @@ void hold_initial_state(Registry& registry, Problem problem) {
   auto package = std::make_unique<UserBoundary>(fluid, std::move(problem));
   registry.on_build([&registry, &fluid, &boundary = *package] {
     const auto fill = [&boundary](const BoundaryWork& work) { boundary.fill(work); };
-    if (!registry.hooks.boundaries.try_emplace(boundary_name, fill).second) return;
-    for (int side = 0; side < 2 * registry.mesh_spec.shape.dimensions; ++side) {
-      if (registry.mesh_spec.boundaries[side] != boundary_name) continue;
-      boundary.add_side(side);
-      registry.hooks.inflow_ids[side] = IdSet::first(fluid.materials.ids());
+    for (const std::string name : {"user", "nonreflecting"}) {
+      if (!registry.hooks.boundaries.try_emplace(name, fill).second) continue;
+      for (int side = 0; side < 2 * registry.mesh_spec.shape.dimensions; ++side) {
+        if (registry.mesh_spec.boundaries[side] != name) continue;
+        boundary.add_side(side);
+        registry.hooks.inflow_ids[side] = IdSet::first(fluid.materials.ids());
+      }
     }
   });
   registry.packages.push_back(std::move(package));

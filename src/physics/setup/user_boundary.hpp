@@ -8,4 +8,8 @@ namespace tumult {
 
 void hold_initial_state(Registry& registry, Problem problem);
 
+inline bool holds_initial_state(const std::string& boundary) {
+  return boundary == "user" || boundary == "nonreflecting";
+}
+
 }  // namespace tumult

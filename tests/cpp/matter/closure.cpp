@@ -4,6 +4,7 @@
 
 #include "exec/par_for.hpp"
 #include "matter/closure/close.hpp"
+#include "matter/solids.hpp"
 #include "models.hpp"
 
 namespace tumult {
@@ -106,7 +107,7 @@ TEST_F(Closure, TheFallbackFindsItAlone) {
 
 // Both solids are past their greatest density.
 TEST_F(Closure, SetsTheLightestAsideWhereThereIsNoEquilibrium) {
-  models_[1] = with_density_cap({3e5, 1.5, 0, 0, 0, 0, 2, 298, 0, 1e7, 0});
+  models_[1] = completed({3e5, 1.5, 0, 0, 0, 0, 2, 298, 0, 1e7}, Temperature::of_all_energy);
   OwnCell cell{{0, 7, 1e3}};
   cell.members = IdSet::only(1) | IdSet::only(2);
   cell.truth.energy = 1e13;

@@ -160,29 +160,31 @@ class DirectClosure {
     }
   };
 
-  // The cells that hold this material alone, unless it is too cold, too dense or broken.
+  // The cells that hold this material alone, unless it is too cold, beyond its fit or broken.
   TUMULT_INLINE void close_material(int id) {
     const Eos& eos = given_.materials.eos[id];
     const BlockView mass = fluid_.mass(id);
-    const double coldest = given_.least_temperature(id),
-                 densest = eos.admits(infinity) ? infinity : eos.densest();
-    const Strength strength = strength_of(eos);
     eos.visit([&]<class Model>(const Modified<Model>& model) {
-      if constexpr (std::is_same_v<Model, Gas> || std::is_same_v<Model, Gruneisen>) {
-        inner(cells_, CloseAlone<Model>{given_.call,
-                                        contents_.view(),
-                                        motion_.view(),
-                                        found_.view(),
-                                        model,
-                                        mass,
-                                        {},
-                                        coldest,
-                                        densest,
-                                        strength});
-      } else if constexpr (std::is_same_v<Model, Tabulated>) {
+      const auto close = [&]<class Own>(const Own& own, double densest, const BlockView& bracket) {
         inner(cells_,
-              CloseAlone<Model>{given_.call, contents_.view(), motion_.view(), found_.view(), model,
-                                mass, given_.bracket(fluid_.block), coldest, densest, strength});
+              CloseAlone<Own>{given_.call,
+                              contents_.view(),
+                              motion_.view(),
+                              found_.view(),
+                              {own, model.scale, model.inverse_scale, model.shift, model.weight},
+                              mass,
+                              bracket,
+                              given_.least_temperature(id),
+                              densest,
+                              strength_of(eos)});
+      };
+      if constexpr (std::is_same_v<Model, Gas>) {
+        close(static_cast<const Gas&>(model), eos.densest(), {});
+      } else if constexpr (std::is_same_v<Model, Gruneisen>) {
+        close(static_cast<const GruneisenFit&>(model), model.beyond.density * model.inverse_scale,
+              {});
+      } else if constexpr (std::is_same_v<Model, Tabulated>) {
+        close(static_cast<const Tabulated&>(model), infinity, given_.bracket(fluid_.block));
       }
     });
   }

@@ -5,37 +5,37 @@
 #include <algorithm>
 
 #include "mesh/block_data.hpp"
+#include "physics/common/describe.hpp"
 #include "physics/hydro/closure/closure.hpp"
 
 namespace tumult {
 namespace {
 
-std::string describe_state(const Mesh& mesh, const Fluid& fluid, Part copy, int b,
-                           const Int3& cell) {
-  const auto values = [&](Field field, int id = 0) {
-    return download_cell(mesh, {field, id}, copy, b, cell);
-  };
-  std::string text;
-  Real density = 0;
-  for (const int id : mesh.ids(b)) {
-    const Real mass = values(fluid.mass, id)[0];
-    const int number = mesh.fields().group_of(id);
-    const Material& material = fluid.materials[number];
-    density += mass;
-    if (mass == 0 && mesh.ids(b).size() > 1) continue;
-    text += fmt::format("material {}{}{} {:.6g} g/cm^3, ", number,
-                        material.name.empty() ? "" : " (" + material.name + ")",
-                        material.phases > 1 ? fmt::format(" phase {}", id - material.first_id) : "",
-                        mass);
+// The first test that the cell fails.
+std::string failed_test(const Fluid& fluid, const CellReading& cell) {
+  const Real u = cell.motion.internal_energy;
+  double at_floor = 0;
+  IdSet present;
+  for (const int id : cell.ids) {
+    const double mass = cell.masses[id];
+    if (mass < 0) return fmt::format("the mass of {} is negative", describe_material(fluid, id));
+    if (mass == 0) continue;
+    present = present | IdSet::only(id);
+    const Eos& eos = fluid.materials.eos(id);
+    if (mass >= eos.densest())
+      return describe_material(fluid, id) + " is denser than its model allows";
+    Lookup lookup;
+    at_floor += mass * eos.at(mass == cell.density ? mass : max(mass, eos.normal_density()),
+                              fluid.closure.pte.least_temperature, lookup)
+                           .energy;
   }
-  const std::vector<Real> momentum = values(fluid.momentum);
-  const Real energy = values(fluid.energy)[0];
-  const Motion motion = motion_of(density, {momentum[0], momentum[1], momentum[2]}, energy);
-  return text +
-         fmt::format(
-             "velocity ({:.6g}, {:.6g}, {:.6g}) cm/s, internal energy {:.6g} of {:.6g} erg/cm^3",
-             motion.velocity.x, motion.velocity.y, motion.velocity.z, motion.internal_energy,
-             energy);
+  if (present.empty()) return "it has no mass";
+  if (!std::isfinite(u)) return "a value is not finite";
+  if (u <= 0 && (present - fluid.materials.models().ideal_ids).empty())
+    return "its internal energy is not positive";
+  if (u <= at_floor) return "it is colder than hydro/temp_floor, or than absolute zero";
+  if (present.size() > 1) return "its materials reach no common pressure";
+  return "its material has no stable state at this density and energy";
 }
 
 std::string describe_own(const Mesh& mesh, const Fluid& fluid, Field troubled, const Stage& stage) {
@@ -46,12 +46,12 @@ std::string describe_own(const Mesh& mesh, const Fluid& fluid, Field troubled, c
     if (found == marks.end()) continue;
     const int b = blocks.first + static_cast<int>((found - marks.begin()) / interior.size());
     const Int3 cell = interior.point((found - marks.begin()) % interior.size());
-    const Position x = mesh.info().host()[b].geometry.centre(cell);
-    std::string text = fmt::format(
-        "the cell at position ({:.6g}, {:.6g}, {:.6g}) on level {} is invalid: {}", x.x, x.y, x.z,
-        mesh.location(b).level, describe_state(mesh, fluid, stage.out, b, cell));
+    const CellReading now = read_cell(mesh, fluid, stage.out, b, cell);
+    std::string text = fmt::format("{} is invalid, because {}: {}", describe_place(mesh, b, cell),
+                                   failed_test(fluid, now), describe_contents(fluid, now));
     if (stage.start == stage.out) return text;
-    return text + "\n  before the step: " + describe_state(mesh, fluid, stage.start, b, cell);
+    return text + "\n  before the step: " +
+           describe_contents(fluid, read_cell(mesh, fluid, stage.start, b, cell));
   }
   return "";
 }

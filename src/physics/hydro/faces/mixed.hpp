@@ -163,6 +163,19 @@ class MixedFaces {
     carry(amounts, fluxes);
   }
 
+  // One more than the id of the material that fills each cell, or 0.
+  template <class Labels>
+  TUMULT_INLINE void find_lone_materials(Labels& alone) const {
+    sweep(line_.sloped(), [&](auto at) { alone.set(at, 0); });
+    for (const int id : cells_.fluid().ids) {
+      const BlockView mass = cells_.fluid().mass(id);
+      inner(line_.sloped(), [&](auto at) {
+        alone.set(at, mass(at) == cells_(at).density ? static_cast<Real>(id + 1) : alone(at));
+      });
+    }
+    line_.barrier();
+  }
+
   // Each cell's most negative difference of velocity along the other axes.
   template <class Compressions>
   TUMULT_INLINE void find_compression(Compressions& compression) const {
@@ -198,10 +211,14 @@ class MixedFaces {
       });
     };
     using State = const FaceState&;
-    if (solver == Riemann::hll)
-      return use([](State l, State r, auto, auto) { return flux_hll<axis>(l, r); });
-    if (solver == Riemann::hllcf)
-      return use([](State l, State r, auto, auto) { return flux_hllcf<axis>(l, r); });
+    if (solver == Riemann::hll) {  // it has no contact, so it cannot keep materials apart
+      auto alone = scratch<Real>(line_.all());
+      find_lone_materials(alone);
+      return use([&](State l, State r, auto below, auto at) {
+        const FaceFlux plain = flux_hll<axis>(l, r), sharp = flux_hllc<axis>(l, r);
+        return both(alone(at) > 0, alone(at) == alone(below)) ? plain : sharp;
+      });
+    }
     const auto normal = [&](auto at) { return cells_.velocity(at)[axis]; };
     if (solver == Riemann::kinematic) {
       return use([&](State l, State r, auto below, auto at) {
@@ -211,10 +228,11 @@ class MixedFaces {
     auto compression = scratch<Real>(line_.all());
     find_compression(compression);
     use([&](State l, State r, auto below, auto at) {
-      return flux_hllc<axis>(
-          l, r,
+      Damping damping =
           damping_of(l, r, normal(at) - normal(below), min(compression(below), compression(at)),
-                     solver == Riemann::lhllc));
+                     solver == Riemann::lhllc);
+      if (solver == Riemann::hllcf) damping.velocity = slow_flow_damping<axis>(l, r);
+      return flux_hllc<axis>(l, r, damping);
     });
   }
 

@@ -50,11 +50,6 @@ TUMULT_INLINE FaceFlux combined_flux(const FaceState& l, const FaceState& r,
           combine((e_l + p_l) * u_l, (e_r + p_r) * u_r, e_l, e_r)};
 }
 
-TUMULT_INLINE FaceFlux with_transport(FaceFlux flux, const FaceState& l, const FaceState& r) {
-  flux.transport = flux.mass / (flux.mass > 0 ? l.bulk.density : r.bulk.density);
-  return flux;
-}
-
 template <int axis>
 TUMULT_INLINE FaceFlux flux_hll(const FaceState& l, const FaceState& r) {
   const Real u_l = l.velocity[axis], u_r = r.velocity[axis], c_l = sound_speed(l),
@@ -62,51 +57,22 @@ TUMULT_INLINE FaceFlux flux_hll(const FaceState& l, const FaceState& r) {
   const Real s_l = min(min(u_l - c_l, u_r - c_r), 0.0_r),
              s_r = max(max(u_l + c_l, u_r + c_r), 0.0_r);
   const Real inverse = 1 / (s_r - s_l);
-  return with_transport(
-      combined_flux<axis>(l, r,
-                          [&](Real f_l, Real f_r, Real q_l, Real q_r) {
-                            return ((s_r * f_l - s_l * f_r) + (s_l * s_r) * (q_r - q_l)) * inverse;
-                          }),
-      l, r);
+  FaceFlux flux = combined_flux<axis>(l, r, [&](Real f_l, Real f_r, Real q_l, Real q_r) {
+    return ((s_r * f_l - s_l * f_r) + (s_l * s_r) * (q_r - q_l)) * inverse;
+  });
+  flux.transport = flux.mass / (flux.mass > 0 ? l.bulk.density : r.bulk.density);
+  return flux;
 }
 
-// Fleischmann, Adami and Adams (2020): below Mach 0.1, HLLC loses part of the dissipation of its
-// two outer waves, S (U* - U).
+// Fleischmann, Adami and Adams (2020): below Mach 0.1 across the face, HLLC loses part of its
+// dissipation. Here that is only the part of the jump in velocity, since without the other nothing
+// would damp sound.
 template <int axis>
-TUMULT_INLINE FaceFlux flux_hllcf(const FaceState& l, const FaceState& r) {
-  const Real u_l = l.velocity[axis], u_r = r.velocity[axis], c_l = sound_speed(l),
-             c_r = sound_speed(r);
-  const Real s_l = min(u_l - c_l, u_r - c_r), s_r = max(u_l + c_l, u_r + c_r);
-  const Real m_l = l.bulk.density * (s_l - u_l), m_r = r.bulk.density * (s_r - u_r);
-  const Real contact =
-      0.5_r * (u_l + u_r) +
-      ((l.bulk.pressure - r.bulk.pressure) + 0.5_r * (m_l + m_r) * (u_r - u_l)) / (m_r - m_l);
-  const auto wave = [&](const FaceState& state, Real s, Real m) {
-    const Real kick = contact - state.velocity[axis], squeeze = s * kick / (s - contact);
-    FaceFlux jump{0, squeeze * state.bulk.density, (squeeze * state.bulk.density) * state.velocity,
-                  squeeze * (total_energy(state) + state.bulk.pressure + m * contact)};
-    jump.momentum[axis] += squeeze * m;
-    return jump;
-  };
-  // 1 - sin(pi x / 2) = 1 - cos(y), from its series.
-  const Real y = 1.5707963267948966_r * max(1 - 10 * max(abs(u_l) / c_l, abs(u_r) / c_r), 0.0_r),
-             yy = y * y;
-  const Real cut =
-      0.5_r * min(yy * (1 / 2.0_r -
-                        yy * (1 / 24.0_r -
-                              yy * (1 / 720.0_r - yy * (1 / 40320.0_r - yy * (1 / 3628800.0_r))))),
-                  1.0_r);
-  const FaceFlux plain = flux_hllc<axis>(l, r), left = wave(l, s_l, m_l), right = wave(r, s_r, m_r);
-  const auto less = [cut](Real flux, Real a, Real b) {
-    return cut > 0 ? flux - cut * (a + b) : flux;
-  };
-  return with_transport({0,
-                         less(plain.mass, left.mass, right.mass),
-                         {less(plain.momentum.x, left.momentum.x, right.momentum.x),
-                          less(plain.momentum.y, left.momentum.y, right.momentum.y),
-                          less(plain.momentum.z, left.momentum.z, right.momentum.z)},
-                         less(plain.energy, left.energy, right.energy)},
-                        l, r);
+TUMULT_INLINE Real slow_flow_damping(const FaceState& l, const FaceState& r) {
+  const Real mach =
+      min(10 * max(abs(l.velocity[axis]) / sound_speed(l), abs(r.velocity[axis]) / sound_speed(r)),
+          1.0_r);
+  return 0.5_r * mach * (3 - mach * mach);  // within 2% of their sin(pi mach / 2)
 }
 
 // Matter drifts with a velocity that nothing changes. The energy is the internal energy alone.

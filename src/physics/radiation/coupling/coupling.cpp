@@ -34,8 +34,9 @@ struct Coupling : RadiationWork {
     const auto excess = [&](double t) {
       const Heat own = heat(b, at, n, t);
       Residual sum{own.energy, own.capacity};
-      spectrum.for_each(
-          rules.implicit ? t : matter.temperature(b, at), [&](int g, double emitted, double slope) {
+      for_each_emitted(
+          b, n, rules.implicit ? t : matter.temperature(b, at),
+          [&](int g, double emitted, double slope) {
             const Residual group = absorbed(g, emitted);
             sum = {sum.value - group.value, sum.slope + (rules.implicit ? group.slope * slope : 0)};
           });
@@ -55,7 +56,7 @@ struct Linearise : Coupling {
     const double volume = geometry(b).volume(at), t = cell(b, iterate_temperature, n);
     const Heat own = heat(b, at, n, t);
     double imbalance = own.energy, stiffness = 0, slopes = 0;
-    spectrum.for_each(t, [&](int g, double emitted, double slope) {
+    for_each_emitted(b, n, t, [&](int g, double emitted, double slope) {
       const double k = coupling(b, g, n);
       spare(b, g, n) = rules.implicit ? slope : 0;
       imbalance -= right(b, g, n) = k * (energy(b, g, n) - emitted);
@@ -118,13 +119,15 @@ struct Sharing : Coupling {
         });
     double lost = 0, size = 0;
     bool negative = false;
-    spectrum.for_each(rules.implicit ? t : before, [&](int g, double emitted, double /*slope*/) {
-      const double k = weight * coupling(b, g, n), held = start(b, g, n), sum = held + k * emitted;
-      start(b, g, n) = sum < 0 ? sum : sum / (1 + k);
-      lost += held - start(b, g, n);
-      size += abs(held) + abs(start(b, g, n));
-      negative = negative || sum < 0;
-    });
+    for_each_emitted(b, n, rules.implicit ? t : before,
+                     [&](int g, double emitted, double /*slope*/) {
+                       const double k = weight * coupling(b, g, n), held = start(b, g, n),
+                                    sum = held + k * emitted;
+                       start(b, g, n) = sum < 0 ? sum : sum / (1 + k);
+                       lost += held - start(b, g, n);
+                       size += abs(held) + abs(start(b, g, n));
+                       negative = negative || sum < 0;
+                     });
     if (!rules.heats) return {t, 0, negative};
 
     // The two agree but for rounding, which is left with whichever holds more energy; or unless the
@@ -140,16 +143,44 @@ struct Sharing : Coupling {
 // Whatever the iterate, the fluxes only move energy between cells.
 struct Settle : Sharing {
   StepControl control;
+  double length;  // of the mesh
+
+  TUMULT_INLINE double trapped(int b, int n) const {
+    double sum = 0;
+    for (int g = 0; g < spectrum.groups; ++g)
+      sum += opacity(b, g, n) * length > 1 ? start(b, g, n) : 0;
+    return sum;
+  }
+
+  TUMULT_INLINE double hottest_light(int b, const Int3& at, int n) const {
+    double sum = 0, drive = 0;
+    for (int g = 0; g < spectrum.groups; ++g) sum += max(start(b, g, n), 0.0);
+    for (int side = 0; side < 2 * grid.shape.dimensions; ++side) {
+      const int axis = side / 2, ghost = n + (2 * (side % 2) - 1) * grid.layout.strides[axis];
+      if (kind_of(b, side_of(axis, at + side % 2 * unit(axis))) == Link::wall)
+        drive = max(drive, cell(b, wall_temperature, ghost));
+    }
+    return max(sqrt(sqrt(sum / spectrum.a)), drive);
+  }
 
   TUMULT_INLINE void operator()(int b, const Int3& at, int n) const {
-    const double inverse_volume = 1 / geometry(b).volume(at);
+    const double volume = geometry(b).volume(at), inverse_volume = 1 / volume,
+                 before = matter.temperature(b, at), light = trapped(b, n),
+                 hottest_before = hottest_light(b, at, n);
     for (int g = 0; g < spectrum.groups; ++g) start(b, g, n) -= outflow(b, g, n) * inverse_volume;
     const auto [t, gain, negative] = share(b, at, n);
     matter.add_heat(b, at, gain);
     tally(Sum<Tally>(), &report->negative_cells, negative ? 1 : 0);
+    cell(b, heat_lost, n) = volume * max(-gain, 0.0);
+    cell(b, heat_held, n) = volume * cell(b, start_capacity, n) * before;
+    tally(Max<Tally>(), &report->warming, ordered_key(max(t - before, 0.0)));
+    tally(Max<Tally>(), &report->brightening, ordered_key(abs(trapped(b, n) - light)));
+    tally(Max<Tally>(), &report->hottest,
+          ordered_key(max(max(hottest_before, hottest_light(b, at, n)),
+                          t > before || trapped(b, n) > light ? t : 0)));
     if (t > control.least_temperature)
       tally(Max<Tally>(), &report->step_change,
-            ordered_key(abs(t - matter.temperature(b, at)) / (t + control.temperature_scale)));
+            ordered_key(abs(t - before) / (t + control.temperature_scale)));
   }
 };
 
@@ -180,9 +211,9 @@ void take_pass(const RadiationWork& work, const CouplingRules& rules, const Valu
   for_cells("take pass", work.grid, TakePass{{work, rules}, change});
 }
 
-void settle_step(const RadiationWork& work, const CouplingRules& rules,
-                 const StepControl& control) {
-  for_cells("settle radiation", work.grid, Settle{{{work, rules}, 1}, control});
+void settle_step(const RadiationWork& work, const CouplingRules& rules, const StepControl& control,
+                 double length) {
+  for_cells("settle radiation", work.grid, Settle{{{work, rules}, 1}, control, length});
 }
 
 void share_energy(const RadiationWork& work, const CouplingRules& rules, double weight) {

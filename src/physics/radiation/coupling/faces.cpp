@@ -1,31 +1,9 @@
-// Opacities, walls, and the law that gives each face its flux.
+// Walls, and the law that gives each face its flux.
 #include "physics/radiation/coupling/kernels.hpp"
 #include "solvers/grid_loops.hpp"
 
 namespace tumult {
 namespace {
-
-// A larger coupling changes nothing that rounding could show, but would drown the rest of a cell's
-// equation.
-constexpr double most_coupling = 1e13;
-
-struct CellOpacity {
-  double total, absorption;
-};
-
-TUMULT_INLINE CellOpacity opacity_of(const MatterView& matter, const OpacityRules& rules, int b,
-                                     const Int3& cell, double t, int g) {
-  if (rules.limits.prescribed) {
-    const double sigma = rules.limits.given.coefficient(matter.density(b, cell));
-    return {sigma, sigma};
-  }
-  const auto mixed = [&](DeviceSpan<const Opacity> models, Averaging mean) {
-    return matter.coefficient(models, b, cell, t, g, mean, rules.limits);
-  };
-  const double rosseland = mixed(rules.absorption, Averaging::rosseland);
-  return {rosseland + mixed(rules.scattering, Averaging::rosseland),
-          rules.mean == Averaging::rosseland ? rosseland : mixed(rules.absorption, rules.mean)};
-}
 
 struct SetDrive : RadiationWork {
   int side;
@@ -39,50 +17,14 @@ struct SetDrive : RadiationWork {
   }
 };
 
-struct SetOpacities : RadiationWork {
-  OpacityRules rules;
-
-  TUMULT_INLINE void operator()(int b, const Int3& at, int n) const {
-    for (int g = 0; g < spectrum.groups; ++g) {
-      const CellOpacity own = opacity_of(matter, rules, b, at, cell(b, iterate_temperature, n), g);
-      opacity(b, g, n) = min(own.total, 1e100);
-      coupling(b, g, n) = min(c * dt * own.absorption, most_coupling);
-    }
-  }
-};
-
-// Beyond a wall lies the same matter, as hot as the drive if that is hotter. Otherwise a cold,
-// opaque cell would never let a wave in.
-struct SetWallOpacities : SetOpacities {
+// Leaves in the report's `hottest` the inverse of the least temperature.
+struct FindColdest : RadiationWork {
   int side;
 
-  TUMULT_INLINE void operator()(int b, const Int3& ghost, int n) const {
+  TUMULT_INLINE void operator()(int b, const Int3& ghost, int /*n*/) const {
     if (kind_of(b, side) != Link::wall) return;
-    const Int3 inside = ghost + (1 - 2 * (side % 2)) * unit(side / 2);
-    const double t = max(cell(b, wall_temperature, n),
-                         cell(b, iterate_temperature, dot(grid.layout.strides, inside)));
-    for (int g = 0; g < spectrum.groups; ++g)
-      opacity(b, g, n) = min(opacity_of(matter, rules, b, inside, t, g).total, 1e100);
-  }
-};
-
-struct DeriveOpacity {
-  MatterView matter;
-  OpacityRules rules;
-  OpacityPart part;
-  FieldView result;
-
-  TUMULT_INLINE void operator()(const Loop<no_ghost>::Range& cells, int b) const {
-    inner(cells, [&](auto at) {
-      for (int g = 0; g < result.components; ++g) {
-        const auto [total, absorption] =
-            opacity_of(matter, rules, b, at.ijk, matter.temperature(b, at.ijk), g);
-        result(b)(at, g) =
-            static_cast<Real>(part == OpacityPart::total        ? total
-                              : part == OpacityPart::absorption ? absorption
-                                                                : total - absorption);
-      }
-    });
+    tally(Max<Tally>(), &report->hottest,
+          ordered_key(1 / matter.temperature(b, ghost + (1 - 2 * (side % 2)) * unit(side / 2))));
   }
 };
 
@@ -106,9 +48,8 @@ struct FindGradients : RadiationWork {
 struct SetFaces : RadiationWork {
   FluxLaw law;
   Wall low_wall, high_wall;
-  double least_opacity;
+  double length;
   int axis;
-  bool push;
 
   // Levermore and Pomraning's limiter, in its rational form. A face has its own gradient, or the
   // smaller of its cells' if that is larger.
@@ -130,9 +71,13 @@ struct SetFaces : RadiationWork {
                                                        : kind == Link::coarser ? 1.5
                                                                                : 1);
     const double opening = wall == Wall::zero_flux ? 0 : dt * geometry(b).area(axis, face);
+    // Without a floor on the opacity, diffusion through a void would be infinitely fast.
+    const double least_opacity = 1e-4 / length;
     for (int g = 0; g < spectrum.groups; ++g) {
-      const double low = max(opacity(b, g, below), 1e-100), high = max(opacity(b, g, n), 1e-100);
-      const double sigma = 2 * low * high / (low + high),
+      const auto [low, high] = halves_of(b, g, axis, face, n);
+      const double beyond =
+          wall == Wall::open ? length * opacity(b, g, side % 2 == 0 ? n : below) : 0;
+      const double sigma = ((low + high) + beyond) / distance,
                    memory = law == FluxLaw::p1 ? 1 / (1 + c * dt * sigma) : 0;
       const double diffusivity =
           law == FluxLaw::p1 ? c * c * dt / 3 * memory
@@ -141,11 +86,10 @@ struct SetFaces : RadiationWork {
               : limited(max(sigma, least_opacity), b, g, n, distance, kind == Link::wall);
       // At Marshak's wall, the net flux is also c / 2 times the drop from the face to the drive.
       const double speed = diffusivity / distance,
-                   open = wall == Wall::marshak ? opening * c / (c + 2 * speed) : opening;
+                   open = wall >= Wall::marshak ? opening * c / (c + 2 * speed) : opening;
       conductance[axis](b, g, n) = open * speed;
       drift[axis](b, g, n) =
           law == FluxLaw::p1 ? open * memory * stored_flux(b).element(axis)(face, g) : 0;
-      if (push) spare_faces[axis](b, g, n) = sigma / c * crossing(axis, b, g, n);
     }
   }
 };
@@ -174,32 +118,20 @@ void set_drive(const RadiationWork& work, int side, double temperature) {
              SetDrive{work, side, temperature});
 }
 
-void set_opacities(const RadiationWork& work, const OpacityRules& rules, const FaceRules& faces) {
-  for_cells("opacities", work.grid, SetOpacities{work, rules});
-  for (int side = 0; side < 2 * work.grid.shape.dimensions; ++side) {
-    if (faces.walls[side] == Wall::zero_flux) continue;
-    for_points("wall opacities", work.grid, work.grid.blocks, ghosts_beyond(work.grid.shape, side),
-               SetWallOpacities{{work, rules}, side});
-  }
-}
-
-void derive_opacity(const Mesh& mesh, const MatterView& matter, const OpacityRules& rules,
-                    OpacityPart part, Field result) {
-  const OpacityRules plain{rules.absorption, rules.scattering, Averaging::rosseland, rules.limits};
-  for (const Partition& blocks : mesh.partitions())
-    Loop<no_ghost>::outer("derive opacity", mesh.space(blocks.all, Domain::entire),
-                          DeriveOpacity{matter, plain, part, mesh.view(result)});
+void find_coldest(const RadiationWork& work, int side) {
+  for_points("coldest at a wall", work.grid, work.grid.blocks, ghosts_beyond(work.grid.shape, side),
+             FindColdest{work, side});
 }
 
 void find_gradients(const RadiationWork& work) {
   for_cells("gradients", work.grid, FindGradients{work});
 }
 
-void set_faces(const RadiationWork& work, const FaceRules& rules, bool push) {
+void set_faces(const RadiationWork& work, const FaceRules& rules) {
   for (int axis = 0, side = 0; axis < work.grid.shape.dimensions; ++axis, side += 2)
-    for_faces("radiation faces", work.grid, axis,
-              SetFaces{work, rules.law, rules.walls[side], rules.walls[side + 1],
-                       rules.least_opacity, axis, push});
+    for_faces(
+        "radiation faces", work.grid, axis,
+        SetFaces{work, rules.law, rules.walls[side], rules.walls[side + 1], rules.length, axis});
 }
 
 }  // namespace tumult

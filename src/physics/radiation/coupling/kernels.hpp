@@ -11,12 +11,18 @@
 
 namespace tumult {
 
-// All but the last are the ordered_key of a largest value.
+// All but the last two are the ordered_key of a largest value.
 struct RadiationReport {
   Tally pass_change, step_change;  // of a temperature, relative
   Tally advance;                   // likewise, beyond the hottest of earlier iterates
+  Tally warming, brightening;      // in the step: of a temperature, and of trapped radiation
+  Tally hottest;                   // temperature of radiation, a drive, or matter that was heated
+  Tally has_skins;                 // 1 if some face's depth follows the radiation
   Tally negative_cells;
 };
+
+// The optical depth with which a cold, black surface takes sigma T^4 from a black body.
+inline constexpr double bare_surface = 2.0 / 3;
 
 // The components of RadiationWork::cell.
 enum CellItem {
@@ -27,6 +33,8 @@ enum CellItem {
   wall_temperature,
   gained,         // by the matter, in substeps so far
   gained_before,  // likewise, at the start of this substep
+  heat_lost,      // by the whole cell, in the step
+  heat_held,      // likewise, at its start
   cell_items
 };
 
@@ -52,6 +60,8 @@ struct RadiationWork {
   Values start;     // what the step would leave without fluxes or matter
   Values coupling;  // c dt times the coefficient of absorption
   Values opacity;   // the total coefficient
+  Values emission;  // that coefficient over absorption's; it has no components if they are equal
+  Values halves;    // by side and then group: the optical depth from the centre to that face
   Values spare;
   Values cell;
 
@@ -72,6 +82,27 @@ struct RadiationWork {
     return sum;
   }
 
+  // body(group, the energy that is in balance with the matter, its derivative by temperature)
+  template <class Body>
+  TUMULT_INLINE void for_each_emitted(int b, int n, double t, const Body& body) const {
+    spectrum.for_each(t, [&](int g, double black, double slope) {
+      const double ratio = emission.components > 0 ? emission(b, g, n) : 1;
+      body(g, ratio * black, ratio * slope);
+    });
+  }
+
+  // Of the cells below and above a face. Nothing lies beyond a wall.
+  struct Halves {
+    double low, high;
+  };
+  TUMULT_INLINE Halves halves_of(int b, int g, int axis, const Int3& face, int n) const {
+    const int side = side_of(axis, face), wall = kind_of(b, side) == Link::wall ? side % 2 : -1;
+    return {wall == 0
+                ? 0
+                : halves(b, (2 * axis + 1) * spectrum.groups + g, n - grid.layout.strides[axis]),
+            wall == 1 ? 0 : halves(b, 2 * axis * spectrum.groups + g, n)};
+  }
+
   // Of the block's side that a face lies on, or -1 inside it.
   TUMULT_INLINE int side_of(int axis, const Int3& face) const {
     return face[axis] == 0 ? 2 * axis : face[axis] == grid.shape.cells[axis] ? 2 * axis + 1 : -1;
@@ -83,19 +114,21 @@ struct RadiationWork {
 
 // state.cpp: between the mesh's fields and the solver's arrays.
 void set_equilibrium(const RadiationWork& work, const std::optional<double>& temperature);
-// Leaves in `spare` the energies by which a residual is judged.
 void load_state(const RadiationWork& work);
+// Into `spare`, once the opacities are set: the energies by which a residual is judged.
+void weigh_cells(const RadiationWork& work);
 void add_source(const RadiationWork& work, const RadiationSource& source, double duration);
 // Into `spare`: the energy of each cell and group of `values`, where that has this sign.
 void weigh(const RadiationWork& work, const Values& values, double sign);
 // Takes the energy from `start`, without its negative values and times the factor.
 void store_state(const RadiationWork& work, double factor);
+// The ordered_key of the steepest front of each block.
 void measure_fronts(const Mesh& mesh, const MatterView& matter, const RefinementControl& control,
                     DeviceSpan<Tally> results);
 // The energy of all groups, or the temperature that has it.
 void sum_groups(const Mesh& mesh, Field groups, Field result, std::optional<double> as_temperature);
 
-// faces.cpp
+// depths.cpp and faces.cpp
 struct OpacityRules {
   DeviceSpan<const Opacity> absorption, scattering;
   Averaging mean;
@@ -104,26 +137,29 @@ struct OpacityRules {
 struct FaceRules {
   FluxLaw law;
   std::array<Wall, 6> walls;
-  double least_opacity;
+  double length;  // of the mesh
 };
 // A side with a negative temperature has its own in `cell` already.
 void set_drive(const RadiationWork& work, int side, double temperature);
-void set_opacities(const RadiationWork& work, const OpacityRules& rules, const FaceRules& faces);
+void find_coldest(const RadiationWork& work, int side);
+void set_opacities(const RadiationWork& work, const OpacityRules& rules);
+// Needs the ghosts of `opacity` and `energy`.
+void set_depths(const RadiationWork& work, const OpacityRules& rules, const FaceRules& faces);
 enum class OpacityPart { total, absorption, scattering };
 void derive_opacity(const Mesh& mesh, const MatterView& matter, const OpacityRules& rules,
                     OpacityPart part, Field result);
 void find_gradients(const RadiationWork& work);  // into `spare`
-// With `push`, also leaves in `spare_faces` each face's area times the step's force per volume.
-void set_faces(const RadiationWork& work, const FaceRules& rules, bool push);
+void set_faces(const RadiationWork& work, const FaceRules& rules);
 
 // Of the faces through which it drains a cell whose energy is negative, or of all.
 void drop_drift(const RadiationWork& work, bool all);
 
 // motion.cpp: radiation's force, work and advection.
-void push_matter(const RadiationWork& work, const Values& velocity);
+void push_matter(const RadiationWork& work);
+void find_velocity(const RadiationWork& work, const Values& velocity);
 // Leaves in `spare_faces` what this block's cells send through each face.
 void send_with_flow(const RadiationWork& work, const Values& velocity, unsigned closed_sides);
-void take_from_flow(const RadiationWork& work);
+void take_from_flow(const RadiationWork& work, const Values& velocity, unsigned closed_sides);
 // The largest sum over axes of signal speed over width, with radiation's pressure.
 double radiative_cfl_rate(const Mesh& mesh, const MatterView& matter, const OpacityRules& rules,
                           Field groups);
@@ -141,7 +177,8 @@ void linearise(const RadiationWork& work, const CouplingRules& rules, const Cell
 // Adds that change, and gives each cell the temperature that goes with it.
 void take_pass(const RadiationWork& work, const CouplingRules& rules, const Values& change);
 // Applies the fluxes, and shares each cell's energy between the matter and `start`.
-void settle_step(const RadiationWork& work, const CouplingRules& rules, const StepControl& control);
+void settle_step(const RadiationWork& work, const CouplingRules& rules, const StepControl& control,
+                 double length);
 // That sharing alone, for a stage that is this part of `dt` long, and that starts that part of the
 // way from the start of its substep to the last stage. The matter gets nothing until the end.
 void share_energy(const RadiationWork& work, const CouplingRules& rules, double weight);

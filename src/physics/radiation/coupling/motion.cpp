@@ -2,22 +2,24 @@
 //
 //   d(rho v)/dt = f,    dE/dt + div(4/3 v E) = -v . f,
 //
-// and the matter gains the work. These are explicit, and come before the implicit step.
+// and the matter gains the work. The advection comes before the implicit step, and the force
+// follows from the flux of that step.
 #include "physics/radiation/coupling/kernels.hpp"
+#include "physics/radiation/coupling/redshift.hpp"
 #include "solvers/grid_loops.hpp"
 
 namespace tumult {
 namespace {
 
 struct Push : RadiationWork {
-  Values velocity;
-
   TUMULT_INLINE double impulse(int axis, int b, int g, const Int3& at, int n) const {
     const auto on = [&](int high) {
       const double area = geometry(b).area(axis, at + high * unit(axis));
-      return area > 0 ? spare_faces[axis](b, g, n + high * grid.layout.strides[axis]) / area : 0;
+      return area > 0 ? halves(b, (2 * axis + high) * spectrum.groups + g, n) *
+                            crossing(axis, b, g, n + high * grid.layout.strides[axis]) / area
+                      : 0;
     };
-    return 0.5 * (on(0) + on(1));
+    return (on(0) + on(1)) / (c * geometry(b).width[axis]);
   }
 
   TUMULT_INLINE void operator()(int b, const Int3& at, int n) const {
@@ -31,16 +33,45 @@ struct Push : RadiationWork {
         start(b, g, n) -= midway * impulse(axis, b, g, at, n);
       matter.state.energy(b)(at) += static_cast<Real>(midway * total);
       momentum += static_cast<Real>(total);
-      velocity(b, axis, n) = momentum / density;
     }
   }
 };
 
-// Upwind, with a limited slope that is followed for half the step.
-struct Send : RadiationWork {
+struct FindVelocity : RadiationWork {
   Values velocity;
-  int axis;
+
+  TUMULT_INLINE void operator()(int b, const Int3& at, int n) const {
+    for (int axis = 0; axis < grid.shape.dimensions; ++axis)
+      velocity(b, axis, n) = matter.state.momentum(b)(at, axis) / matter.density(b, at);
+  }
+};
+
+struct Flow : RadiationWork {
+  Values velocity;
   unsigned closed_sides;
+
+  TUMULT_INLINE double speed(int b, int axis, const Int3& face, int n) const {
+    const int side = side_of(axis, face), below = n - grid.layout.strides[axis];
+    if (kind_of(b, side) != Link::wall)
+      return 0.5 * (velocity(b, axis, below) + velocity(b, axis, n));
+    return (closed_sides >> side & 1) != 0 ? 0 : velocity(b, axis, side == 2 * axis ? n : below);
+  }
+
+  // The relative growth of the cell's matter in the step.
+  TUMULT_INLINE double expansion(int b, const Int3& at, int n) const {
+    double swept = 0;
+    for (int axis = 0; axis < grid.shape.dimensions; ++axis) {
+      const Int3 next = at + unit(axis);
+      swept += geometry(b).area(axis, next) * speed(b, axis, next, n + grid.layout.strides[axis]) -
+               geometry(b).area(axis, at) * speed(b, axis, at, n);
+    }
+    return dt * swept / geometry(b).volume(at);
+  }
+};
+
+// Upwind, with a limited slope that is followed for half the step.
+struct Send : Flow {
+  int axis;
 
   TUMULT_INLINE double slope(int b, int g, const Int3& at, int n) const {
     if (kind_of(b, side_of(axis, at)) == Link::wall ||
@@ -55,9 +86,7 @@ struct Send : RadiationWork {
   TUMULT_INLINE void operator()(int b, const Int3& face, int n) const {
     const int side = side_of(axis, face), below = n - grid.layout.strides[axis];
     const bool wall = kind_of(b, side) == Link::wall, low = side == 2 * axis;
-    const double v = !wall ? 0.5 * (velocity(b, axis, below) + velocity(b, axis, n))
-                     : (closed_sides >> side & 1) != 0 ? 0
-                                                       : velocity(b, axis, low ? n : below);
+    const double v = speed(b, axis, face, n);
     const bool from_below = wall ? !low : v > 0, foreign = side >= 0 && from_below == low;
     const double swept = 4.0 / 3 * v * dt,
                  reach = (from_below ? 0.5 : -0.5) * (1 - abs(swept) / geometry(b).width[axis]);
@@ -72,7 +101,7 @@ struct Send : RadiationWork {
   }
 };
 
-struct Take : RadiationWork {
+struct Take : Flow {
   TUMULT_INLINE void operator()(int b, const Int3& at, int n) const {
     for (int g = 0; g < spectrum.groups; ++g) {
       double gain = 0;
@@ -80,6 +109,11 @@ struct Take : RadiationWork {
         gain += spare_faces[axis](b, g, n) - spare_faces[axis](b, g, n + grid.layout.strides[axis]);
       start(b, g, n) += gain / geometry(b).volume(at);
     }
+    if (spectrum.groups == 1 || spectrum.shares != nullptr) return;
+    const double stretch = -expansion(b, at, n) / 3;
+    if (abs(stretch) > rounding_error && abs(stretch) < 1)
+      shift_spectrum(
+          spectrum, [&](int g) -> double& { return start(b, g, n); }, stretch);
   }
 };
 
@@ -98,8 +132,10 @@ struct Pace {
                    t = max(matter.temperature(b, at.ijk), rules.limits.least_temperature);
       double modulus = matter.closed(b)(at, ClosedFields::modulus), sum = 0;
       for (int g = 0; g < groups.components; ++g) {
-        const double sigma = matter.coefficient(rules.absorption, b, at.ijk, t, g) +
-                             matter.coefficient(rules.scattering, b, at.ijk, t, g);
+        const double sigma = rules.limits.prescribed
+                                 ? rules.limits.given.coefficient(density)
+                                 : matter.coefficient(rules.absorption, b, at.ijk, t, g) +
+                                       matter.coefficient(rules.scattering, b, at.ijk, t, g);
         modulus += 4.0 / 9 * groups(b)(at, g) * min(sigma * size, 1.0);
       }
       for (int axis = 0; axis < 3; ++axis)
@@ -113,23 +149,24 @@ struct Pace {
 
 }  // namespace
 
-void push_matter(const RadiationWork& work, const Values& velocity) {
-  for_cells("radiation force", work.grid, Push{work, velocity});
+void find_velocity(const RadiationWork& work, const Values& velocity) {
+  for_cells("velocity", work.grid, FindVelocity{work, velocity});
 }
+
+void push_matter(const RadiationWork& work) { for_cells("radiation force", work.grid, Push{work}); }
 
 void send_with_flow(const RadiationWork& work, const Values& velocity, unsigned closed_sides) {
   for (int axis = 0; axis < work.grid.shape.dimensions; ++axis)
-    for_faces("advect radiation", work.grid, axis, Send{work, velocity, axis, closed_sides});
+    for_faces("advect radiation", work.grid, axis, Send{{work, velocity, closed_sides}, axis});
 }
 
-void take_from_flow(const RadiationWork& work) {
-  for_cells("gather radiation", work.grid, Take{work});
+void take_from_flow(const RadiationWork& work, const Values& velocity, unsigned closed_sides) {
+  for_cells("gather radiation", work.grid, Take{{work, velocity, closed_sides}});
 }
 
 double radiative_cfl_rate(const Mesh& mesh, const MatterView& matter, const OpacityRules& rules,
                           Field groups) {
-  const Pace kernel{matter, rules, mesh.view(groups), mesh.info().device(),
-                    mesh.spec().high.x - mesh.spec().low.x};
+  const Pace kernel{matter, rules, mesh.view(groups), mesh.info().device(), mesh.spec().length()};
   double rate = 0;
   for (const Partition& blocks : mesh.partitions())
     rate = max(rate, Loop<no_ghost>::outer_reduce("radiative CFL rate", mesh.space(blocks.all),

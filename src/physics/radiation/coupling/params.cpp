@@ -36,6 +36,14 @@ const Schema<SourceKeys> source_schema{
 
 }  // namespace
 
+bool read_force(Reader& reader, const std::string& block, std::optional<bool> given,
+                bool possible) {
+  if (given == true && !possible)
+    reader.error(block, "radiation_force",
+                 "the velocity is prescribed, or the matter feels nothing");
+  return given.value_or(possible);
+}
+
 void read_sources(Reader& reader, bool needs_temperature, RadiationParams& params) {
   for (const auto& [number, name] : reader.numbered_blocks("radiation_source")) {
     const SourceKeys keys = reader.read(source_schema, name);

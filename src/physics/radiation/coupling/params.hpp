@@ -11,7 +11,14 @@
 namespace tumult {
 
 enum class FluxLaw : int { p1, classical, limited };
-enum class Wall : int { zero_flux, fixed, marshak };
+enum class Wall : int {
+  zero_flux,
+  fixed,
+  marshak,
+  open,  // Marshak's, behind as much of the same matter as the mesh is long
+};
+
+TUMULT_INLINE bool is_lit(Wall wall) { return wall == Wall::fixed || wall == Wall::marshak; }
 
 struct RadiationSide {
   Wall wall = Wall::zero_flux;
@@ -53,6 +60,9 @@ struct RadiationParams {
   RefinementControl refinement;
   SolverParams solver;
 };
+
+// Whether radiation is to push the matter, given the key `radiation_force` of this block.
+bool read_force(Reader& reader, const std::string& block, std::optional<bool> given, bool possible);
 
 void read_sources(Reader& reader, bool needs_temperature, RadiationParams& params);
 

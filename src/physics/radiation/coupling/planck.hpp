@@ -43,6 +43,11 @@ TUMULT_CALLED PlanckShares planck_shares(double x) {
   return {1 - norm * above, norm * above, cube * x * decay / (1 - decay)};
 }
 
+// The energy that lies between two of these.
+TUMULT_INLINE double share_between(const PlanckShares& low, const PlanckShares& high) {
+  return low.below < 0.5 ? high.below - low.below : low.above - high.above;
+}
+
 // The first group reaches down to 0 and the last up without end, so the groups add up to a T^4.
 struct Spectrum {
   int groups;
@@ -59,9 +64,7 @@ struct Spectrum {
       const bool open = g + 1 == groups || shares != nullptr || !(t > 0);
       const PlanckShares high =
           open ? PlanckShares{1, 0, 0} : planck_shares(kelvin_per_hertz * bounds[g + 1] / t);
-      const double share = shares != nullptr ? shares[g]
-                           : low.below < 0.5 ? high.below - low.below
-                                             : low.above - high.above;
+      const double share = shares != nullptr ? shares[g] : share_between(low, high);
       body(g, cube * t * share, cube * max(4 * share + (low.slope - high.slope), 0.0));
       low = high;
     }

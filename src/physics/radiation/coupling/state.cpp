@@ -26,10 +26,21 @@ struct Load : RadiationWork {
     cell(b, hottest_iterate, n) = t;
     cell(b, start_energy, n) = own.energy;
     cell(b, start_capacity, n) = own.capacity;
-    spectrum.for_each(t, [&](int g, double emitted, double) {
+    for (int g = 0; g < spectrum.groups; ++g) {
       energy(b, g, n) = stored_energy(b)(at, g);
       start(b, g, n) = valid ? energy(b, g, n) : infinity;
-      spare(b, g, n) = (energy(b, g, n) + emitted) * geometry(b).volume(at);
+    }
+  }
+};
+
+// The radiation that a cell has, and what its matter could add in the step.
+struct WeighCells : RadiationWork {
+  TUMULT_INLINE void operator()(int b, const Int3& at, int n) const {
+    const double t = cell(b, iterate_temperature, n), heat = cell(b, start_capacity, n) * t;
+    for_each_emitted(b, n, t, [&](int g, double emitted, double) {
+      const double k = coupling(b, g, n);
+      spare(b, g, n) =
+          (energy(b, g, n) + min(k / (1 + k) * emitted, heat)) * geometry(b).volume(at);
     });
   }
 };
@@ -94,7 +105,7 @@ struct MeasureFronts {
   DeviceSpan<Tally> results;
 
   TUMULT_INLINE void operator()(const Loop<no_ghost>::Range& cells, int b) const {
-    inner_tally(cells, BitOr<Tally>(), &results[b], [&](auto at) {
+    inner_tally(cells, Max<Tally>(), &results[b], [&](auto at) {
       const auto across = [&](int axis) {
         return matter.temperature(b, at.ijk + used * unit(axis)) -
                matter.temperature(b, at.ijk - used * unit(axis));
@@ -105,7 +116,7 @@ struct MeasureFronts {
       const bool counts = t > control.least_temperature &&
                           matter.density(b, at.ijk) > control.least_density &&
                           (control.radius <= 0 || sqrt(dot(x, x)) <= control.radius);
-      return Tally{counts && sqrt(dot(jump, jump)) > control.threshold * t ? 1 : 0};
+      return ordered_key(counts ? sqrt(dot(jump, jump)) / t : 0);
     });
   }
 };
@@ -130,6 +141,10 @@ void set_equilibrium(const RadiationWork& work, const std::optional<double>& tem
 }
 
 void load_state(const RadiationWork& work) { for_cells("load radiation", work.grid, Load{work}); }
+
+void weigh_cells(const RadiationWork& work) {
+  for_cells("weigh cells", work.grid, WeighCells{work});
+}
 
 void add_source(const RadiationWork& work, const RadiationSource& source, double duration) {
   for_cells("radiation source", work.grid,

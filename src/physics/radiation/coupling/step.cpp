@@ -30,8 +30,7 @@ std::vector<double> scaled(std::vector<double> values, double factor) {
 }
 
 FaceRules face_rules(const RadiationParams& params, const MeshSpec& spec) {
-  // Without a floor on the opacity, diffusion through a void would be infinitely fast.
-  FaceRules rules{params.law, {}, 1e-4 / (spec.high.x - spec.low.x)};
+  FaceRules rules{params.law, {}, spec.length()};
   std::ranges::transform(params.sides, rules.walls.begin(), &RadiationSide::wall);
   return rules;
 }
@@ -57,6 +56,8 @@ bool StepOutcome::renew_opacities(double change) {
   return failure.empty();
 }
 
+bool StepOutcome::outran_front() const { return opacity_passes == passes_with_a_front; }
+
 double StepOutcome::next_step(double dt) const {
   return opacity_passes > passes_with_new_opacities
              ? dt * 2 * passes_with_new_opacities / opacity_passes
@@ -79,7 +80,8 @@ RadiationStep::RadiationStep(const RadiationParams& params, const Fluid& fluid,
 
 OpacityRules RadiationStep::opacity_rules() const {
   return {optics_.absorption->span(), optics_.scattering->span(),
-          params_.planck_means ? Averaging::planck : Averaging::rosseland, params_.limits};
+          params_.planck_means && optics_.has_means ? Averaging::planck : Averaging::rosseland,
+          params_.limits};
 }
 
 RadiationWork RadiationStep::work_on(const Mesh& mesh) {
@@ -90,6 +92,8 @@ RadiationWork RadiationStep::work_on(const Mesh& mesh) {
     ranks::together([&] {
       for (GridArray* array : {&energy_, &start_, &coupling_, &opacity_, &spare_})
         array->reset(grid, groups);
+      emission_.reset(grid, params_.planck_means && optics_.has_emission ? groups : 0);
+      halves_.reset(grid, 2 * grid.shape.dimensions * groups);
       cell_.reset(grid, cell_items);
       drift_.reset(grid, groups);
       velocity_.reset(grid, params_.force ? grid.shape.dimensions : 0);
@@ -111,6 +115,8 @@ RadiationWork RadiationStep::work_on(const Mesh& mesh) {
           start_,
           coupling_,
           opacity_,
+          emission_,
+          halves_,
           spare_,
           cell_,
           solver_.finest().conductances(),
@@ -121,6 +127,11 @@ RadiationWork RadiationStep::work_on(const Mesh& mesh) {
 void RadiationStep::initialise(Mesh& mesh) {
   set_equilibrium(work_on(mesh), params_.initial_temperature);
   mesh.touch();
+}
+
+double RadiationStep::least_temperature(const Mesh& mesh, int side) {
+  find_coldest(work_on(mesh), side);
+  return 1 / from_ordered_key(read_report().hottest);
 }
 
 void RadiationStep::ask_script(const Mesh& mesh, int side, double time) {
@@ -173,28 +184,29 @@ void RadiationStep::add_sources(const RadiationWork& work, double time, double d
 }
 
 void RadiationStep::update_opacities(const Mesh& mesh, const RadiationWork& work) {
-  set_opacities(work, opacity_rules(), face_rules(params_, mesh.spec()));
-  solver_.sides().fill_ghosts(work.grid, opacity_);
+  Sides& sides = solver_.sides();
+  set_opacities(work, opacity_rules());
+  sides.fill_ghosts(work.grid, opacity_);
+  sides.fill_ghosts(work.grid, energy_);
+  set_depths(work, opacity_rules(), face_rules(params_, mesh.spec()));
+  sides.fill_ghosts(work.grid, halves_);
 }
 
-void RadiationStep::update_faces(const Mesh& mesh, const RadiationWork& work, bool push) {
-  const FaceRules rules = face_rules(params_, mesh.spec());
+void RadiationStep::update_faces(const Mesh& mesh, const RadiationWork& work) {
   Sides& sides = solver_.sides();
   update_opacities(mesh, work);
-  if (params_.law == FluxLaw::limited || push) sides.fill_ghosts(work.grid, energy_);
   if (params_.law == FluxLaw::limited) {
     find_gradients(work);
     sides.fill_ghosts(work.grid, spare_);
   }
-  set_faces(work, rules, false);
+  set_faces(work, face_rules(params_, mesh.spec()));
   sides.reconcile(work.grid, work.conductance);
-  if (push) {
-    sides.fill_ghosts(work.grid, energy_, work.conductance);
-    set_faces(work, rules, true);
-    sides.reconcile(work.grid, work.conductance);
-    sides.reconcile(work.grid, work.spare_faces);
-  }
   if (params_.law == FluxLaw::p1) sides.reconcile(work.grid, work.drift);
+}
+
+double RadiationStep::energy_scale(const RadiationWork& work) {
+  weigh_cells(work);
+  return solver_.norm(spare_);
 }
 
 void RadiationStep::move_with_matter(const Mesh& mesh, const RadiationWork& work) {
@@ -202,22 +214,24 @@ void RadiationStep::move_with_matter(const Mesh& mesh, const RadiationWork& work
   for (int side = 0; side < 6; ++side)
     closed_sides |= mesh.spec().boundaries[side] == "reflecting" ? 1U << side : 0;
   Sides& sides = solver_.sides();
-  push_matter(work, velocity_);
+  find_velocity(work, velocity_);
   sides.fill_ghosts(work.grid, velocity_);
   sides.fill_ghosts(work.grid, energy_);
   send_with_flow(work, velocity_, closed_sides);
   sides.add(work.grid, work.spare_faces);
-  take_from_flow(work);
+  take_from_flow(work, velocity_, closed_sides);
 }
 
 // Also clears it.
 RadiationReport RadiationStep::read_report() {
   const RadiationReport own = report_.to_vector()[0];
   report_.assign(std::vector<RadiationReport>(1));
-  std::array changes{own.pass_change, own.step_change, own.advance};
+  std::array changes{own.pass_change, own.step_change, own.advance,  own.warming,
+                     own.brightening, own.hottest,     own.has_skins};
   ranks::combine(changes, ranks::Combine::max);
-  return {changes[0], changes[1], changes[2],
-          ranks::combined(own.negative_cells, ranks::Combine::sum)};
+  return {
+      changes[0], changes[1], changes[2], changes[3],
+      changes[4], changes[5], changes[6], ranks::combined(own.negative_cells, ranks::Combine::sum)};
 }
 
 double RadiationStep::pose(const RadiationWork& work) {
@@ -246,6 +260,7 @@ double RadiationStep::correct(const RadiationWork& work, double residual, double
   }
   take_pass(work, coupling_rules_, solver_.solution());
   const RadiationReport report = read_report();
+  outcome.has_skins = outcome.has_skins || report.has_skins != 0;
   outcome.advance = from_ordered_key(report.advance);
   return from_ordered_key(report.pass_change);
 }
@@ -256,8 +271,10 @@ void RadiationStep::iterate(const Mesh& mesh, const RadiationWork& work, double 
   const double tolerance = max(params_.tolerance, 1e-12);
   double target = 0, change = params_.update_temperature ? infinity : 0;
   for (int pass = 0; pass < max(params_.passes, least_cap) + outcome.opacity_passes; ++pass) {
-    if (faces_change && pass > 0 && outcome.renew_opacities(change))
-      update_faces(mesh, work, false);
+    const bool stale =
+        optics_.depends_on_temperature || params_.law == FluxLaw::limited || outcome.has_skins;
+    if (faces_change && stale && pass > 0 && outcome.renew_opacities(change))
+      update_faces(mesh, work);
     if (!outcome.failure.empty()) return;
     const double residual = pose(work);
     ++outcome.passes;
@@ -283,18 +300,17 @@ StepOutcome RadiationStep::take(Mesh& mesh, double time, double dt) {
   dt_ = dt;
   const RadiationWork work = work_on(mesh);
   load_state(work);
-  const double scale = solver_.norm(spare_);
   add_sources(work, time, dt, 1);
   set_drives(mesh, work, time + dt);
-  update_faces(mesh, work, params_.force);
+  update_faces(mesh, work);
+  const double scale = energy_scale(work);
   if (params_.force) move_with_matter(mesh, work);
 
   StepOutcome outcome;
-  iterate(mesh, work, scale, optics_.depends_on_temperature || params_.law == FluxLaw::limited,
-          outcome);
+  iterate(mesh, work, scale, true, outcome);
   outcome.beyond_limits = outcome.beyond_limits || outcome.passes > params_.passes;
   if (params_.law == FluxLaw::p1) keep_positive(mesh, work, scale, outcome);
-  if (outcome.failure.empty()) settle(work, outcome);
+  if (outcome.failure.empty()) settle(mesh, work, outcome);
   return outcome;
 }
 
@@ -320,17 +336,29 @@ void RadiationStep::keep_positive(const Mesh& mesh, const RadiationWork& work, d
   }
 }
 
-void RadiationStep::settle(const RadiationWork& work, StepOutcome& outcome) {
+void RadiationStep::settle(const Mesh& mesh, const RadiationWork& work, StepOutcome& outcome) {
   solver_.sides().fill_ghosts(work.grid, energy_, work.conductance);
-  settle_step(work, coupling_rules_, params_.step);
+  if (params_.force) push_matter(work);
+  settle_step(work, coupling_rules_, params_.step, mesh.spec().length());
   const RadiationReport report = read_report();
   outcome.negative_cells = report.negative_cells;
   outcome.temperature_change = from_ordered_key(report.step_change);
+  const auto item = [&](CellItem which) {
+    return Values{work.cell.data + which * work.cell.size, cell_items * work.cell.size, 1};
+  };
+  const auto [lost, held] = solver_.sum()(work.grid, item(heat_lost), {}, item(heat_held), {});
+  const double hottest = max(from_ordered_key(report.hottest), 1e-50), square = hottest * hottest;
+  outcome.changes = {from_ordered_key(report.warming) / hottest,
+                     from_ordered_key(report.brightening) / (params_.a * square * square),
+                     lost / held};
   repair_factor_ = 1;
-  if (report.negative_cells == 0) return;
+  if (report.negative_cells > 0) repair(work, outcome);
+}
 
-  // Negative energies become zero, and all the others pay for that in proportion.
+void RadiationStep::repair(const RadiationWork& work, StepOutcome& outcome) {
   outcome.repaired_energy = total(work, start_, -1);
+  repair_factor_ = 1;
+  if (outcome.repaired_energy == 0) return;
   repair_factor_ = 1 - outcome.repaired_energy / total(work, start_, 1);
   if (!(repair_factor_ >= 0)) outcome.failure = "the radiation's total energy is negative";
 }

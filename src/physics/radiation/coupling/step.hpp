@@ -9,10 +9,19 @@ namespace tumult {
 struct StepOutcome {
   std::string failure;  // empty if it converged
   int passes = 0, iterations = 0, opacity_passes = 0;
-  bool beyond_limits = false, braked = false;
+  bool beyond_limits = false, braked = false, has_skins = false;
   std::int64_t negative_cells = 0;
   double residual = 0, advance = 0;  // of the last pass
   double repaired_energy = 0, temperature_change = 0;
+
+  // What the step did. The first two are the largest of any cell.
+  struct Changes {
+    double heating = 0;      // the rise of the matter's temperature, over the hottest light's
+    double brightening = 0;  // the change of trapped radiation, over that light's energy
+    double cooling = 0;      // the part of all the matter's heat that was radiated
+  } changes;
+
+  bool outran_front() const;
 
   // Whether opacities are to follow a pass that changed a temperature by this much.
   bool renew_opacities(double change);
@@ -27,11 +36,13 @@ class RadiationStep {
 
   // The values that it keeps for each cell.
   static int work_size(int groups, int dimensions) {
-    return Solver::work_size(groups, dimensions) + cell_items + groups * (5 + dimensions);
+    return Solver::work_size(groups, dimensions) + cell_items + groups * (6 + 4 * dimensions);
   }
 
   void initialise(Mesh& mesh);
   OpacityRules opacity_rules() const;
+  // Of the matter along a side of the mesh.
+  double least_temperature(const Mesh& mesh, int side);
 
   // Changes the matter in the current copy. The radiation's own fields wait for `commit`, so that a
   // step can be redone.
@@ -45,12 +56,16 @@ class RadiationStep {
   void add_sources(const RadiationWork& work, double time, double dt, double weight) const;
   void update_opacities(const Mesh& mesh, const RadiationWork& work);
 
+  double energy_scale(const RadiationWork& work);  // the norm by which a residual is judged
+  void move_with_matter(const Mesh& mesh, const RadiationWork& work);
   // Half a pass of Newton's method each. They give the residual, and the change of temperature.
   double pose(const RadiationWork& work);
   double correct(const RadiationWork& work, double residual, double wanted, StepOutcome& outcome);
   void iterate(const Mesh& mesh, const RadiationWork& work, double scale, bool faces_change,
                StepOutcome& outcome);
-  void settle(const RadiationWork& work, StepOutcome& outcome);
+  void settle(const Mesh& mesh, const RadiationWork& work, StepOutcome& outcome);
+  // Negative energies in `start` are to become zero, and all the others to pay in proportion.
+  void repair(const RadiationWork& work, StepOutcome& outcome);
 
   Solver& solver() { return solver_; }
   const CouplingRules& coupling_rules() const { return coupling_rules_; }
@@ -58,8 +73,7 @@ class RadiationStep {
 
  private:
   void ask_script(const Mesh& mesh, int side, double time);
-  void update_faces(const Mesh& mesh, const RadiationWork& work, bool push);
-  void move_with_matter(const Mesh& mesh, const RadiationWork& work);
+  void update_faces(const Mesh& mesh, const RadiationWork& work);
   double total(const RadiationWork& work, const Values& values, double sign);
   void keep_positive(const Mesh& mesh, const RadiationWork& work, double scale,
                      StepOutcome& outcome);
@@ -75,7 +89,7 @@ class RadiationStep {
 
   Solver solver_;
   std::int64_t generation_ = -1;
-  GridArray energy_, start_, coupling_, opacity_, spare_, cell_, velocity_;
+  GridArray energy_, start_, coupling_, opacity_, emission_, halves_, spare_, cell_, velocity_;
   FaceArrays drift_, spare_faces_;
   double dt_ = 0, repair_factor_ = 1;
 };

@@ -26,6 +26,7 @@ void add_radiation_totals(Registry& registry, const std::string& package_name,
   };
   registry.columns.push_back(
       {"radiation_energy", package_name, true, radiation, HistoryColumn::total});
+  const std::size_t total_column = registry.columns.size();
   registry.columns.push_back({"total_energy", package_name, true,
                               [=, matter = registry.require<Fluid>().energy](Mesh& mesh) {
                                 return radiation(mesh) + integrate(mesh, {matter});
@@ -38,16 +39,9 @@ void add_radiation_totals(Registry& registry, const std::string& package_name,
   registry.add_counter("radiation_braked_steps", package_name,
                        "steps in which some fluxes lost their inertia");
   registry.add_counter("radiation_repairs", package_name, "cells whose radiation fell below 0");
-  registry.add_counter("radiation_repaired", package_name, "energy that other cells gave them");
-}
-
-void count_outcome(Ledger& ledger, const StepOutcome& outcome) {
-  ledger["radiation_passes"] += outcome.passes;
-  ledger["radiation_iterations"] += outcome.iterations;
-  ledger["radiation_long_steps"] += outcome.beyond_limits ? 1 : 0;
-  ledger["radiation_braked_steps"] += outcome.braked ? 1 : 0;
-  ledger["radiation_repairs"] += static_cast<double>(outcome.negative_cells);
-  ledger["radiation_repaired"] += outcome.repaired_energy;
+  registry.add_repair(
+      package_name, {"radiation_repaired", "energy that other cells gave them",
+                     "the energy of matter and radiation", registry.columns[total_column].measure});
 }
 
 double least_width(const Mesh& mesh) {

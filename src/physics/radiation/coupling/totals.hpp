@@ -10,7 +10,6 @@ namespace tumult {
 void add_radiation_totals(Registry& registry, const std::string& package_name,
                           const std::string& prefix, Field energy, double a,
                           const std::string& passes);
-void count_outcome(Ledger& ledger, const StepOutcome& outcome);
 
 // Of any cell.
 double least_width(const Mesh& mesh);

@@ -6,7 +6,7 @@
 #include <chrono>
 #include <numbers>
 
-#include "physics/radiation/coupling/step.hpp"
+#include "physics/radiation/coupling/step_limit.hpp"
 #include "physics/radiation/coupling/totals.hpp"
 #include "physics/radiation/diffusion/params.hpp"
 
@@ -21,58 +21,61 @@ class Diffusion : public Package {
         fluid_(registry.require<Fluid>()),
         ledger_(registry.ledger),
         energy_(energy),
-        step_(params_, fluid_, registry.require<Optics>(), energy, flux) {}
+        step_(params_, fluid_, registry.require<Optics>(), energy, flux),
+        limit_(params_, params_.drives, registry, "diffusion") {
+    for (int side = 0; side < 6; ++side) {
+      if (params_.sides[side].wall == Wall::open) params_.sides[side].temperature = ambient(side);
+    }
+  }
 
   void derive(const Mesh& mesh, Field field) const {
     derive_opacity(mesh, {mesh, fluid_}, step_.opacity_rules(), OpacityPart::total, field);
   }
 
-  void initialise(Mesh& mesh) override { step_.initialise(mesh); }
+  void initialise(Mesh& mesh) override {
+    step_.initialise(mesh);
+    for (int side = 0; side < 6; ++side) {
+      if (params_.sides[side].wall != Wall::open) continue;
+      params_.sides[side].temperature = ambient(side) =
+          params_.initial_temperature.value_or(step_.least_temperature(mesh, side));
+    }
+  }
 
   void state_changed(Mesh& mesh, bool /*edited*/) override {
     longest_step_ = std::numbers::sqrt3 * params_.step.cfl * least_width(mesh) / params_.c;
-    if (params_.force)
-      longest_step_ =
-          min(longest_step_, fluid_.flow.cfl / radiative_cfl_rate(mesh, {mesh, fluid_},
-                                                                  step_.opacity_rules(), energy_));
+    limit_.state_changed(mesh, step_.opacity_rules(), energy_);
   }
 
-  double time_step() const override {
-    const double by_temperature = ledger_["diffusion/next_step"];
-    return by_temperature > 0 ? min(longest_step_, by_temperature) : longest_step_;
-  }
+  double time_step() const override { return min(longest_step_, limit_.time_step()); }
 
   bool split_step(Mesh& mesh, double time, double dt) override {
     const auto start = std::chrono::steady_clock::now();
     mesh_ = &mesh;
-    dt_ = dt;
-    outcome_ = step_.take(mesh, time, dt);
+    limit_.record(step_.take(mesh, time, dt), dt);
     seconds_ += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     return true;
   }
 
-  Verdict check_step(Mesh& /*mesh*/) override {
-    return {outcome_.failure.empty() ? Verdict::good : Verdict::failed, outcome_.failure};
-  }
+  Verdict check_step(Mesh& /*mesh*/) override { return limit_.verdict(); }
+  double accurate_step() const override { return limit_.accurate_step(); }
 
   void accept_step() override {
     step_.commit(*mesh_);
-    count_outcome(ledger_, outcome_);
-    const double change = outcome_.temperature_change;
-    const double next =
-        min(outcome_.next_step(dt_),
-            change > 1e-100 ? dt_ * max(params_.step.change / change, 1 / params_.step.reduction)
-                            : infinity);
-    ledger_["diffusion/next_step"] = next < infinity ? next : 0;
+    limit_.accept();
   }
 
+  // The gap between the two thresholds keeps blocks from flickering.
   void vote(Mesh& mesh, std::vector<Vote>& votes) override {
     if (!params_.refinement.on) return;
     mesh.fill_ghosts();
     mesh.tallies().assign(std::vector<Tally>(mesh.blocks(), 0));
     measure_fronts(mesh, {mesh, fluid_}, params_.refinement, mesh.tallies().span());
     const std::vector<Tally> found = mesh.tallies().to_vector();
-    for (int b = 0; b < mesh.blocks(); ++b) votes[b] = found[b] != 0 ? Vote::refine : votes[b];
+    for (int b = 0; b < mesh.blocks(); ++b) {
+      const double steepness = from_ordered_key(found[b]), threshold = params_.refinement.threshold;
+      if (steepness > 0.4 * threshold)
+        votes[b] = std::max(votes[b], steepness > threshold ? Vote::refine : Vote::keep);
+    }
   }
 
   void finish(Mesh& /*mesh*/, const std::string& /*stem*/, std::int64_t /*cycles*/) override {
@@ -81,17 +84,18 @@ class Diffusion : public Package {
   }
 
  private:
+  double& ambient(int side) { return ledger_[fmt::format("diffusion/ambient_{}", side)]; }
+
   RadiationParams params_;
   const Fluid& fluid_;
   Ledger& ledger_;
   Field energy_;
   RadiationStep step_;
+  StepLimit limit_;
   double longest_step_ = infinity, seconds_ = 0;
 
   // Of the step in hand.
   Mesh* mesh_ = nullptr;
-  double dt_ = 0;
-  StepOutcome outcome_;
 };
 
 }  // namespace
@@ -101,15 +105,17 @@ void register_diffusion(Reader& reader, Registry& registry) {
   if (!params) return;
   Fields& fields = registry.fields;
   const int groups = registry.require<Optics>().groups();
-  const Field energy = fields.add({.name = "rmg.Egroup",
-                                   .components = groups,
-                                   .flags = flag::independent | flag::one_copy | flag::fill_ghost,
-                                   .unit = "erg/cm**3"});
-  const Field flux = fields.add({.name = "rmg.Fgroup",
-                                 .centring = Centring::face,
-                                 .components = groups,
-                                 .flags = flag::independent | flag::one_copy | flag::vector,
-                                 .unit = "erg/(cm**2*s)"});
+  const Field energy =
+      fields.add({.name = "rmg.Egroup",
+                  .components = groups,
+                  .flags = flag::independent | flag::one_copy | flag::fill_ghost | flag::by_group,
+                  .unit = "erg/cm**3"});
+  const Field flux =
+      fields.add({.name = "rmg.Fgroup",
+                  .centring = Centring::face,
+                  .components = groups,
+                  .flags = flag::independent | flag::one_copy | flag::vector | flag::by_group,
+                  .unit = "erg/(cm**2*s)"});
   fields.work_size += RadiationStep::work_size(groups, registry.mesh_spec.shape.dimensions);
   add_radiation_totals(registry, "multigroup_diffusion", "rmg.", energy, params->a,
                        "passes of Newton's method");
@@ -117,6 +123,7 @@ void register_diffusion(Reader& reader, Registry& registry) {
   fields.add(
       {.name = "rmg.kappa_cell",
        .components = groups,
+       .flags = flag::by_group,
        .unit = "1/cm",
        .derive = [&own = *package](const Mesh& mesh, Field field) { own.derive(mesh, field); }});
   registry.packages.push_back(std::move(package));

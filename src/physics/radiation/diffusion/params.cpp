@@ -23,6 +23,7 @@ const Schema<Switch> switch_schema{
 struct MethodKeys {
   std::string model, limiter, mean;
   std::optional<double> a, c;
+  std::optional<bool> force;
 };
 
 const Schema<MethodKeys> method_schema{
@@ -40,9 +41,13 @@ const Schema<MethodKeys> method_schema{
        .help = "For `model = diffusion`."}},
      {"absorption_mean",
       &MethodKeys::mean,
-      {.preset = "rosseland",
+      {.preset = "planck",
        .choices = {"rosseland", "planck"},
        .help = "For emission and absorption. The flux always has Rosseland's."}},
+     {"radiation_force",
+      &MethodKeys::force,
+      {.help = "Add radiation's force, work and advection; by default, unless the velocity is "
+               "prescribed."}},
      {"a_radiation",
       &MethodKeys::a,
       {.range = positive,
@@ -60,9 +65,6 @@ const Schema<RadiationParams> plain_schema{
       &RadiationParams::update_temperature,
       {.preset = "true",
        .help = "Emit at the temperature of the step's end; otherwise at that of its start."}},
-     {"radiation_force",
-      &RadiationParams::force,
-      {.preset = "false", .help = "Add radiation's force, work and advection."}},
      {"nriter",
       &RadiationParams::passes,
       {.preset = "3",
@@ -121,7 +123,7 @@ const Schema<StepControl> step_schema{
       {.preset = "inf",
        .range = or_infinite(at_least(0)),
        .unit = "K",
-       .help = "Cells hotter than this limit the step by their change of temperature."}},
+       .help = "Cells hotter than this also limit the step by their own change of temperature."}},
      {"temperature_fractional_change_target",
       &StepControl::change,
       {.preset = "0.1",
@@ -179,9 +181,11 @@ const Schema<SideKeys> side_schema{
     OnResume::may_change,
     {{"boundary_condition",
       &SideKeys::conditions,
-      {.preset = "constant_temperature",
-       .choices = {"constant_temperature", "zero_flux", "marshak", "vacuum", "python"},
-       .help = "One for all sides that are not periodic, or six: ix1, ox1 ... ox3."}},
+      {.preset = "default",
+       .choices = {"default", "open", "constant_temperature", "zero_flux", "marshak", "vacuum",
+                   "python"},
+       .help = "One for all sides that are not periodic, or six: ix1, ox1 ... ox3. The "
+               "[default](radiation.md#boundaries-and-sources) follows the mesh."}},
      {"boundary_T",
       &SideKeys::temperatures,
       {.preset = "1e5", .range = at_least(0), .unit = "K", .help = "One or six."}},
@@ -207,8 +211,8 @@ const Schema<ScriptKeys> script_schema{
 
 std::string side_name(int side) { return fmt::format("{}x{}", "io"[side % 2], side / 2 + 1); }
 
-void read_drives(const std::string& path, RadiationParams& params) {
-  const Columns& table = params.drives = read_columns(path);
+void assign_drives(const std::string& path, RadiationParams& params) {
+  const Columns& table = params.drives;
   int found = 0;
   for (int side = 0; side < 6; ++side) {
     const int column = params.sides[side].column = table.find(side_name(side));
@@ -216,7 +220,7 @@ void read_drives(const std::string& path, RadiationParams& params) {
     ++found;
     if (std::ranges::min(table.values[column]) < 0)
       throw InputError(path + ": a temperature is negative");
-    if (params.sides[side].wall == Wall::zero_flux || params.sides[side].scripted)
+    if (!is_lit(params.sides[side].wall) || params.sides[side].scripted)
       throw InputError(fmt::format("{}: the side {} takes no temperature", path, side_name(side)));
   }
   if (found + 1 != std::ssize(table.values))
@@ -243,19 +247,38 @@ void read_sides(Reader& reader, const Registry& registry, RadiationParams& param
                                   {"boundary_T", keys.temperatures.size()}}) {
     if (size != 1 && size != 6) return reader.error(block, key, "expected one value, or six");
   }
+  try {
+    if (keys.table) params.drives = read_columns(*keys.table);
+  } catch (const InputError& error) {
+    return reader.error(block, "boundary_table", error.what());
+  }
+  const bool warm = reader.has_key(block, "boundary_T");
+  bool unheated = false;
   for (std::size_t side = 0; side < std::size_t{2} * mesh.shape.dimensions; ++side) {
-    const std::string& name = keys.conditions[side % keys.conditions.size()];
+    std::string name = keys.conditions[side % keys.conditions.size()];
+    const bool tabulated = params.drives.find(side_name(static_cast<int>(side))) > 0;
+    if (name == "default") {
+      name = warm || tabulated                       ? "constant_temperature"
+             : mesh.boundaries[side] == "reflecting" ? "zero_flux"
+                                                     : "open";
+    }
     if (name == "zero_flux" || mesh.boundaries[side] == "periodic" ||
         (side == 0 && mesh.has_axis()))
       continue;
-    params.sides[side] = {name == "marshak" || name == "vacuum" ? Wall::marshak : Wall::fixed,
+    unheated =
+        unheated || (!warm && !tabulated && (name == "marshak" || name == "constant_temperature"));
+    params.sides[side] = {name == "open"                          ? Wall::open
+                          : name == "marshak" || name == "vacuum" ? Wall::marshak
+                                                                  : Wall::fixed,
                           name == "vacuum" ? 0 : keys.temperatures[side % keys.temperatures.size()],
                           0, name == "python"};
   }
+  if (unheated)
+    reader.warning(block, "boundary_condition", "no boundary_T is given, so a wall is at 1e5 K");
   if (std::ranges::any_of(params.sides, &RadiationSide::scripted))
     read_script(reader, registry, params);
   try {
-    if (keys.table) read_drives(*keys.table, params);
+    if (keys.table) assign_drives(*keys.table, params);
   } catch (const InputError& error) {
     reader.error(block, "boundary_table", error.what());
   }
@@ -281,8 +304,8 @@ std::optional<RadiationParams> read_diffusion(Reader& reader, Registry& registry
   reader.ignore(block, {"local_nriter"}, "each cell's own equation is always solved fully");
   if (params.law == FluxLaw::p1 && method.limiter != "none")
     reader.error(block, "flux_limiter", "needs model = diffusion");
-  if (params.force && !registry.require<Fluid>().flow.feels_forces)
-    reader.error(block, "radiation_force", "the velocity is prescribed");
+  params.force =
+      read_force(reader, block, method.force, registry.require<Fluid>().flow.feels_forces);
   const int groups = registry.require<Optics>().groups();
   const double total = std::reduce(params.shares.begin(), params.shares.end());
   if (!params.shares.empty() && (std::ssize(params.shares) != groups || std::abs(total - 1) > 1e-5))

@@ -36,9 +36,15 @@ struct MatchFluxes : TransportWork {
       sum_directions(*this, faces, flux, [&](auto at, Real sum) {
         const int n = offset_of(at), side = side_of(axis, at.ijk);
         const bool closed = kind_of(b, side) == Link::wall && walls[side] == Incoming::reflected;
-        rest(b, g, n) = closed ? 0
-                               : c * dt * open(b, g, n) * sum -
-                                     plain(b, g, n) * (energy(b, g, n - step) - energy(b, g, n));
+        const double flow = c * dt * open(b, g, n) * sum;
+        // What leaves by a wall that copies is taken to be in proportion to the cell's energy.
+        if (kind_of(b, side) == Link::wall && walls[side] == Incoming::copied) {
+          const double leaving = side % 2 == 0 ? -flow : flow,
+                       held = energy(b, g, n - side % 2 * step);
+          plain(b, g, n) = min(leaving, held) > 0 ? min(leaving / held, c * dt * open(b, g, n)) : 0;
+        }
+        rest(b, g, n) =
+            closed ? 0 : flow - plain(b, g, n) * (energy(b, g, n - step) - energy(b, g, n));
       });
     }
   }

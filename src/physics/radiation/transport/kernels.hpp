@@ -42,11 +42,12 @@ struct TransportWork : RadiationWork {
   template <class Body>
   TUMULT_INLINE void for_each_source(int b, const Int3& at, int n, bool own_temperature,
                                      const Values& energies, const Body& body) const {
-    spectrum.for_each(own_temperature ? cell(b, iterate_temperature, n) : matter.temperature(b, at),
-                      [&](int g, double black, double /*slope*/) {
-                        const double e = max(energies(b, g, n), 0.0), k = c * dt * opacity(b, g, n);
-                        body(g, k > 0 ? e + coupling(b, g, n) / k * (black - e) : e);
-                      });
+    for_each_emitted(b, n,
+                     own_temperature ? cell(b, iterate_temperature, n) : matter.temperature(b, at),
+                     [&](int g, double black, double /*slope*/) {
+                       const double e = max(energies(b, g, n), 0.0), k = c * dt * opacity(b, g, n);
+                       body(g, k > 0 ? e + coupling(b, g, n) / k * (black - e) : e);
+                     });
   }
 };
 

@@ -23,7 +23,7 @@ const Schema<Switch> switch_schema{"physics",
 
 struct MethodKeys {
   bool subcycled, implicit, coupling, fixed_temperature, fixed_opacity;
-  std::optional<bool> affect_fluid;
+  std::optional<bool> affect_fluid, force;
   double cfl;
   std::string mean;
 };
@@ -48,6 +48,10 @@ const Schema<MethodKeys> method_schema{
      {"affect_fluid",
       &MethodKeys::affect_fluid,
       {.help = "Matter gains what radiation loses; by default, `coupling`."}},
+     {"radiation_force",
+      &MethodKeys::force,
+      {.help = "Add radiation's force, work and advection; by default, unless the velocity is "
+               "prescribed or `affect_fluid` is false."}},
      {"fixed_temp_rhs",
       &MethodKeys::fixed_temperature,
       {.preset = "false", .help = "Emit at the temperature of the step's start."}},
@@ -56,7 +60,7 @@ const Schema<MethodKeys> method_schema{
       {.preset = "false", .help = "Use the opacities of the problem `pipe`; for any other, none."}},
      {"absorption_mean",
       &MethodKeys::mean,
-      {.preset = "rosseland",
+      {.preset = "planck",
        .choices = {"rosseland", "planck"},
        .help = "For the exchange of energy. Rays always fade by Rosseland's."}}}};
 
@@ -375,6 +379,9 @@ std::optional<TransportParams> read_transport(Reader& reader, Registry& registry
   TransportParams params{.coupling = read_coupling(reader, method, optics),
                          .implicit = method.implicit,
                          .cfl = method.cfl};
+  params.coupling.force =
+      read_force(reader, block, method.force,
+                 params.coupling.heats && registry.require<Fluid>().flow.feels_forces);
   read_walls(reader, registry.mesh_spec, optics, params);
   read_solver(reader, params);
   params.set = read_directions(reader, registry.mesh_spec, params);

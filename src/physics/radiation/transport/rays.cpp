@@ -65,18 +65,19 @@ struct SetOpenings : TransportWork {
   }
 
   TUMULT_INLINE void operator()(int b, const Int3& face, int n) const {
-    const int side = side_of(axis, face), below = n - grid.layout.strides[axis];
+    const int side = side_of(axis, face);
     const Link::Kind kind = kind_of(b, side);
     const bool wall = kind == Link::wall, driven = wall && walls[side] == Incoming::driven;
-    const int inside = side % 2 == 0 ? n : below;
     const double area = geometry(b).area(axis, face),
                  distance = geometry(b).width[axis] * (driven                  ? 0.5
                                                        : kind == Link::coarser ? 1.5
                                                                                : 1);
     for (int g = 0; g < spectrum.groups; ++g) {
-      const double low = max(opacity(b, g, wall && !driven ? inside : below), 1e-100),
-                   high = max(opacity(b, g, wall && !driven ? inside : n), 1e-100);
-      const double sigma = 2 * low * high / (low + high),
+      // Taking the upwind side already gives a bare surface its resistance.
+      const auto [low, high] = halves_of(b, g, axis, face, n);
+      const double depth =
+          wall && !driven ? 2 * (low + high) : (low + high) - min(abs(low - high), bare_surface);
+      const double sigma = depth / distance,
                    open = driven && open_walls ? 1 : theta(sigma * distance);
       const double upwind = half_range[axis] * open;
       openings[axis](b, g, n) = open * area;

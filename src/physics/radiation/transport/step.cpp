@@ -9,6 +9,7 @@ namespace {
 
 constexpr int least_cap = 200;  // on sweeps
 constexpr double most_substeps = 1e9;
+constexpr int substeps_with_one_skin = 16;
 
 // Diffusion need only be solved roughly, since the next sweep spoils it anyway.
 constexpr double reduction = 0.01;
@@ -83,7 +84,8 @@ void TransportStep::open_faces(const Mesh& mesh, const TransportWork& work) {
   coupled_.update_opacities(mesh, work);
   set_openings(work);
   coupled_.solver().sides().reconcile(work.grid, work.openings);
-  if (transport_.implicit) coupled_.solver().sides().reconcile(work.grid, work.conductance);
+  if (transport_.implicit || transport_.coupling.force)
+    coupled_.solver().sides().reconcile(work.grid, work.conductance);
   if (work.chain > 1) set_turning(work);
 }
 
@@ -130,15 +132,28 @@ StepOutcome TransportStep::subcycle(Mesh& mesh, double time, double dt) {
   for (int n = 0; n < outcome.passes; ++n) {
     const double begin = time + n * substep;
     if (n == 0 || !transport_.spectrum.values.empty()) drive(mesh, work, begin + substep / 2);
-    if (n == 0 || optics_.depends_on_temperature) open_faces(mesh, work);
+    if (n % substeps_with_one_skin == 0 || optics_.depends_on_temperature) open_faces(mesh, work);
     stage(rays_, other_rays_, 1, begin);
     if (transport_.stages == 2) stage(other_rays_, rays_, 0.5, begin);
     if (transport_.stages == 1) std::swap(rays_, other_rays_);
   }
   hand_over_heat(work);
+  if (transport_.coupling.force) move_and_push(mesh, dt, outcome);
   if (transport_.verbose && ranks::is_root())
     fmt::print("  radiation: {} substeps\n", outcome.passes);
   return outcome;
+}
+
+// After substeps, the last flux stands for that of the whole step.
+void TransportStep::move_and_push(const Mesh& mesh, double dt, StepOutcome& outcome) {
+  coupled_.set_step(dt);
+  const TransportWork work = rays_on(mesh);
+  sum_energies(work, rays_);
+  open_faces(mesh, work);
+  coupled_.move_with_matter(mesh, work);
+  match(work);
+  push_matter(work);
+  coupled_.repair(work, outcome);
 }
 
 // Makes diffusion start from the energies and fluxes of the intensities.
@@ -154,10 +169,12 @@ StepOutcome TransportStep::solve(Mesh& mesh, double time, double dt) {
   coupled_.set_step(dt);
   const TransportWork work = rays_on(mesh);
   load_state(work);
-  const double scale = coupled_.solver().norm(work.spare);
   coupled_.add_sources(work, time, dt, 1);
   load_intensities(work, rays_);
   drive(mesh, work, time + dt);
+  open_faces(mesh, work);
+  const double scale = coupled_.energy_scale(work);
+  if (transport_.coupling.force) coupled_.move_with_matter(mesh, work);
   const auto size_of = [&](const Values& values, const Values& subtracted) {
     weigh_difference(work, values, subtracted);
     return coupled_.solver().norm(work.spare);
@@ -170,11 +187,14 @@ StepOutcome TransportStep::solve(Mesh& mesh, double time, double dt) {
   for (double error = infinity, heating = infinity;
        error > tolerance || heating > heat_tolerance || sweeps < transport_.least_iterations;
        ++sweeps) {
-    if (sweeps == cap)
-      return {fmt::format("after {} sweeps, radiation still changed by {:.3g} of itself", sweeps,
-                          error)};
-    if (sweeps == 0 || (optics_.depends_on_temperature && outcome.renew_opacities(heating)))
+    outcome.passes = sweeps;
+    if (sweeps == cap) {
+      outcome.failure = fmt::format("after {} sweeps, radiation still changed by {:.3g} of itself",
+                                    sweeps, error);
+    } else if (sweeps > 0 && (optics_.depends_on_temperature || outcome.has_skins) &&
+               outcome.renew_opacities(heating)) {
       open_faces(mesh, work);
+    }
     if (!outcome.failure.empty()) return outcome;
     match(work);
     const double residual = coupled_.pose(work);
@@ -192,7 +212,7 @@ StepOutcome TransportStep::solve(Mesh& mesh, double time, double dt) {
   }
   match(work);
   coupled_.iterate(mesh, work, scale, false, outcome);
-  if (outcome.failure.empty()) coupled_.settle(work, outcome);
+  if (outcome.failure.empty()) coupled_.settle(mesh, work, outcome);
   outcome.passes = sweeps;
   outcome.beyond_limits = sweeps > transport_.most_iterations;
   return outcome;
@@ -204,8 +224,9 @@ StepOutcome TransportStep::take(Mesh& mesh, double time, double dt) {
 
 void TransportStep::commit(Mesh& mesh) {
   const TransportWork work = rays_on(mesh);
-  if (transport_.implicit) sum_energies(work, rays_);
-  store_intensities(work, rays_, transport_.implicit, coupled_.repair_factor());
+  const bool rescale = transport_.implicit || transport_.coupling.force;
+  if (rescale) sum_energies(work, rays_);
+  store_intensities(work, rays_, rescale, coupled_.repair_factor());
   refresh(mesh);
 }
 

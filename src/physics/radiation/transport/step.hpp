@@ -33,6 +33,7 @@ class TransportStep {
   void fill_ghosts(const TransportWork& work, const Values& rays);
   double longest_substep(const Mesh& mesh) const;
   StepOutcome subcycle(Mesh& mesh, double time, double dt);
+  void move_and_push(const Mesh& mesh, double dt, StepOutcome& outcome);
   void match(const TransportWork& work);
   StepOutcome solve(Mesh& mesh, double time, double dt);
 

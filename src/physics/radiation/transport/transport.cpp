@@ -1,5 +1,6 @@
 #include "physics/radiation/transport/transport.hpp"
 
+#include "physics/radiation/coupling/step_limit.hpp"
 #include "physics/radiation/coupling/totals.hpp"
 #include "physics/radiation/transport/step.hpp"
 
@@ -13,54 +14,45 @@ class Transport : public Package {
   Transport(TransportParams params, Registry& registry, Field energy, Field intensity)
       : Package({.phase = Phase::radiation, .adds_to_stages = false}),
         params_(std::move(params)),
-        ledger_(registry.ledger),
-        step_(params_, registry.require<Fluid>(), registry.require<Optics>(), energy, intensity) {}
+        energy_(energy),
+        step_(params_, registry.require<Fluid>(), registry.require<Optics>(), energy, intensity),
+        limit_(params_.coupling, params_.spectrum, registry, "transport") {}
 
   OpacityRules opacity_rules() const { return step_.opacity_rules(); }
 
   void initialise(Mesh& mesh) override { step_.initialise(mesh); }
 
   void state_changed(Mesh& mesh, bool edited) override {
-    if (edited) return;
-    step_.refresh(mesh);
+    if (!edited) step_.refresh(mesh);
     longest_step_ = params_.step_ratio > 0
                         ? params_.step_ratio * params_.cfl * least_width(mesh) / params_.coupling.c
                         : infinity;
+    limit_.state_changed(mesh, opacity_rules(), energy_);
   }
 
-  double time_step() const override {
-    const double by_front = ledger_["transport/next_step"];
-    return by_front > 0 ? min(longest_step_, by_front) : longest_step_;
-  }
+  double time_step() const override { return min(longest_step_, limit_.time_step()); }
 
   bool split_step(Mesh& mesh, double time, double dt) override {
     mesh_ = &mesh;
-    dt_ = dt;
-    outcome_ = step_.take(mesh, time, dt);
+    limit_.record(step_.take(mesh, time, dt), dt);
     return true;
   }
 
-  Verdict check_step(Mesh& /*mesh*/) override {
-    return {outcome_.failure.empty() ? Verdict::good : Verdict::failed, outcome_.failure};
-  }
+  Verdict check_step(Mesh& /*mesh*/) override { return limit_.verdict(); }
+  double accurate_step() const override { return limit_.accurate_step(); }
 
   void accept_step() override {
     step_.commit(*mesh_);
-    count_outcome(ledger_, outcome_);
-    const double next = outcome_.next_step(dt_);
-    ledger_["transport/next_step"] = next < infinity ? next : 0;
+    limit_.accept();
   }
 
  private:
   TransportParams params_;
-  Ledger& ledger_;
+  Field energy_;
   TransportStep step_;
+  StepLimit limit_;
   double longest_step_ = infinity;
-
-  // Of the step in hand.
-  Mesh* mesh_ = nullptr;
-  double dt_ = 0;
-  StepOutcome outcome_;
+  Mesh* mesh_ = nullptr;  // of the step in hand
 };
 
 void describe(Registry& registry, const DirectionSet& set) {
@@ -79,10 +71,11 @@ void register_transport(Reader& reader, Registry& registry) {
   const Fluid& fluid = registry.require<Fluid>();
   Fields& fields = registry.fields;
   const int groups = registry.require<Optics>().groups();
-  const Field energy = fields.add({.name = "c.c.rad.moments",
-                                   .components = groups,
-                                   .flags = flag::independent | flag::one_copy | flag::fill_ghost,
-                                   .unit = "erg/cm**3"});
+  const Field energy =
+      fields.add({.name = "c.c.rad.moments",
+                  .components = groups,
+                  .flags = flag::independent | flag::one_copy | flag::fill_ghost | flag::by_group,
+                  .unit = "erg/cm**3"});
   const Field intensity = fields.add({.name = "c.c.rad.intensity",
                                       .components = groups * params->count(),
                                       .flags = flag::independent | flag::one_copy,
@@ -98,7 +91,11 @@ void register_transport(Reader& reader, Registry& registry) {
     const auto derive = [&fluid, &own = *package, which = part](const Mesh& mesh, Field field) {
       derive_opacity(mesh, {mesh, fluid}, own.opacity_rules(), which, field);
     };
-    fields.provide({.name = name, .components = groups, .unit = "1/cm", .derive = derive});
+    fields.provide({.name = name,
+                    .components = groups,
+                    .flags = flag::by_group,
+                    .unit = "1/cm",
+                    .derive = derive});
   }
   registry.packages.push_back(std::move(package));
 }

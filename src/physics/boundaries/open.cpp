@@ -1,0 +1,154 @@
+#include "physics/boundaries/open.hpp"
+
+#include <algorithm>
+
+#include "exec/loops.hpp"
+#include "physics/common/closure_view.hpp"
+
+namespace tumult {
+namespace {
+
+// How far the pressure of the ghosts carries their weight.
+enum class Support {
+  whole,
+  as_inside,  // not at all if the matter inside is falling freely
+};
+
+// From one ghost to the next, it keeps a gas's energy positive.
+constexpr Real most_strain = 0.25_r;
+
+// The ghosts start as copies of one cell. One thread takes each row of them outwards.
+struct ShapeGhosts {
+  ClosureView view;
+  Pack pack;
+  StateVariables variables;
+  DeviceSpan<const BlockInfo> info;
+  int side, layers;
+  Real acceleration;  // outwards
+  Support support;
+  bool one_way;
+
+  TUMULT_INLINE Int3 outwards() const { return (2 * (side % 2) - 1) * unit(side / 2); }
+
+  // Compresses a ghost along its isentrope, to first order.
+  TUMULT_INLINE void squeeze(int b, const Int3& ghost, const Mechanics& own, Real strain) const {
+    for (const StateVariable& variable : variables) {
+      const FieldView& field = pack.view(variable.field);
+      const Role role = variable.role;
+      if (role == Role::fraction || role == Role::derived) continue;
+      for (const int id : pack.ids_of(field, b)) {
+        const Real volume = role == Role::portion  ? view.fraction(b, id)(ghost)
+                            : role == Role::energy ? 1
+                                                   : 0;
+        for (int c = 0; c < field.components; ++c) {
+          Real& value = field(b, id)(ghost, c);
+          value += strain * (value + volume * own.pressure);
+        }
+      }
+    }
+    if (view.has_state(b)) view.state(b)(ghost, ClosedFields::pressure) += strain * own.modulus;
+  }
+
+  // Each difference of pressure carries half of each of its two cells, as in the stage.
+  TUMULT_INLINE void carry_weight(int b, const Int3& first) const {
+    const Int3 edge = first - outwards();
+    const Mechanics own = mechanics_of(view, b, first);
+    Real half = static_cast<Real>(0.5 * acceleration * info[b].geometry.width[side / 2]);
+    if (support == Support::as_inside) {
+      const Mechanics inner = mechanics_of(view, b, edge - outwards());
+      const Real carried = (own.pressure - inner.pressure) /
+                           (half * (1 / own.inverse_density + 1 / inner.inverse_density));
+      half *= min(max(2 * carried - 0.5_r, 0.0_r), 1.0_r);
+    }
+    const Real weight = half / (own.inverse_density * own.modulus);
+    if (!(abs(weight) > 0)) return;
+    Real strain = 0;
+    for (int layer = 0; layer < layers; ++layer) {
+      strain = (strain + weight * (2 + strain)) / max(1 - weight, 0.5_r);
+      strain = min(max(strain, -most_strain), most_strain);
+      squeeze(b, first + layer * outwards(), own, strain);
+    }
+  }
+
+  // Where matter would flow in, the ghosts take the mirror image of its velocity across the side.
+  TUMULT_INLINE void close_valve(int b, const Int3& first) const {
+    const FluidBlock fluid = view.fluid(b);
+    const int axis = side / 2;
+    const Int3 edge = first - outwards();
+    if (!(static_cast<Real>(outwards()[axis]) * fluid.momentum(edge, axis) < 0)) return;
+    for (int layer = 0; layer < layers; ++layer) {
+      const Int3 ghost = first + layer * outwards(), image = edge - layer * outwards();
+      const Real density = view.density(b, ghost), before = fluid.momentum(ghost, axis),
+                 after = fluid.momentum(ghost, axis) =
+                     -fluid.momentum(image, axis) * (density / view.density(b, image));
+      fluid.energy(ghost) += 0.5_r * (after - before) * ((after + before) / density);
+    }
+  }
+
+  TUMULT_INLINE void operator()(const Loop<no_ghost>::Range& firsts, int b) const {
+    inner(firsts, [&](auto at) {
+      if (acceleration != 0) carry_weight(b, at.ijk);
+      if (one_way) close_valve(b, at.ijk);
+    });
+  }
+};
+
+class OpenBoundaries : public Package {
+ public:
+  explicit OpenBoundaries(const Fluid& fluid)
+      : Package(passive(Phase::boundaries)), fluid_(fluid) {}
+
+  void state_changed(Mesh& mesh, bool /*edited*/) override {
+    if (std::exchange(mesh_, &mesh) == nullptr) mesh.touch();
+  }
+
+  void fill(const BoundaryWork& work, Support support, bool one_way) const {
+    const Gravity& gravity = fluid_.flow.gravity;
+    const int axis = work.side / 2, sign = 2 * (work.side % 2) - 1;
+    const double acceleration = axis == gravity.axis ? sign * gravity.acceleration : 0;
+    if (mesh_ == nullptr || (acceleration == 0 && !one_way) ||
+        std::ranges::count(work.fields.host(), fluid_.mass) == 0)
+      return;
+    IndexSpace firsts = work.ghosts;
+    firsts.box.lo[axis] = sign < 0 ? -1 : firsts.box.lo[axis];
+    firsts.box.hi[axis] = firsts.box.lo[axis] + 1;
+    Loop<no_ghost>::outer("open boundary", firsts,
+                          ShapeGhosts{{*mesh_, fluid_, work.pack.copy},
+                                      work.pack,
+                                      fluid_.state.all(),
+                                      mesh_->info().device(),
+                                      work.side,
+                                      mesh_->shape().ghosts,
+                                      static_cast<Real>(acceleration),
+                                      support,
+                                      one_way});
+  }
+
+ private:
+  const Fluid& fluid_;
+  const Mesh* mesh_ = nullptr;
+};
+
+}  // namespace
+
+void register_open_boundaries(Reader& /*reader*/, Registry& registry) {
+  const Fluid& fluid = registry.require<Fluid>();
+  auto package = std::make_unique<OpenBoundaries>(fluid);
+  registry.on_build([&hooks = registry.hooks.boundaries, &fluid, &own = *package] {
+    const auto hook = [&own](Support support, bool one_way) {
+      return [=, &own](const BoundaryWork& work) { own.fill(work, support, one_way); };
+    };
+    hooks.try_emplace("diode", hook(Support::as_inside, true));
+    hooks.try_emplace("hydrostatic", hook(Support::whole, false));
+    if (fluid.flow.gravity.acceleration == 0) return;
+    hooks.try_emplace("outflow", hook(Support::as_inside, false));
+    if (!hooks.contains("nonreflecting")) return;
+    hooks["nonreflecting"] = [far = hooks["nonreflecting"], &own](const BoundaryWork& work) {
+      far(work);
+      own.fill(work, Support::whole, false);
+    };
+  });
+  registry.packages.push_back(std::move(package));
+}
+
+}  // namespace tumult
