@@ -93,7 +93,7 @@ Stepper::Attempt Stepper::attempt(Mesh& mesh, double time, double dt, bool check
   if (changed) mesh.touch();
   double shorter = infinity;
   for (const auto& package : registry_.packages) shorter = min(shorter, package->accurate_step());
-  if (may_shorten && shorter < dt / 2) {
+  if (may_shorten && shorter < 0.8 * dt) {
     mesh.set_current(start);
     return {verdict, shorter};
   }

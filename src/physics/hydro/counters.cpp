@@ -76,10 +76,10 @@ void HydroCounters::measure_scales_once(const Mesh& mesh) {
 }
 
 // A stage can count 2^63 quanta. That is room for ten million times the traces that the initial
-// mass could give, since mass may enter and a negative trace may pass the threshold; or for 1024
-// times that mass.
+// mass could give, since mass may enter; and one cell has room for a negative trace of a millionth
+// of that mass.
 double HydroCounters::mass_quantum() const {
-  return 0x1p-62 * min(1e7 * largest_trace_, 1024.0) * mass_scale_;
+  return 0x1p-62 * min(max(1e7 * largest_trace_, 0.01), 1024.0) * mass_scale_;
 }
 
 // A floor on the temperature may add as much as the scale. Without one, only rounding is made good.

@@ -108,6 +108,14 @@ class Hydro : public Package {
     return {std::ranges::count(rates, StageReport::invalid) > 0 ? Verdict::redo : Verdict::good};
   }
 
+  // A shock that is born in a step can be much faster than any signal was at its start.
+  double accurate_step() const override {
+    const Tally rate = finished_.back().cfl_rate;
+    return fallback_cells_ > 0 && rate != StageReport::invalid && !params_.fixed_fluid
+               ? params_.cfl / from_ordered_key(rate)
+               : infinity;
+  }
+
   Verdict check_edits(Mesh& mesh) override { return close_current(mesh, Closing::all); }
 
   void accept_step() override {

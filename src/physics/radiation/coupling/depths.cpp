@@ -44,6 +44,16 @@ struct SetOpacities : RadiationWork {
       emission(b, g, n) =
           absorbed > 0 ? min(own.absorption(t, g, Averaging::emission) / absorbed, 1e50) : 1;
     }
+    if (rules.mean == Averaging::rosseland) return;
+
+    // Light cannot be absorbed faster than it is stopped. Far from equilibrium, a Planck mean above
+    // the total would leave negative intensities, and take more from a wall than the wall sends.
+    for_each_emitted(b, n, t, [&](int g, double emitted, double /*slope*/) {
+      const double light = energy(b, g, n);
+      if (light > emitted)
+        opacity(b, g, n) =
+            max(opacity(b, g, n), coupling(b, g, n) / (c * dt) * (1 - emitted / light));
+    });
   }
 };
 
@@ -103,14 +113,15 @@ struct SetDepths : RadiationWork {
                              (wall ? 0 : likeness * min(sigma, opacity(b, g, ahead)) * width);
       if (surface >= depth) continue;
       const bool between = (inner < own && own < outer) || (inner > own && own > outer);
-      double share = between ? (own - inner) / (outer - inner) : 0, skin_tau = tau;
+      const double lit = between ? (own - inner) / (outer - inner) : 0;
+      double heated = 0, skin_tau = tau;
       if (outer > own) {
         if (skin.share < 0) skin = heated_skin(b, at, n, ahead, behind);
-        share = max(share, skin.share);
+        heated = skin.share;
         if (skin.temperature > cell(b, iterate_temperature, n))
           skin_tau = width * CellOpacity{matter, rules, b, at}.total(skin.temperature, g);
       }
-      depth = min(depth, surface + min(share, 0.5) * skin_tau);
+      depth = min(depth, max(surface + min(heated, 0.5) * skin_tau, min(lit, 0.5) * skin_tau));
       if (depth < tau / 2) tally(Max<Tally>(), &report->has_skins, 1);
     }
   }

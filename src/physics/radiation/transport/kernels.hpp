@@ -45,7 +45,7 @@ struct TransportWork : RadiationWork {
     for_each_emitted(b, n,
                      own_temperature ? cell(b, iterate_temperature, n) : matter.temperature(b, at),
                      [&](int g, double black, double /*slope*/) {
-                       const double e = max(energies(b, g, n), 0.0), k = c * dt * opacity(b, g, n);
+                       const double e = energies(b, g, n), k = c * dt * opacity(b, g, n);
                        body(g, k > 0 ? e + coupling(b, g, n) / k * (black - e) : e);
                      });
   }
