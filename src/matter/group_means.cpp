@@ -61,8 +61,11 @@ bool PowerLawOpacity::diverges(Averaging mean) const { return leading_power(*thi
 
 Owned<Opacity> group_means(const PowerLawOpacity& law, const std::vector<double>& bounds) {
   const int groups = static_cast<int>(bounds.size()) - 1;
-  Opacity opacity{law.kappa0, law.density_power, law.temperature_power, Opacity::grey,
-                  groups,     groups + 1};
+  Opacity opacity{.kappa0 = law.kappa0,
+                  .density_power = law.density_power,
+                  .temperature_power = law.temperature_power,
+                  .group_count = groups,
+                  .values = groups + 1};
   if (law.frequency_power == 0 && !law.stimulated) return {opacity, bounds};
 
   // Outside these temperatures every bound is far into one tail of the Planck function.

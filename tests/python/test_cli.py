@@ -153,7 +153,7 @@ def test_run_imports_no_heavy_module(command):
 def test_verify_prints_a_table_and_can_keep_its_runs(command, tmp_path):
     output = command("verify", "sod", "-d", "kept", "air_helium").stdout
     assert re.search(r"^sod .* <= 0.002 +pass$", output, re.MULTILINE) and "air_helium" in output
-    assert len(list((tmp_path / "kept").glob("*/*"))) == 4
+    assert len(list((tmp_path / "kept").glob("*/*"))) == 8
 
 
 def test_verify_exits_with_3_when_a_bound_is_missed(monkeypatch, capsys, tmp_path):

@@ -15,6 +15,7 @@ COEFFICIENTS = (
     "ion_shear_viscosity",
 )
 FULL = {"ionization/fully_ionized": True}
+SPITZER = "spitzer_volume_average_arithmetic"
 
 
 def more(rho, ev, mass, charge):
@@ -47,7 +48,7 @@ def test_the_ionisation_has_its_known_limits(tmp_path):
 
 @pytest.mark.parametrize(("number", "te", "ti"), [(1e19, 100, 300), (1e22, 2000, 1000)])
 def test_hydrogen_matches_the_nrl_formulary(number, te, ti, tmp_path):
-    """Its coefficients have two or three digits. Its logarithm for ions is another than RIOT's."""
+    """Its coefficients have two or three digits."""
     keys = element(1.00728, 1) | FULL | state(number * 1.00728 * AMU, ti * EV, te * EV)
     found = probe(tmp_path, keys | {"ionization/coulomb_logarithm": "basic"}, *COEFFICIENTS)
     proton, log = 1.00728 * AMU, 24 - math.log(number**0.5 / te)
@@ -58,7 +59,7 @@ def test_hydrogen_matches_the_nrl_formulary(number, te, ti, tmp_path):
     assert found[1] == approx(
         3.2 * number * BOLTZMANN**2 * te * EV * time / ELECTRON_MASS, rel=0.015
     )
-    log = math.log(1 + 2.1 * BOLTZMANN * te * EV * 743 * (te / number) ** 0.5 / CHARGE**2)
+    log = 23 - math.log((2 * number / ti) ** 0.5 / ti)
     pressure_time = number * BOLTZMANN * ti * EV * 2.09e7 * ti**1.5 / (number * log)
     assert found[2] == approx(3.9 * pressure_time * BOLTZMANN / proton, rel=0.005)
     assert found[3] == approx(0.96 * pressure_time, rel=0.005)
@@ -84,7 +85,7 @@ def test_the_coulomb_logarithms(rho, ev, tmp_path):
     spitzer = (8 / np.pi) ** 1.5 * BOLTZMANN * kt**2.5 / (9.3 * CHARGE**4 * ELECTRON_MASS**0.5)
     for name, log in logs.items():
         keys = element(12, charge) | FULL | state(rho, ev * EV, ev * EV)
-        keys |= {"ionization/coulomb_logarithm": name}
+        keys |= block("ionization", coulomb_logarithm=name, electron_conductivity_model=SPITZER)
         assert probe(tmp_path, keys, "electron_conductivity") == approx([spitzer / log], rel=1e-4)
 
 
@@ -95,8 +96,8 @@ def lee_more(folder, keys):
 
 @pytest.mark.parametrize("potential", [-6, 0, 3, 20])
 def test_lee_and_more_follow_the_fermi_integrals(potential, tmp_path):
-    """At any degeneracy, but for the collisions among electrons. The logarithm is that of the
-    coupling."""
+    """At any degeneracy, but for the collisions among electrons. The exchange has Brysk's factor
+    (Plasma Phys. 16, 927, 1974), and gives the logarithm."""
     root = np.linspace(0, 10, 20_001)
     half, f2, f3, f4 = (
         np.trapezoid(2 * root ** (2 * j + 1) / (1 + np.exp(root**2 - potential)), root)
@@ -107,7 +108,8 @@ def test_lee_and_more_follow_the_fermi_integrals(potential, tmp_path):
     keys = element(1e4, 1) | FULL | state(number * 1e4 * AMU, 3000 * EV, 3000 * EV)
     keys |= {"ionization/coulomb_logarithm": "lee_more"}
     rate = probe(tmp_path, keys, "electron_ion_coupling")[0] / (1.5 * number * BOLTZMANN)
-    time = 2 * ELECTRON_MASS / (1e4 * AMU * rate)
+    brysk = np.pi**0.5 / (2 * (1 + np.exp(-potential)) * half)
+    time = 2 * ELECTRON_MASS * brysk / (1e4 * AMU * rate)
     moment = 20 / 9 * (f4 - 16 * f3**2 / (15 * f2)) / (half * np.pi**0.5 / 2)
     blocked = 1 + 3.3 / (1 + 4 / np.pi * half**2)
     exact = moment / blocked * number * BOLTZMANN * kt * time / ELECTRON_MASS
@@ -115,17 +117,30 @@ def test_lee_and_more_follow_the_fermi_integrals(potential, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "rho", "measured"), [("aluminium", 2.7, 237), ("copper", 8.93, 401)]
+    ("name", "rho", "measured"),
+    [("aluminium", 2.7, 237), ("copper", 8.93, 401), ("polystyrene", 1.046, 0.13)],
 )
-def test_lee_and_more_have_the_right_order_in_cold_metals(name, rho, measured, tmp_path):
+def test_cold_solids_conduct_as_measured(name, rho, measured, tmp_path):
     """The measurements are in W/(m K)."""
     keys = block("material0", material=name) | {"physics/ionization": True} | state(rho, 300, 300)
-    assert 0.1 < lee_more(tmp_path, keys) / (1e5 * measured) < 10
-    assert probe(tmp_path, keys, "electron_conductivity")[0] < 1e-4 * (1e5 * measured)
+    assert probe(tmp_path, keys, "electron_conductivity") == approx([1e5 * measured], rel=0.02)
+
+
+def test_degenerate_electrons_exchange_heat_at_a_rate_that_does_not_depend_on_it(tmp_path):
+    """Brysk's limit, 8 m^2 Z^2 e^4 log / (3 pi M hbar^3), with a logarithm of 2. The classical
+    rate at the lower temperature is a thousand times that."""
+    number, proton = 1e27, 1.00728 * AMU
+    rate = 8 * ELECTRON_MASS**2 * CHARGE**4 * 2 / (3 * np.pi * proton * HBAR**3)
+    for ev in (10, 100):
+        keys = element(1.00728, 1) | FULL | state(number * proton, ev * EV, ev * EV)
+        keys |= {"ionization/coulomb_logarithm": "lee_more"}
+        found = probe(tmp_path, keys, "electron_ion_coupling")
+        assert found == approx([1.5 * number * BOLTZMANN * rate], rel=0.01)
 
 
 def test_the_three_averages_in_a_mixed_cell(tmp_path):
     both = element(1, 1) | element(12, 6, 1) | FULL
+    both |= {"ionization/electron_conductivity_model": SPITZER}
     given = block("region0", c_m_pressure=1e12, c_m_temperature=1e6)
     fields = ("electron_conductivity", "electron_number_density")
     k, n = np.transpose(

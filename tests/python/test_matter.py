@@ -26,8 +26,8 @@ LIBRARY = {  # density at 1 atm and 298 K, and speed of sound in m/s
     "PMMA": (1.18, 2180),
     "polystyrene": (1.044, 2746),
     "aluminium": (2.70, 5240),
-    "titanium": (4.53, 5220),
-    "iron": (7.85, 3574),
+    "titanium": (4.53, 4877),
+    "iron": (7.85, 3935),
     "copper": (8.93, 3940),
 }
 

@@ -215,8 +215,8 @@ class MixedFaces {
       auto alone = scratch<Real>(line_.all());
       find_lone_materials(alone);
       return use([&](State l, State r, auto below, auto at) {
-        const FaceFlux plain = flux_hll<axis>(l, r), sharp = flux_hllc<axis>(l, r);
-        return both(alone(at) > 0, alone(at) == alone(below)) ? plain : sharp;
+        const FaceFlux plain = flux_hll<axis>(l, r), contact = flux_hllc<axis>(l, r);
+        return both(alone(at) > 0, alone(at) == alone(below)) ? plain : contact;
       });
     }
     const auto normal = [&](auto at) { return cells_.velocity(at)[axis]; };

@@ -12,10 +12,10 @@ struct Edges {
 };
 
 // The limiter's theta: 1 is minmod, and 2 the monotonised central limiter. Below 2, a face keeps at
-// least 1 - theta / 2 of a positive mean. Densities, energies and pressure keep 10%, which leaves
+// least 1 - theta / 2 of a positive mean. Densities, energies and pressure keep 15%, which leaves
 // room for a rarefaction; they share one theta, so that a linear relation between them holds at the
 // faces too. Fractions and velocities need no such room.
-inline constexpr Real cautious = 1.8_r, sharp = 1.99_r;
+inline constexpr Real cautious = 1.7_r, sharp = 1.99_r;
 
 // Half of minmod(theta down, (down + up) / 2, theta up), given the differences to the two
 // neighbours. The signs are compared without a product, which could underflow.
