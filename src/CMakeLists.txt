@@ -52,6 +52,7 @@ tumult_kernels(tumult
   physics/radiation/coupling/coupling.cpp physics/radiation/coupling/faces.cpp physics/radiation/coupling/motion.cpp
   physics/radiation/coupling/depths.cpp physics/radiation/coupling/state.cpp
   physics/radiation/transport/explicit.cpp physics/radiation/transport/implicit.cpp physics/radiation/transport/rays.cpp
+  physics/radiation/transport/surfaces.cpp
   physics/plasma/close.cpp physics/plasma/conduction.cpp physics/plasma/derived.cpp
   physics/plasma/exchange.cpp physics/plasma/viscosity.cpp
   physics/common/uniform_ghosts.cpp physics/scalars/scalars.cpp

@@ -155,11 +155,19 @@ def shadow(directory: Path) -> Iterator[Measure]:
 
 
 def crooked_pipe(directory: Path) -> Iterator[Measure]:
-    """Heat follows the pipe, so the probes warm in their order."""
+    """Against the implicit Monte Carlo curves of Gentile, J. Comput. Phys. 172, 543 (2001), as
+    read to 0.01 keV from figure 8 of Steinberg and Heizler, ApJS 258, 14 (2022)."""
+    published = {  # keV at the five probes, by ns
+        10.17: (0.455, 0.263, 0.072, 0.050, 0.050),
+        30.46: (0.466, 0.296, 0.164, 0.090, 0.050),
+        99.4: (0.471, 0.324, 0.230, 0.191, 0.097),
+        297.6: (0.479, 0.352, 0.288, 0.259, 0.161),
+        1000: (0.488, 0.377, 0.341, 0.316, 0.204),
+    }
     summary, results = run_example("crooked_pipe", {}, directory)
-    probes = np.array([results.history[f"probes_{n}.c.c.bulk.temperature"] for n in range(5)])
-    for n, temperature in enumerate(probes[:, -1] / 11604518):
-        yield Measure(f"probe {n} at 100 ns, keV", float(temperature), 0.0499, 0.5)
-    rise = (np.diff(probes, axis=0) / probes[1:]).max()
-    yield Measure("largest rise from a probe to the next", float(rise), at_most=1e-3)
+    history = results.history
+    for n, wanted in enumerate(np.transpose(list(published.values()))):
+        kev = history[f"probes_{n}.c.c.bulk.temperature"] / 11604518
+        error = np.interp(list(published), 1e9 * history["time"], kev) - wanted
+        yield Measure(f"probe {n}: largest error, keV", float(abs(error).max()), at_most=0.025)
     yield Measure("sweeps a step", summary.final["radiation_passes"] / summary.cycles)

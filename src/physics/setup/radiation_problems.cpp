@@ -1,5 +1,7 @@
 #include "physics/setup/radiation_problems.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "base/errors.hpp"
@@ -33,15 +35,20 @@ const Schema<ShockKeys> shock_schema{
      {"vx_r", &ShockKeys::vx_r, velocity_rules},
      {"temp_r", &ShockKeys::temp_r, temperature_rules}}};
 
-std::array<bool, 2> held_sides(const MeshSpec& mesh) {
-  return {mesh.boundaries[0] == "ic", mesh.boundaries[1] == "ic"};
+std::array<bool, 6> held_sides(const MeshSpec& mesh) {
+  std::array<bool, 6> held{};
+  for (int side = 0; side < 6; ++side) held[side] = mesh.boundaries[side] == "ic";
+  return held;
 }
 
-// These problems have a boundary of their own, which is called `ic` or `user`.
-void check_sides(Reader& reader, MeshSpec& mesh) {
+// These problems have a boundary of their own, which is called `ic` or `user`, along one axis.
+void check_sides(Reader& reader, MeshSpec& mesh, int axis) {
   std::ranges::replace(mesh.boundaries, std::string("user"), std::string("ic"));
-  if (std::ranges::count(std::span(mesh.boundaries).subspan(2), "ic") > 0)
-    reader.error("parthenon/mesh", "", "only ix1_bc and ox1_bc can be ic or user");
+  for (int side = 0; side < 6; ++side) {
+    if (side / 2 != axis && mesh.boundaries[side] == "ic")
+      return reader.error("parthenon/mesh", "",
+                          fmt::format("only ix{0}_bc and ox{0}_bc can be ic or user", axis + 1));
+  }
 }
 
 }  // namespace
@@ -49,7 +56,7 @@ void check_sides(Reader& reader, MeshSpec& mesh) {
 Problem read_radiating_shock(Reader& reader, Registry& registry) {
   const Fluid& fluid = registry.require<Fluid>();
   const ShockKeys keys = reader.read(shock_schema);
-  check_sides(reader, registry.mesh_spec);
+  check_sides(reader, registry.mesh_spec, 0);
   std::array<MaterialState, 2> states{};
   try {
     if (!reader.has_errors_in(shock_schema.block))
@@ -75,11 +82,13 @@ Problem read_radiating_shock(Reader& reader, Registry& registry) {
 
 // The matter beyond a wall is that inside it.
 Problem read_pipe(Reader& reader, Registry& registry) {
-  check_sides(reader, registry.mesh_spec);
+  const std::string& low_y = registry.mesh_spec.boundaries[2];
+  const int axis = low_y == "ic" || low_y == "user" ? 1 : 0;
+  check_sides(reader, registry.mesh_spec, axis);
   if (registry.require<Fluid>().flow.feels_forces)
     reader.error("riot", "problem", "this problem needs physics/fixed_fluid");
-  const auto wall = [](bool inner, const Position& x) {
-    return inner && std::abs(x.y) <= 0.5 ? hot_pipe : cold_pipe;
+  const auto wall = [axis](bool inner, const Position& x) {
+    return inner && std::abs(x[1 - axis]) <= 0.5 ? hot_pipe : cold_pipe;
   };
   registry.require<Optics>().problem = {
       cold_pipe, wall, held_sides(registry.mesh_spec),

@@ -80,7 +80,11 @@ struct Collide : TransportWork {
     for (int g = 0; g < spectrum.groups; ++g) {
       inner(cells, [&](auto at) {
         const int n = offset_of(at);
-        const Rates r = rates_of(*this, b, g, at.ijk, n);
+        Rates r = rates_of(*this, b, g, at.ijk, n);
+        for (int axis = 0; axis < grid.shape.dimensions; ++axis)
+          r.high[axis] += static_cast<Real>(
+              c * dt / geometry(b).volume(at.ijk) *
+              (surface(matt, b, 2 * axis + 1, g, n) - surface(matt, b, 2 * axis, g, n)));
         const double kept = 1 / (1 + weight * c * dt * opacity(b, g, n));
         collisions.set(at, {static_cast<Real>(kept),
                             static_cast<Real>(start(b, g, n) - kept * energy(b, g, n)),
@@ -105,6 +109,7 @@ struct Collide : TransportWork {
 void stream(const TransportWork& work, const Values& from, const Values& to, double weight) {
   for_ranges("stream", work.grid, work.grid.shape.interior(), reals_in<Rates, Real>,
              Stream{work, from, to, weight});
+  add_reflections(work, from, to, weight);
 }
 
 void collide(const TransportWork& work, const Values& rays, double weight, bool own_temperature) {

@@ -134,6 +134,15 @@ struct Sweep : TransportWork {
         in += itself ? 0 : rate;
         return itself ? 0 : rate * own[n + along.back];
       };
+      if (of(all_matt) > 0) {
+        for (int axis = 0; axis < dimensions; ++axis) {
+          const int inlet = 2 * axis + (ray.n[axis] > 0 ? 0 : 1);
+          const double cosine = abs(ray.n[axis]), rate = cosine * surface(matt, b, inlet, g, n);
+          out += cosine * surface(matt, b, inlet ^ 1, g, n);
+          in += rate;
+          if (rate > 0) gain += rate * surface(reflected, b, inlet, g, n);
+        }
+      }
       if constexpr (dimensions > 2) gain += pass(z, taken.z);
       if constexpr (dimensions > 1) gain += pass(y, taken.y);
       const double newest = pass(x, taken.x);
@@ -177,6 +186,7 @@ void sweep_blocks(const TransportWork& work, const Values& rays, const Values& c
   for (int side = 0; side < 2 * dimensions; ++side)
     for_ranges("shift ghosts", work.grid, ghosts_beyond(work.grid.shape, side), 0,
                ShiftGhosts{work, rays, change, side});
+  keep_reflections(work, rays, change);
   for_cells("transport terms", work.grid, SetTerms{work, own_temperature});
   const std::int64_t threads =
       std::int64_t{work.grid.blocks} * work.spectrum.groups * (work.count / work.chain);

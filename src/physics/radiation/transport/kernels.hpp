@@ -21,7 +21,15 @@ enum CellTerm {
   source_function,
   held,     // implicit: V / (c dt) + sigma V
   emitted,  // implicit: what the cell gives every direction
+  all_matt,  // the sum over sides
   cell_terms
+};
+
+// The components of TransportWork::surfaces for each side and group: see surfaces.cpp.
+enum SurfaceTerm {
+  matt,       // the area that reflects
+  reflected,  // implicit: the intensity that it sends back
+  surface_terms
 };
 
 struct TransportWork : RadiationWork {
@@ -32,10 +40,22 @@ struct TransportWork : RadiationWork {
   bool open_walls;
   FieldView stored;
   Faces openings;
-  Values terms;
+  Values terms, surfaces;
 
   TUMULT_INLINE double& term(CellTerm which, int b, int g, int n) const {
     return terms(b, cell_terms * g + which, n);
+  }
+
+  TUMULT_INLINE double& surface(SurfaceTerm which, int b, int side, int g, int n) const {
+    return surfaces(b, surface_terms * (side * spectrum.groups + g) + which, n);
+  }
+
+  // Theta. The flux is c (half_range theta + theta^2 / (3 depth)) times the drop in energy: the
+  // first term from taking the upwind side, the second from the cells' own anisotropy. That second
+  // term fades as the face becomes a surface, all of whose depth lies on one side.
+  TUMULT_INLINE double passed(int axis, double depth, double one_sided = 0) const {
+    const double x = 1.5 * half_range[axis] * depth;
+    return 1 / (x + sqrt(1 + x * x) + one_sided * x / (1 + x));
   }
 
   // body(group, source function), at the temperature of the iterate or else of the start.
@@ -62,6 +82,13 @@ void set_openings(const TransportWork& work);
 void set_turning(const TransportWork& work);
 void set_spectrum(const TransportWork& work, int side, const double* energies);
 void fill_walls(const TransportWork& work, const Values& rays);
+
+// surfaces.cpp
+void find_surfaces(const TransportWork& work);
+// For a sweep, with what the cells' energies have gained since the last.
+void keep_reflections(const TransportWork& work, const Values& rays, const Values& change);
+void add_reflections(const TransportWork& work, const Values& from, const Values& to,
+                     double weight);
 
 // explicit.cpp. A stage streams to = (1 - weight) to + weight (from + dt rate), and leaves that
 // energy in `energy` and `start`. Once the matter has had its share of `start`, it collides.

@@ -280,7 +280,7 @@ void read_walls(Reader& reader, const MeshSpec& mesh, const Optics& optics,
         given != mesh.boundaries[side])
       reader.error(first.*members[side] ? wall_schema.block : block + "/bc",
                    wall_schema.keys[side].info.name, "this side is periodic, or an axis");
-    const bool scripted = given == "default" && side < 2 && optics.problem.held_sides[side];
+    const bool scripted = given == "default" && optics.problem.held_sides[side];
     const bool driven = scripted || name == "drive" || name == "vacuum";
     params.walls[side] = driven                 ? Incoming::driven
                          : name == "reflecting" ? Incoming::reflected

@@ -57,13 +57,6 @@ struct SumStored : TransportWork {
 struct SetOpenings : TransportWork {
   int axis;
 
-  // The flux is c (half_range theta + theta^2 / (3 depth)) times the drop in energy: the first
-  // term from taking the upwind side, the second from the cells' own anisotropy.
-  TUMULT_INLINE double theta(double depth) const {
-    const double x = 1.5 * half_range[axis] * depth;
-    return 1 / (x + sqrt(1 + x * x));
-  }
-
   TUMULT_INLINE void operator()(int b, const Int3& face, int n) const {
     const int side = side_of(axis, face);
     const Link::Kind kind = kind_of(b, side);
@@ -77,8 +70,9 @@ struct SetOpenings : TransportWork {
       const auto [low, high] = halves_of(b, g, axis, face, n);
       const double depth =
           wall && !driven ? 2 * (low + high) : (low + high) - min(abs(low - high), bare_surface);
-      const double sigma = depth / distance,
-                   open = driven && open_walls ? 1 : theta(sigma * distance);
+      const double sigma = max(depth, low + high) / distance,
+                   uneven = wall && !driven ? 0 : abs(low - high) / max(low + high, 1e-100),
+                   open = driven && open_walls ? 1 : passed(axis, depth, uneven * uneven);
       const double upwind = half_range[axis] * open;
       openings[axis](b, g, n) = open * area;
       conductance[axis](b, g, n) =
@@ -95,7 +89,8 @@ struct SetTurning : TransportWork {
     const double low = geometry(b).area(0, at), high = geometry(b).area(0, at + unit(0));
     for (int g = 0; g < spectrum.groups; ++g)
       term(turning, b, g, n) =
-          (high - low) / (high + low) * (openings.x(b, g, n) + openings.x(b, g, n + 1));
+          (high - low) / (high + low) * ((openings.x(b, g, n) + surface(matt, b, 0, g, n)) +
+           (openings.x(b, g, n + 1) + surface(matt, b, 1, g, n)));
   }
 };
 

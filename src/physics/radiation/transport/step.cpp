@@ -26,7 +26,8 @@ TransportStep::TransportStep(const TransportParams& params, const Fluid& fluid,
 
 int TransportStep::work_size(const TransportParams& params, int groups, int dimensions) {
   return RadiationStep::work_size(groups, dimensions) +
-         groups * (params.count() * (params.implicit ? 1 : 2) + cell_terms + dimensions + 1);
+         groups * (params.count() * (params.implicit ? 1 : 2) + cell_terms +
+ (2 * surface_terms + 1) * dimensions + 1);
 }
 
 TransportWork TransportStep::rays_on(const Mesh& mesh) {
@@ -37,6 +38,7 @@ TransportWork TransportStep::rays_on(const Mesh& mesh) {
       rays_.reset(base.grid, groups * count);
       other_rays_.reset(base.grid, transport_.implicit ? 0 : groups * count);
       terms_.reset(base.grid, cell_terms * groups);
+      surfaces_.reset(base.grid, surface_terms * 2 * base.grid.shape.dimensions * groups);
       corrected_.reset(base.grid, groups);
       openings_.reset(base.grid, groups);
     });
@@ -51,7 +53,8 @@ TransportWork TransportStep::rays_on(const Mesh& mesh) {
                      transport_.open_walls,
                      mesh.view(intensity_),
                      openings_.faces(),
-                     terms_};
+                     terms_,
+                     surfaces_};
   std::ranges::copy(transport_.walls, work.walls);
   for (const Direction& ray : transport_.set.directions)
     work.half_range =
@@ -86,6 +89,7 @@ void TransportStep::open_faces(const Mesh& mesh, const TransportWork& work) {
   coupled_.solver().sides().reconcile(work.grid, work.openings);
   if (transport_.implicit || transport_.coupling.force)
     coupled_.solver().sides().reconcile(work.grid, work.conductance);
+  find_surfaces(work);
   if (work.chain > 1) set_turning(work);
 }
 

@@ -44,7 +44,7 @@ class TransportStep {
   Array<Direction> directions_;
   Array<double> spectrum_;
   std::int64_t rays_generation_ = -1;
-  GridArray rays_, other_rays_, terms_, corrected_;
+  GridArray rays_, other_rays_, terms_, surfaces_, corrected_;
   FaceArrays openings_;
 };
 
