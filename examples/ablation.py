@@ -17,10 +17,11 @@ TABLE = ""
 
 class Foil:
     ripple: float
+    thickness: float
 
     def mask(self, pos: NDArray[np.float64]) -> NDArray[np.bool_]:
         front = self.ripple * np.cos(2 * np.pi * pos[:, 1] / WAVELENGTH)
-        return (pos[:, 0] > front) & (pos[:, 0] < 30 * um)
+        return (pos[:, 0] > front) & (pos[:, 0] < self.thickness)
 
 
 riot.input("riot", problem="region_pgen")
@@ -37,7 +38,6 @@ riot.input(
 riot.input("ionization/linear_solver_params", residual_tolerance=1e-8)
 riot.input(
     "diffusion",
-    absorption_mean="planck",
     boundary_condition=["marshak", "vacuum", *["zero_flux"] * 4],
     boundary_T=150 * eV,
     nriter=10,
@@ -53,6 +53,8 @@ riot.input(
     nx1=64,
     x1min=-60 * um,
     x1max=180 * um,
+    ix1_bc="diode",
+    ox1_bc="diode",
     nx2=8,
     x2min=0.0,
     x2max=WAVELENGTH / 2,
@@ -104,5 +106,5 @@ else:
 riot.input("regions", nlev_max=3, c_m_pressure=1e10)
 riot.input("region0", mask_type="background", matid=0, c_m_rho=0.01)
 riot.input("region1", name="Foil", mask_type="python", matid=1, c_m_rho=1.05)
-riot.input("Foil/params", ripple=2 * um)
+riot.input("Foil/params", ripple=2 * um, thickness=30 * um)
 riot.input.generate_input()

@@ -34,7 +34,6 @@ riot.input("physics", ionization=True)
 riot.input(
     "ionization",
     fully_ionized=True,
-    advect_electron_entropy=True,
     electron_ion_coupling=True,
     electron_ion_coupling_model="constant_per_volume",
     coupling_per_volume=SHOCK.coupling,

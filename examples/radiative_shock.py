@@ -40,7 +40,6 @@ riot.input("physics", multigroup_diffusion=True)
 riot.input(
     "diffusion",
     model="diffusion",
-    radiation_force=True,
     boundary_condition="zero_flux",
     a_radiation=1e-4,
     c_light=LIGHT,

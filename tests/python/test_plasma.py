@@ -345,7 +345,7 @@ def test_the_foil_ablates_with_a_real_table(tmp_path, write):
 
     measures = list(planar_ablation(run))
     print(*measures, sep="\n")
-    assert all(measure.passed for measure in measures) and 1 < measures[-1].value < 3
+    assert all(measure.passed for measure in measures)
 
 
 @pytest.mark.parametrize(

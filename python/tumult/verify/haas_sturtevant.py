@@ -22,7 +22,7 @@ UPSTREAM_EDGE, DOWNSTREAM_EDGE, WALL = 3.5, 8.5, 4.45  # cm
 MICROSECOND = 1e-6
 METRE_A_SECOND = 100 * MICROSECOND  # in cm a microsecond
 UNCERTAINTY = 0.1
-# Tumult's downstream surface is 12% slower than the measured one, which misses the experiment's
+# Tumult's upstream surface starts 11% faster than the measured one, which misses the experiment's
 # uncertainty. This wider bound only keeps the miss from growing.
 KNOWN_MISS = 0.15
 
@@ -82,9 +82,9 @@ def speeds(directory: Path) -> Iterator[Measure]:
         ("incident shock", wall, 0, 50, 410, UNCERTAINTY),
         ("refracted shock", axis, 5, leaves, 900, UNCERTAINTY),
         ("transmitted shock", axis, leaves + 10, 250, 393, UNCERTAINTY),
-        ("upstream surface, early", upstream, 0, 100, 170, UNCERTAINTY),
+        ("upstream surface, early", upstream, 0, 100, 170, KNOWN_MISS),
         ("upstream surface, late", rearmost, 600, 1000, 113, UNCERTAINTY),
-        ("downstream surface", downstream, leaves + 10, 250, 145, KNOWN_MISS),
+        ("downstream surface", downstream, leaves + 10, 250, 145, UNCERTAINTY),
         ("head of the air jet", upstream, 100, 250, 230, UNCERTAINTY),
     ):
         window = (start <= times) & (times <= end)

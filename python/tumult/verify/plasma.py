@@ -7,6 +7,7 @@ import numpy as np
 
 from tumult.exact_plasma import HeatWave, TwoTemperatureShock
 from tumult.verify.extremes import invalid_cells
+from tumult.units import eV
 from tumult.verify.measure import Curve, Measure, Outcome, relative_error, run_example
 
 
@@ -40,7 +41,7 @@ def electron_ion_shock(directory: Path) -> Iterator[Measure]:
     """The flow has time to cross the profile. The jumps are aligned, and the error is taken where
     the exact temperatures are more than 1% from those far away."""
     truth = TwoTemperatureShock().profile()
-    for carried, bound in (("entropy", 0.01), ("energy", None)):
+    for carried, bound in (("entropy", 0.01), ("energy", 0.02)):
         keys = {"ionization/advect_electron_entropy": carried == "entropy"}
         final = run_example("electron_ion_shock", keys, directory).results.final
         x, rho = final.uniform_centres("x"), final.uniform("rho")
@@ -90,7 +91,15 @@ def planar_ablation(run: Callable[[Mapping[str, object]], Outcome]) -> Iterator[
         yield Measure(f"{levels} levels: pressure, Mbar", pressures[-1])
     first, second = abs(np.diff(pressures)) / pressures[-1]
     yield Measure("its change to the finest", float(second), at_most=min(float(first), 0.02))
-    yield Measure("over Lindl's 3 (T / 100 eV)^3.5 Mbar", pressures[-1] / (3 * 1.5**3.5))
+    # An isothermal rarefaction takes up the flux 4 p c at its sonic point, and the pressure on the
+    # foil is twice that p. What is absorbed follows from Marshak's condition.
+    drive = 150 * eV
+    absorbed = 2 * (1 - float(final.uniform("rmg.temperature")[0] / drive) ** 4)
+    sound = np.sqrt(final.uniform("pressure") / final.uniform("c.c.bulk.rho"))
+    sonic = np.flatnonzero(-final.uniform("velocity_0") > sound).max()
+    expected = absorbed * 5.6704e-5 * drive**4 / (2 * float(sound[sonic])) / 1e12
+    yield Measure("absorbed part of the drive", absorbed, at_most=1)
+    yield Measure("pressure over absorbed flux / 2 c", pressures[-1] / expected, 0.85, 1.15)
 
 
 def ablation_pressure(directory: Path) -> Iterator[Measure]:

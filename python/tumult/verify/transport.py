@@ -156,7 +156,7 @@ def shadow(directory: Path) -> Iterator[Measure]:
 
 def crooked_pipe(directory: Path) -> Iterator[Measure]:
     """Against the implicit Monte Carlo curves of Gentile, J. Comput. Phys. 172, 543 (2001), as
-    read to 0.01 keV from figure 8 of Steinberg and Heizler, ApJS 258, 14 (2022)."""
+    the STORM project read them, to 0.01 keV, from figure 8 of Steinberg and Heizler (2022)."""
     published = {  # keV at the five probes, by ns
         10.17: (0.455, 0.263, 0.072, 0.050, 0.050),
         30.46: (0.466, 0.296, 0.164, 0.090, 0.050),
