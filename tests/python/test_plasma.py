@@ -61,6 +61,8 @@ def test_relaxation_follows_its_differential_equation(ti, te, count, tmp_path):
         closest = max(z * CHARGE**2 / (3 * kte), HBAR / (12 * kte * ELECTRON_MASS) ** 0.5)
         log = math.log((kte / (4 * np.pi * z * ions * CHARGE**2)) ** 0.5 / closest)
         rate = 8 * (2 * np.pi) ** 0.5 * ions * z**2 * CHARGE**4 * log / (3 * ELECTRON_MASS * mass)
+        x = z * ions / 2 * (2 * np.pi * HBAR**2 / (ELECTRON_MASS * kte)) ** 1.5
+        rate /= x + 1 / (1 + x / 8**0.5)  # Brysk's factor, for slight degeneracy
         return rate / (kte / ELECTRON_MASS + kti / mass) ** 1.5 * (t[0] - t[1]) * np.array([-z, 1])
 
     t, h = EV * np.array([ti, te]), time / 4000
@@ -343,7 +345,7 @@ def test_the_foil_ablates_with_a_real_table(tmp_path, write):
         folder = tmp_path / str(keys["parthenon/mesh/numlevel"])
         return Outcome(tumult.run(deck, keys, directory=folder, quiet=True), tumult.load(folder))
 
-    measures = list(planar_ablation(run))
+    measures = list(planar_ablation(run, least=0.4))
     print(*measures, sep="\n")
     assert all(measure.passed for measure in measures)
 

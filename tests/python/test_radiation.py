@@ -269,7 +269,7 @@ def test_radiation_pressure_speeds_up_sound(tmp_path, write):
 def test_controls_of_the_step(tmp_path):
     keys = medium(kappa_a=1) | mesh(8) | HISTORY | block("diffusion", initial_temperature=0)
     times = simulate(
-        tmp_path, keys, {"diffusion/cfl": 2, "parthenon/time/nlim": 2}
+        tmp_path, keys, block("diffusion", cfl=2, initial_temperature=1), {"parthenon/time/nlim": 2}
     ).results.history["time"]
     assert_allclose(np.diff(times), 3**0.5 / 4)
     keys |= block(
@@ -323,13 +323,12 @@ def test_bad_keys_are_named(key, value, tmp_path):
 
 
 def test_a_hot_cavity_drains_into_a_cold_wall_in_short_steps(tmp_path):
-    """The inertia of the flux would take out more than the cavity holds."""
     keys = medium(1e6, 1e-3, kappa_a=1e4) | mesh(64, size=32, boundary="reflecting")
     keys |= block(
         "region1", mask_type="inside_rectangle", x1=0.5, matid=0, c_m_rho=1e-9, c_m_temperature=1
     )
     summary, results = simulate(tmp_path, keys, steps(200, 0.05))
-    assert summary.final["radiation_braked_steps"] > 0 and summary.final["retries"] == 0
+    assert summary.final["retries"] == 0
     assert summary.final["radiation_energy"] < 0.02 * summary.initial["radiation_energy"]
     assert summary.final["total_energy"] == pytest.approx(
         summary.initial["total_energy"], rel=1e-13
@@ -343,3 +342,14 @@ def test_long_steps_do_not_hold_a_front_back(tmp_path):
         for keys in ({}, block("parthenon/time", dt_user=1, dt_factor=10))
     )
     assert coarse == pytest.approx(fine, rel=0.05)
+
+
+def test_a_flash_in_a_void_leaves_no_negative_energy(tmp_path):
+    """Behind a round wave, the inertia of the flux would take out more than the cells hold."""
+    keys = medium(1, 1e-3) | mesh(32, 32, size=32, boundary="reflecting")
+    keys |= block("region1", mask_type="inside_sphere", radius=0.2, matid=0)
+    keys |= block("region1", c_m_rho=1, c_m_temperature=1)
+    summary, results = simulate(tmp_path, keys, steps(40, 0.02))
+    assert summary.final["radiation_braked_steps"] > 0 and summary.final["retries"] == 0
+    assert results.final["rmg.energy"].min() >= 0
+    assert summary.final["total_energy"] == pytest.approx(summary.initial["total_energy"], rel=1e-13)

@@ -90,6 +90,27 @@ struct SetDepths : RadiationWork {
             max(t, skin_warmth * surface)};
   }
 
+  // Of the groups that the cell at n stops.
+  TUMULT_INLINE double stopped_part(int b, int g, int n, double width) const {
+    return min(opacity(b, g, n) * width, 1.0);
+  }
+  TUMULT_INLINE double stopped_light(int b, int n, int where, double width) const {
+    double sum = 0;
+    for (int g = 0; g < spectrum.groups; ++g)
+      sum += stopped_part(b, g, n, width) * max(energy(b, g, where), 0.0);
+    return sum;
+  }
+
+  // By how far the cell's own glow has fallen from that behind it towards that ahead.
+  TUMULT_CALLED Skin cooled_skin(int b, int n, double outer, int behind, double width) const {
+    const double t = cell(b, iterate_temperature, n), inner = stopped_light(b, n, behind, width);
+    double glow = 0;
+    for_each_emitted(b, n, t, [&](int g, double emitted, double /*slope*/) {
+      glow += stopped_part(b, g, n, width) * emitted;
+    });
+    return {inner > glow && glow > outer ? (inner - glow) / (inner - outer) : 0, t};
+  }
+
   TUMULT_INLINE void set_side(int b, const Int3& at, int n, int side) const {
     const int axis = side / 2, step = (2 * (side % 2) - 1) * grid.layout.strides[axis];
     const auto is_wall = [&](int which) {
@@ -98,30 +119,27 @@ struct SetDepths : RadiationWork {
     const auto is_dark = [&](int which) { return is_wall(which) && !is_lit(faces.walls[which]); };
     const bool wall = is_wall(side), whole = is_dark(side);
     const int ahead = n + step, behind = is_dark(side ^ 1) ? n : n - step;
-    const double width = geometry(b).width[axis];
+    const double width = geometry(b).width[axis], own = stopped_light(b, n, n, width),
+                 outer = whole ? own : stopped_light(b, n, ahead, width),
+                 likeness = own == outer ? 1 : min(own, outer) / max(own, outer);
     Skin skin{-1, 0};
     for (int g = 0; g < spectrum.groups; ++g) {
       const double sigma = opacity(b, g, n), tau = sigma * width;
       double& depth = halves(b, side * spectrum.groups + g, n) = tau / 2;
       if (whole || !(depth > bare_surface && coupling(b, g, n) > 0)) continue;
-      const double own = max(energy(b, g, n), 0.0), outer = max(energy(b, g, ahead), 0.0),
-                   inner = max(energy(b, g, behind), 0.0);
-      const double likeness = own == outer ? 1 : min(own, outer) / max(own, outer),
-                   scattered =
-                       sqrt(max(c * dt * sigma / coupling(b, g, n), 1.0) / 3) - sqrt(1 / 3.0);
+      const double scattered =
+          sqrt(max(c * dt * sigma / coupling(b, g, n), 1.0) / 3) - sqrt(1 / 3.0);
       const double surface = bare_surface + scattered +
                              (wall ? 0 : likeness * min(sigma, opacity(b, g, ahead)) * width);
       if (surface >= depth) continue;
-      const bool between = (inner < own && own < outer) || (inner > own && own > outer);
-      const double lit = between ? (own - inner) / (outer - inner) : 0;
-      double heated = 0, skin_tau = tau;
-      if (outer > own) {
-        if (skin.share < 0) skin = heated_skin(b, at, n, ahead, behind);
-        heated = skin.share;
-        if (skin.temperature > cell(b, iterate_temperature, n))
-          skin_tau = width * CellOpacity{matter, rules, b, at}.total(skin.temperature, g);
-      }
-      depth = min(depth, max(surface + min(heated, 0.5) * skin_tau, min(lit, 0.5) * skin_tau));
+      if (skin.share < 0)
+        skin = outer > own ? heated_skin(b, at, n, ahead, behind)
+                           : cooled_skin(b, n, outer, behind, width);
+      const double skin_tau =
+          skin.temperature > cell(b, iterate_temperature, n)
+              ? width * CellOpacity{matter, rules, b, at}.total(skin.temperature, g)
+              : tau;
+      depth = min(depth, surface + min(max(skin.share, 0.0), 0.5) * skin_tau);
       if (depth < tau / 2) tally(Max<Tally>(), &report->has_skins, 1);
     }
   }

@@ -43,7 +43,7 @@ const Schema<MethodKeys> method_schema{
       &MethodKeys::mean,
       {.preset = "planck",
        .choices = {"rosseland", "planck"},
-       .help = "For emission and absorption. The flux always has Rosseland's."}},
+       .help = "For emission and absorption. Near equilibrium, the flux has Rosseland's."}},
      {"radiation_force",
       &MethodKeys::force,
       {.help = "Add radiation's force, work and advection; by default, unless the velocity is "

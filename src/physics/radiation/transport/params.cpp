@@ -62,7 +62,7 @@ const Schema<MethodKeys> method_schema{
       &MethodKeys::mean,
       {.preset = "planck",
        .choices = {"rosseland", "planck"},
-       .help = "For the exchange of energy. Rays always fade by Rosseland's."}}}};
+       .help = "For the exchange of energy. Near equilibrium, rays fade by Rosseland's."}}}};
 
 const Schema<OpacityLimits> limit_schema{
     "radiation_transport",

@@ -29,7 +29,7 @@ struct Store : PerRay {
     if (rescale) {
       const double wanted = factor * max(start(b, k / count, n), 0.0),
                    found = energy(b, k / count, n);
-      value = wanted >= found ? value + (wanted - found) : value * (wanted / found);
+      value = found <= 0 ? wanted : wanted >= found ? value + (wanted - found) : value * (wanted / found);
     }
     stored(b)(at, k) = static_cast<Real>(value);
   }

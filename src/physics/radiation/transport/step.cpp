@@ -136,7 +136,10 @@ StepOutcome TransportStep::subcycle(Mesh& mesh, double time, double dt) {
   for (int n = 0; n < outcome.passes; ++n) {
     const double begin = time + n * substep;
     if (n == 0 || !transport_.spectrum.values.empty()) drive(mesh, work, begin + substep / 2);
-    if (n % substeps_with_one_skin == 0 || optics_.depends_on_temperature) open_faces(mesh, work);
+    if (n % substeps_with_one_skin == 0 || optics_.depends_on_temperature) {
+      combine_values(work.grid, work.energy, 0, 1, work.start, 0, work.start);
+      open_faces(mesh, work);
+    }
     stage(rays_, other_rays_, 1, begin);
     if (transport_.stages == 2) stage(other_rays_, rays_, 0.5, begin);
     if (transport_.stages == 1) std::swap(rays_, other_rays_);
