@@ -60,9 +60,13 @@ def test_a_pulse_of_sound_leaves_by_nonreflecting_sides(wind, tmp_path, write):
 
 
 def test_sound_across_a_subsonic_inlet_dies_away(tmp_path, write):
-    mode = "out[:] = (1 + 1e-3 * np.cos(4 * np.pi * y) * np.exp(-30 * (x - 0.5) ** 2))"
+    mode = "out[:] = (1 + 1e-3 * np.cos(4 * np.pi * y) * np.exp(-60 * (x - 0.4) ** 2))"
     start = scripted(write, c_m_pressure=mode, c_m_rho=mode + " ** (1 / 1.4)")
     start |= {"region0/c_c_bulk_velocity": (0.35, 0, 0)}
-    grid = mesh(64, 32, size=32, ix1_bc="nonreflecting", ox1_bc="outflow")
-    final = simulate(tmp_path, GAS, BACKGROUND, start, grid, until(8, "velocity")).results.final
-    assert np.ptp(final.uniform("velocity_0"), axis=0).max() < 3e-5
+
+    def streaks(inlet):
+        grid = mesh(64, 64, size=64, ix1_bc=inlet, ox1_bc="outflow") | until(16, "velocity")
+        final = simulate(tmp_path, GAS, BACKGROUND, start, grid).results.final
+        return np.ptp(final.uniform("velocity_0"), axis=0).max()
+
+    assert streaks("nonreflecting") < min(1e-5, streaks("outflow") / 3)

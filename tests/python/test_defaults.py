@@ -33,11 +33,11 @@ def test_an_interface_at_rest_keeps_its_temperature(solver, tmp_path):
 
 @pytest.mark.parametrize("integrator", ["rk2", "vl2", "rk3", "rk4"])
 def test_every_integrator_opens_a_vacuum(integrator, tmp_path):
-    keys = block("region1", mask_type="inside_rectangle", x0=0.5, matid=1) | SECOND_GAS
-    keys |= {"region0/c_c_bulk_velocity": (-30, 0, 0), "region1/c_c_bulk_velocity": (30, 0, 0)}
-    keys |= {"parthenon/time/integrator": integrator} | until(0.03, "pressure")
-    summary, results = simulate(tmp_path, UNIFORM, keys, mesh(128))
-    assert summary.time == 0.03 and results.final["pressure"].min() > 0
+    keys = block("region1", mask_type="inside_rectangle", x0=0.5, matid=1, c_m_pressure=1e-6)
+    keys |= {"region0/c_c_bulk_velocity": (-300, 0, 0), "region1/c_c_bulk_velocity": (300, 0, 0)}
+    keys |= {"parthenon/time/integrator": integrator} | until(0.0033, "pressure")
+    summary, results = simulate(tmp_path, UNIFORM, SECOND_GAS, keys, mesh(128))
+    assert summary.final["retries"] == 0 and results.final["pressure"].min() > 0
     for total in ("mass", "total_material_energy"):
         assert summary.final[total] == approx(summary.initial[total], rel=1e-12)
 

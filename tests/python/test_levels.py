@@ -21,21 +21,22 @@ def test_cold_streams_slide_through_a_patch_without_heating(tmp_path):
 
 def test_a_dye_stays_between_none_and_all_through_a_patch(tmp_path):
     keys = {"physics/scalars": True} | block("scalars0", label="dye", matid=0)
-    keys |= block("inflow/ix1", matid=0, c_m_rho=1, c_m_pressure=1, passive_scalars="dye")
-    keys |= {"inflow/ix1/c_c_bulk_velocity": (80, 0, 0)}
-    keys |= block("parthenon/static_refinement0", level=2, x1min=0.3, x1max=0.4)
-    grid = mesh(64, boundary="outflow", ix1_bc="inflow", refinement="static")
-    results = simulate(tmp_path, UNIFORM, keys, grid, until(0.012, "prim.dye", dt=2e-4)).results
+    keys |= block("inflow/ix1", matid=0, c_m_rho=1, c_m_pressure=0.01, passive_scalars="dye")
+    keys |= {"inflow/ix1/c_c_bulk_velocity": (10, 0, 0), "material0/Gamma": 5 / 3}
+    keys |= block("region0", c_m_rho=1, c_m_pressure=0.01) | until(0.15, "prim.dye", dt=0.002)
+    keys |= block("parthenon/static_refinement0", level=2, x1min=0.5, x1max=0.7)
+    grid = mesh(64, boundary="outflow", ix1_bc="inflow", x1max=1.9, refinement="static")
+    results = simulate(tmp_path, GAS, BACKGROUND, keys, grid).results
     dye = np.concatenate([s["prim.dye_0"].ravel() for s in results.snapshots])
     assert dye.min() > -1e-12 and dye.max() == approx(1, abs=1e-12)
 
 
 def test_remeshing_keeps_angular_momentum(tmp_path):
-    ring = block("region1", mask_type="inside_sphere", x0=0.5, z0=0.5, radius=0.2, matid=0)
-    ring |= block("region1", c_m_pressure=5, c_c_bulk_velocity=(0, 1, 0))
+    ring = block("region1", mask_type="inside_sphere", x0=0.3, z0=0.3, radius=0.12, matid=0)
+    ring |= block("region1", c_m_pressure=3, c_c_bulk_velocity=(0, 1, 0))
     grid = mesh(16, 16, boundary="reflecting", coordinates="cylindrical")
     grid |= block("parthenon/mesh", refinement="adaptive", numlevel=3, derefine_count=2)
-    keys = criterion("pressure", 0.15, 0.05) | until(0.4, "momentum") | HISTORY
+    keys = criterion("pressure", 0.15, 0.05) | until(0.6, "momentum") | HISTORY
     results = simulate(tmp_path, UNIFORM, ring, grid, keys).results
     first, last = (np.sum(s["momentum_2"] * s.centres[0] * s.volumes) for s in results.snapshots)
     assert last == approx(first, rel=1e-13) and len(set(results.history["nbtotal"])) > 2

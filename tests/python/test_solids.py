@@ -83,11 +83,11 @@ def test_a_gentle_impact_draws_no_notice(tmp_path):
 def test_aluminium_between_copper_rings_up_to_its_pressure(tmp_path):
     keys = {"material0/material": "copper", "material1/material": "aluminium"}
     keys |= block("regions", c_m_pressure=0, c_m_temperature=298) | BACKGROUND
-    keys |= block("region1", mask_type="inside_rectangle", x1=0.04, matid=1)
-    keys |= {"region0/c_c_bulk_velocity": (-9e5, 0, 0)}
+    keys |= block("region1", mask_type="inside_rectangle", x1=0.05, matid=1)
+    keys |= {"region0/c_c_bulk_velocity": (-1.1e6, 0, 0)}
     grid = mesh(400, size=400, boundary="outflow", ix1_bc="reflecting")
     final = simulate(tmp_path, keys, grid, until(4e-7, "pressure")).results.final
-    assert final.uniform("pressure")[:4] == approx(8.93 * (3.94e5 + 1.489 * 9e5) * 9e5, rel=0.05)
+    assert final.uniform("pressure")[:4] == approx(8.93 * (3.94e5 + 1.489 * 1.1e6) * 1.1e6, rel=0.005)
 
 
 def rock():

@@ -105,9 +105,9 @@ TEST_F(Closure, TheFallbackFindsItAlone) {
   for (const OwnCell& cell : cells_) EXPECT_EQ(cell.result.fell_back, cell.members.size() > 1);
 }
 
-// Both solids are past their greatest density.
+// The gas's molecules alone would more than fill the cell.
 TEST_F(Closure, SetsTheLightestAsideWhereThereIsNoEquilibrium) {
-  models_[1] = completed({3e5, 1.5, 0, 0, 0, 0, 2, 298, 0, 1e7}, Temperature::of_all_energy);
+  models_[1] = Eos(Gas{.gamma = 1.4, .cv = 1e7, .p_inf = 0, .covolume = 0.2, .q = 0});
   OwnCell cell{{0, 7, 1e3}};
   cell.members = IdSet::only(1) | IdSet::only(2);
   cell.truth.energy = 1e13;
