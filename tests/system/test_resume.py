@@ -264,8 +264,8 @@ def test_a_released_checkpoint_goes_on_as_its_deck_does(fixture, tmp_path):
     finals = []
     for name, source in (("resumed", ("-r", fixture)), ("whole", GENERAL_FLOWS[fixture.stem][:1])):
         keys = GENERAL_FLOWS[fixture.stem][1:] if name == "whole" else ()
-        cycles = 2 * int(ledger(fixture)["clock/cycle"])
-        run(tmp_path / name, *source, *keys, f"parthenon/time/nlim={cycles}")
+        end = 2 * float(ledger(fixture)["clock/time"])
+        run(tmp_path / name, *source, *keys, "parthenon/time/nlim=-1", f"parthenon/time/tlim={end}")
         finals.append(tumult.load(next((tmp_path / name).glob("*.final.rhdf"))))
     resumed, whole = (final.uniform("c.c.bulk.total_material_energy") for final in finals)
     assert abs(resumed - whole).sum() < 0.01 * abs(whole).sum()

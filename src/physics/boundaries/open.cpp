@@ -17,6 +17,35 @@ enum class Support {
 // From one ghost to the next, it keeps a gas's energy positive.
 constexpr Real most_strain = 0.25_r;
 
+// The part of the weight between a cell and the next one inwards that their pressures carry. `half`
+// is the acceleration outwards times half the width.
+TUMULT_INLINE Real carried(const Mechanics& own, const Mechanics& inner, Real half) {
+  return (own.pressure - inner.pressure) /
+         (half * (1 / own.inverse_density + 1 / inner.inverse_density));
+}
+
+// The largest of sign times the pressure on the bottom; infinity if matter there is not held up.
+struct WeighBottom {
+  ClosureView view;
+  DeviceSpan<const BlockInfo> info;
+  int side;
+  double bottom, acceleration, sign;
+
+  TUMULT_INLINE void operator()(const Loop<no_ghost>::Range& cells, int b, double& result) const {
+    const int axis = side / 2;
+    const Geometry& geometry = info[b].geometry;
+    const auto half = static_cast<Real>(0.5 * acceleration * geometry.width[axis]);
+    inner_reduce(cells, result, [&](auto at, double& most) {
+      if (abs(geometry.centre(at.ijk)[axis] - bottom) > geometry.width[axis]) return;
+      const Mechanics own = mechanics_of(view, b, at.ijk),
+                      next = mechanics_of(view, b, at.ijk + (1 - 2 * (side % 2)) * unit(axis));
+      most = abs(carried(own, next, half) - 1) < 0.25_r
+                 ? max(most, sign * (own.pressure + half / own.inverse_density))
+                 : infinity;
+    });
+  }
+};
+
 // The ghosts start as copies of one cell. One thread takes each row of them outwards.
 struct ShapeGhosts {
   ClosureView view;
@@ -27,6 +56,7 @@ struct ShapeGhosts {
   Real acceleration;  // outwards
   Support support;
   bool one_way;
+  Real anchor;  // the pressure that what lies beyond keeps on the side, or 0
 
   TUMULT_INLINE Int3 outwards() const { return (2 * (side % 2) - 1) * unit(side / 2); }
 
@@ -54,15 +84,18 @@ struct ShapeGhosts {
     const Int3 edge = first - outwards();
     const Mechanics own = mechanics_of(view, b, first);
     Real half = static_cast<Real>(0.5 * acceleration * info[b].geometry.width[side / 2]);
-    if (support == Support::as_inside) {
-      const Mechanics inner = mechanics_of(view, b, edge - outwards());
-      const Real carried = (own.pressure - inner.pressure) /
-                           (half * (1 / own.inverse_density + 1 / inner.inverse_density));
-      half *= min(max(2 * carried - 0.5_r, 0.0_r), 1.0_r);
+    Real strain = 0;
+    if (anchor != 0) {  // sound still leaves
+      const Real echo = static_cast<Real>(outwards()[side / 2]) *
+                        view.fluid(b).momentum(edge, side / 2) *
+                        sqrt(own.modulus * own.inverse_density);
+      strain = (anchor + echo - (own.pressure + half / own.inverse_density)) / own.modulus;
+    } else if (support == Support::as_inside) {
+      const Real part = carried(own, mechanics_of(view, b, edge - outwards()), half);
+      half *= min(max(2 * part - 0.5_r, 0.0_r), 1.0_r);
     }
     const Real weight = half / (own.inverse_density * own.modulus);
     if (!(abs(weight) > 0)) return;
-    Real strain = 0;
     for (int layer = 0; layer < layers; ++layer) {
       strain = (strain + weight * (2 + strain)) / max(1 - weight, 0.5_r);
       strain = min(max(strain, -most_strain), most_strain);
@@ -95,14 +128,44 @@ struct ShapeGhosts {
 
 class OpenBoundaries : public Package {
  public:
-  explicit OpenBoundaries(const Fluid& fluid)
-      : Package(passive(Phase::boundaries)), fluid_(fluid) {}
+  explicit OpenBoundaries(Registry& registry)
+      : Package(passive(Phase::boundaries)),
+        fluid_(registry.require<Fluid>()),
+        anchor_(registry.ledger["boundaries/bottom_pressure"]) {}
+
+  // Ghosts that only follow the cells inside would let an atmosphere slide out of the bottom. So one
+  // that starts at rest on an even pressure keeps that.
+  void end_set_up(Mesh& mesh) override {
+    const Gravity& gravity = fluid_.flow.gravity;
+    if (gravity.acceleration == 0) return;
+    const int side = 2 * gravity.axis + (gravity.acceleration > 0 ? 1 : 0);
+    const std::string& name = mesh.spec().boundaries[side];
+    if (gravity.axis >= mesh.shape().dimensions ||
+        (name != "outflow" && name != "diode" && name != "hydrostatic"))
+      return;
+    const auto largest = [&](double sign) {
+      const WeighBottom kernel{{mesh, fluid_, mesh.current()},
+                               mesh.info().device(),
+                               side,
+                               (side % 2 == 0 ? mesh.spec().low : mesh.spec().high)[gravity.axis],
+                               std::abs(gravity.acceleration),
+                               sign};
+      double most = -infinity;
+      for (const Partition& blocks : mesh.partitions())
+        most = max(most, Loop<no_ghost>::outer_reduce("weigh the bottom", mesh.space(blocks.all),
+                                                      Max<double>(), kernel));
+      return ranks::largest(most);
+    };
+    const double high = largest(1), low = -largest(-1);
+    if (high - low < 0.02 * low) anchor_ = (high + low) / 2;
+    mesh.touch();
+  }
 
   void state_changed(Mesh& mesh, bool /*edited*/) override {
     if (std::exchange(mesh_, &mesh) == nullptr) mesh.touch();
   }
 
-  void fill(const BoundaryWork& work, Support support, bool one_way) const {
+  void fill(const BoundaryWork& work, Support support, bool one_way, bool anchored) const {
     const Gravity& gravity = fluid_.flow.gravity;
     const int axis = work.side / 2, sign = 2 * (work.side % 2) - 1;
     const double acceleration = axis == gravity.axis ? sign * gravity.acceleration : 0;
@@ -121,11 +184,13 @@ class OpenBoundaries : public Package {
                                       mesh_->shape().ghosts,
                                       static_cast<Real>(acceleration),
                                       support,
-                                      one_way});
+                                      one_way,
+                                      static_cast<Real>(anchored && acceleration > 0 ? anchor_ : 0)});
   }
 
  private:
   const Fluid& fluid_;
+  double& anchor_;
   const Mesh* mesh_ = nullptr;
 };
 
@@ -133,10 +198,10 @@ class OpenBoundaries : public Package {
 
 void register_open_boundaries(Reader& /*reader*/, Registry& registry) {
   const Fluid& fluid = registry.require<Fluid>();
-  auto package = std::make_unique<OpenBoundaries>(fluid);
+  auto package = std::make_unique<OpenBoundaries>(registry);
   registry.on_build([&hooks = registry.hooks.boundaries, &fluid, &own = *package] {
     const auto hook = [&own](Support support, bool one_way) {
-      return [=, &own](const BoundaryWork& work) { own.fill(work, support, one_way); };
+      return [=, &own](const BoundaryWork& work) { own.fill(work, support, one_way, true); };
     };
     hooks.try_emplace("diode", hook(Support::as_inside, true));
     hooks.try_emplace("hydrostatic", hook(Support::whole, false));
@@ -145,7 +210,7 @@ void register_open_boundaries(Reader& /*reader*/, Registry& registry) {
     if (!hooks.contains("nonreflecting")) return;
     hooks["nonreflecting"] = [far = hooks["nonreflecting"], &own](const BoundaryWork& work) {
       far(work);
-      own.fill(work, Support::whole, false);
+      own.fill(work, Support::whole, false, false);
     };
   });
   registry.packages.push_back(std::move(package));

@@ -57,7 +57,7 @@ HydroCounters::HydroCounters(Registry& registry, const HydroParams& params)
   };
   for (int n = 0; n < shown; ++n) {
     const auto [label, meaning] = closure_counters[n];
-    if (n == ClosureCall::set_aside || n == ClosureCall::repairs) {
+    if (n == ClosureCall::set_aside) {
       registry.add_repair("hydro", {label, meaning, "the cells of all steps", cell_steps});
     } else {
       registry.add_counter(label, "hydro", meaning);

@@ -25,6 +25,12 @@ struct Bounds {
     const Real more = slack(most, most - least) + 16 * real_epsilon * most;
     return {least - more, most + more};
   }
+  // Where the ratio varies less than both its parts do, as in an atmosphere, a ripple in it must not
+  // flatten them. Then it may go up to 1% further.
+  TUMULT_INLINE Bounds in_layers(Real step) const {
+    const Real more = min(max(step * most - (most - least), 0.0_r), 0.01_r * least);
+    return {least - more, most + more};
+  }
 };
 
 // A conserved density in a coarse cell, and its central differences.
@@ -41,6 +47,17 @@ struct Linear {
     return fall > value ? max(value, 0.0_r) / max(fall, real_tiny) : 1;
   }
 };
+
+// The relative change across a cell that both have, and that to the farthest child.
+TUMULT_INLINE Real shared_slope(const Linear& a, const Linear& b, int axis) {
+  return abs(minmod(a.slope[axis] / a.value, b.slope[axis] / b.value));
+}
+TUMULT_INLINE Real shared_step(const Linear& a, const Linear& b, const Real3& steps) {
+  Real sum = 0;
+  for (int axis = 0; axis < 3; ++axis)
+    sum += steps[axis] * shared_slope(a, b, axis);
+  return sum;
+}
 
 // A coarse cell and its neighbours along the used axes.
 struct Stencil {
@@ -69,12 +86,12 @@ struct Stencil {
   }
 
   // Lowers the factor of each axis to what this variable permits.
-  TUMULT_INLINE void limit(const BlockView& q, int c, Real scale, Real3& factor) const {
+  TUMULT_INLINE void limit(const BlockView& q, int c, Real scale, Real3& factor, const Real3& more = {}) const {
     const auto along = [&](int axis, Real& limited) {
       const Real below = q(cell - used * unit(axis), c), centre = q(cell, c),
                  above = q(cell + used * unit(axis), c);
       const Real wanted = 0.5_r * abs(above - below);
-      const Real permitted = abs(minmod(centre - below, above - centre)) + slack(scale, wanted);
+      const Real permitted = abs(minmod(centre - below, above - centre)) + max(slack(scale, wanted), scale * more[axis]);
       if (wanted > permitted) limited = min(limited, permitted / wanted);
     };
     along(0, factor.x);
@@ -172,8 +189,12 @@ struct ProlongFluid {
     const Real u = motion.internal_energy;
     if (!(u > 0 && u >= 1024 * real_epsilon * total.value)) return {};  // rounding could use it up
     stencil.limit(e, 0, total.value, factor);
+    // Nor must a slow eddy flatten smooth layers.
+    Real3 layers{};
+    for (int axis = 0; axis < 3; ++axis)
+      layers[axis] = max(4 * factor[axis] - 3, 0.0_r) * shared_slope(density, total, axis);
     for (int c = 0; c < 3; ++c)
-      stencil.limit(m, c, sqrt(density.value) * sqrt(total.value), factor);
+      stencil.limit(m, c, sqrt(density.value) * sqrt(total.value), factor, layers);
     factor = 0.25_r * factor;
     const Real lean = job.radial.power == 0 ? 0 : abs(job.radial.lean(2 * stencil.cell.x));
     const Real3 steps = factor * Real3{1 + lean, 1, 1};
@@ -181,11 +202,12 @@ struct ProlongFluid {
     // Internal energy is concave in the conserved variables. So its tangent bounds the hottest
     // child, and scaling all slopes back along the chord to the coldest is enough.
     const Real t = u / capacity.value, noise = 64 * real_epsilon * total.value;
-    const Bounds bounds = stencil.bounds(t, [&](const Int3& cell) { return temperature(b, cell); });
     const Real3 mx = stencil.central(m, 0), my = stencil.central(m, 1), mz = stencil.central(m, 2),
                 v = motion.velocity;
     const Linear heat{u - noise, total.slope + (0.5_r * dot(v, v)) * density.slope -
                                      ((v.x * mx + v.y * my) + v.z * mz)};
+    const Bounds bounds = stencil.bounds(t, [&](const Int3& cell) { return temperature(b, cell); })
+                              .in_layers(shared_step(density, heat, steps));
     const Real room = min(Linear{}.plus(bounds.most, capacity).plus(-1, heat).room(steps),
                           room_for_fractions(stencil, b, density, steps));
     const Real coldest = max(bounds.least, least_energy * t),

@@ -129,7 +129,8 @@ void RadiationStep::initialise(Mesh& mesh) {
   mesh.touch();
 }
 
-double RadiationStep::least_temperature(const Mesh& mesh, int side) {
+double RadiationStep::surroundings(const Mesh& mesh, int side) {
+  if (params_.initial_temperature) return *params_.initial_temperature;
   find_coldest(work_on(mesh), side);
   return 1 / from_ordered_key(read_report().hottest);
 }

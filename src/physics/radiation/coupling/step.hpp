@@ -41,8 +41,8 @@ class RadiationStep {
 
   void initialise(Mesh& mesh);
   OpacityRules opacity_rules() const;
-  // Of the matter along a side of the mesh.
-  double least_temperature(const Mesh& mesh, int side);
+  // The temperature that radiation starts with, or else the least of the matter along this side.
+  double surroundings(const Mesh& mesh, int side);
 
   // Changes the matter in the current copy. The radiation's own fields wait for `commit`, so that a
   // step can be redone.

@@ -5,6 +5,8 @@ namespace {
 
 // What a step aims at: see StepOutcome::Changes. One that exceeds an aim threefold is redone.
 constexpr double heating_aim = 0.25, cooling_aim = 0.02, most_excess = 3;
+// While the changes exceed this part of their aims, a step is at most this part of the time so far.
+constexpr double slight = 0.1, part_of_age = 0.2;
 constexpr double drive_aim = 0.05;  // of its peak
 
 }  // namespace
@@ -52,6 +54,7 @@ double StepLimit::shortest() const { return 1e-4 * elapsed_; }
 // The changes of a step that is far too long have saturated, so they understate its excess.
 double StepLimit::accurate_step() const {
   const double over = outcome_.outran_front() ? 8 : excess();
+  if (elapsed_ == 0 && over > most_excess * slight) return dt_ * slight / (over * max(over, 1.0));
   return over > most_excess ? max(dt_ / (over * over), shortest()) : infinity;
 }
 
@@ -65,7 +68,10 @@ void StepLimit::accept() {
   elapsed_ += dt_;
   const double change = outcome_.temperature_change;
   double next = outcome_.next_step(dt_);
-  if (excess() > 1e-100) next = min(next, max(dt_ / excess(), shortest()));
+  if (excess() > 1e-100) {
+    const double aimed = dt_ / excess();
+    next = min(next, max(min(aimed, max(slight * aimed, part_of_age * elapsed_)), shortest()));
+  }
   if (change > 1e-100)
     next = min(next, dt_ * max(params_.step.change / change, 1 / params_.step.reduction));
   next_step_ = next < infinity ? next : 0;

@@ -36,8 +36,7 @@ class Diffusion : public Package {
     step_.initialise(mesh);
     for (int side = 0; side < 6; ++side) {
       if (params_.sides[side].wall != Wall::open) continue;
-      params_.sides[side].temperature = ambient(side) =
-          params_.initial_temperature.value_or(step_.least_temperature(mesh, side));
+      params_.sides[side].temperature = ambient(side) = step_.surroundings(mesh, side);
     }
   }
 

@@ -37,6 +37,7 @@ struct TransportWork : RadiationWork {
   int count, chain;
   Position half_range;  // the mean of |n| / 2 along each axis
   Incoming walls[6];
+  double beyond[6];  // how much of the matter beside a wall lies between it and its drive
   bool open_walls;
   FieldView stored;
   Faces openings;

@@ -206,8 +206,8 @@ struct WallKeys {
 };
 
 const KeyRules wall_rules{
-    .choices = {"default", "drive", "vacuum", "reflecting"},
-    .help = "By default, as the mesh's. They may also stand in `<radiation_transport/bc>`."};
+    .choices = {"default", "drive", "vacuum", "reflecting", "outflow"},
+    .help = "The [default](transport.md#walls) follows the mesh. They may also stand in `<radiation_transport/bc>`."};
 const Schema<WallKeys> wall_schema{"radiation_transport/drive",
                                    OnResume::may_change,
                                    {{"ix1_bc", &WallKeys::ix1, wall_rules},
@@ -243,7 +243,7 @@ const Schema<DriveKeys> drive_schema{
       {.help = "A file of columns: time, then the energy density of each group."}},
      {"force_upwind_flux_bc",
       &DriveKeys::open,
-      {.preset = "true",
+      {.preset = "false",
        .help = "A drive reaches the middle of the first cell, however opaque that is."}}}};
 
 Columns read_spectrum(const std::optional<std::string>& path, int groups) {
@@ -285,6 +285,8 @@ void read_walls(Reader& reader, const MeshSpec& mesh, const Optics& optics,
     params.walls[side] = driven                 ? Incoming::driven
                          : name == "reflecting" ? Incoming::reflected
                                                 : Incoming::copied;
+    params.surrounded[side] =
+        given == "default" && params.walls[side] == Incoming::copied && !mesh.periodic(side / 2);
     params.by_spectrum[side] = name == "drive" && drive.source == "table";
     if (driven)
       params.coupling.sides[side] = {Wall::marshak, name == "drive" ? drive.temperature : 0, 0,

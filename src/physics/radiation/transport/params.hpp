@@ -20,6 +20,7 @@ struct TransportParams {
   bool open_walls;   // a driven wall lets in all that arrives, however opaque the cell
   Columns spectrum;  // of the drive in time, if it has any columns
   std::array<bool, 6> by_spectrum;
+  std::array<bool, 6> surrounded;  // the wall is opened once its temperature is known
 
   bool implicit, verbose;
   double cfl, step_ratio;

@@ -67,12 +67,16 @@ struct SetOpenings : TransportWork {
                                                                                : 1);
     for (int g = 0; g < spectrum.groups; ++g) {
       // Taking the upwind side already gives a bare surface its resistance.
-      const auto [low, high] = halves_of(b, g, axis, face, n);
+      auto [low, high] = halves_of(b, g, axis, face, n);
+      const bool surrounded = driven && beyond[side] > 0;
+      if (surrounded)
+        (side % 2 == 0 ? high : low) +=
+            bare_surface + beyond[side] * opacity(b, g, n - side % 2 * grid.layout.strides[axis]);
       const double depth =
           wall && !driven ? 2 * (low + high) : (low + high) - min(abs(low - high), bare_surface);
-      const double sigma = max(depth, low + high) / distance,
+      const double sigma = (surrounded ? depth : max(depth, low + high)) / distance,
                    uneven = wall && !driven ? 0 : abs(low - high) / max(low + high, 1e-100),
-                   open = driven && open_walls ? 1 : passed(axis, depth, uneven * uneven);
+                   open = driven && open_walls && !surrounded ? 1 : passed(axis, depth, uneven * uneven);
       const double upwind = half_range[axis] * open;
       openings[axis](b, g, n) = open * area;
       conductance[axis](b, g, n) =

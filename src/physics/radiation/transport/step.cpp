@@ -50,12 +50,15 @@ TransportWork TransportStep::rays_on(const Mesh& mesh) {
                      transport_.set.chain,
                      {},
                      {},
+                     {},
                      transport_.open_walls,
                      mesh.view(intensity_),
                      openings_.faces(),
                      terms_,
                      surfaces_};
   std::ranges::copy(transport_.walls, work.walls);
+  for (int side = 0; side < 6; ++side)
+    work.beyond[side] = transport_.coupling.sides[side].wall == Wall::open ? mesh.spec().length() : 0;
   for (const Direction& ray : transport_.set.directions)
     work.half_range =
         work.half_range + ray.weight / 2 * Position{abs(ray.n.x), abs(ray.n.y), abs(ray.n.z)};

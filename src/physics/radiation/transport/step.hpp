@@ -19,6 +19,7 @@ class TransportStep {
 
   // Sets the intensities at the start.
   void initialise(Mesh& mesh);
+  double surroundings(const Mesh& mesh, int side) { return coupled_.surroundings(mesh, side); }
   // Sets the energies from them whenever blocks have changed.
   void refresh(Mesh& mesh);
 

@@ -1,5 +1,7 @@
 #include "physics/radiation/transport/transport.hpp"
 
+#include <fmt/format.h>
+
 #include "physics/radiation/coupling/step_limit.hpp"
 #include "physics/radiation/coupling/totals.hpp"
 #include "physics/radiation/transport/step.hpp"
@@ -16,11 +18,21 @@ class Transport : public Package {
         params_(std::move(params)),
         energy_(energy),
         step_(params_, registry.require<Fluid>(), registry.require<Optics>(), energy, intensity),
-        limit_(params_.coupling, params_.spectrum, registry, "transport") {}
+        limit_(params_.coupling, params_.spectrum, registry, "transport"),
+        ledger_(registry.ledger) {
+    if (ledger_["transport/has_surroundings"] != 0) open_walls();
+  }
 
   OpacityRules opacity_rules() const { return step_.opacity_rules(); }
 
-  void initialise(Mesh& mesh) override { step_.initialise(mesh); }
+  void initialise(Mesh& mesh) override {
+    step_.initialise(mesh);
+    for (int side = 0; side < 6; ++side) {
+      if (params_.surrounded[side]) ambient(side) = step_.surroundings(mesh, side);
+    }
+    ledger_["transport/has_surroundings"] = 1;
+    open_walls();
+  }
 
   void state_changed(Mesh& mesh, bool edited) override {
     if (!edited) step_.refresh(mesh);
@@ -47,10 +59,21 @@ class Transport : public Package {
   }
 
  private:
+  double& ambient(int side) { return ledger_[fmt::format("transport/ambient_{}", side)]; }
+
+  void open_walls() {
+    for (int side = 0; side < 6; ++side) {
+      if (!params_.surrounded[side]) continue;
+      params_.walls[side] = Incoming::driven;
+      params_.coupling.sides[side] = {Wall::open, ambient(side)};
+    }
+  }
+
   TransportParams params_;
   Field energy_;
   TransportStep step_;
   StepLimit limit_;
+  Ledger& ledger_;
   double longest_step_ = infinity;
   Mesh* mesh_ = nullptr;  // of the step in hand
 };
