@@ -16,7 +16,9 @@ def test_an_open_atmosphere_holds_still(top, balanced, tmp_path, write):
     """It is isothermal, and five scale heights tall."""
     air = scripted(write, c_m_rho="out[:] = np.exp(-x)", c_m_temperature="out[:] = 1")
     grid = mesh(64, x1max=5, ix1_bc="reflecting", ox1_bc=top) | {"gravity/well_balanced": balanced}
-    summary, results = simulate(tmp_path, GAS, BACKGROUND, air, GRAVITY, grid, until(20, "velocity"))
+    summary, results = simulate(
+        tmp_path, GAS, BACKGROUND, air, GRAVITY, grid, until(20, "velocity")
+    )
     speed = abs(results.final.uniform("velocity_0"))
     # The cell on the floor has a velocity of order g dx / c, which carries no mass.
     assert speed[0 if balanced else 1 :].max() < (1e-3 if balanced else 0.01) * SOUND
@@ -70,3 +72,15 @@ def test_sound_across_a_subsonic_inlet_dies_away(tmp_path, write):
         return np.ptp(final.uniform("velocity_0"), axis=0).max()
 
     assert streaks("nonreflecting") < min(1e-5, streaks("outflow") / 3)
+
+
+@pytest.mark.parametrize("boundary", ["outflow", "diode", "hydrostatic", "nonreflecting"])
+@pytest.mark.parametrize("g", [-1, 1])
+def test_an_atmosphere_does_not_slide_out_of_an_open_bottom(boundary, g, tmp_path, write):
+    air = scripted(write, c_m_rho=f"out[:] = np.exp({g} * x)", c_m_temperature="out[:] = 1")
+    grid = mesh(64, size=32, boundary=boundary, x1max=4) | {"gravity/gravity_g": g}
+    summary, results = simulate(
+        tmp_path, GAS, BACKGROUND, air, GRAVITY, grid, until(60, "velocity")
+    )
+    assert abs(results.final["velocity"]).max() < 0.005 * SOUND
+    assert summary.final["mass"] == approx(summary.initial["mass"], rel=0.005)

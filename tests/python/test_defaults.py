@@ -78,7 +78,9 @@ def test_harmless_counts_are_no_repairs(tmp_path):
 
 def test_an_invalid_cell_names_the_test_that_it_failed(tmp_path):
     keys = block("region1", mask_type="inside_rectangle", x1=0.5, matid=0, c_m_pressure=100)
-    with pytest.raises(tumult.RunError, match=r"invalid, because (the mass of|its internal energy)"):
+    with pytest.raises(
+        tumult.RunError, match=r"invalid, because (the mass of|its internal energy)"
+    ):
         simulate(tmp_path, UNIFORM, keys, mesh(64), until(1e3), {"parthenon/time/dt_force": 100})
 
 

@@ -15,7 +15,9 @@ def test_cold_streams_slide_through_a_patch_without_heating(tmp_path):
     keys = {"region0/c_c_bulk_velocity": (100, 0, 0), "parthenon/time/nlim": 5}
     keys |= block("region1", mask_type="inside_rectangle", y0=0.25, y1=0.625, matid=0)
     keys |= {"region1/c_c_bulk_velocity": (-100, 0, 0)}
-    results = simulate(tmp_path, UNIFORM, keys, mesh(32, 32), PATCH, until(1, "temperature")).results
+    results = simulate(
+        tmp_path, UNIFORM, keys, mesh(32, 32), PATCH, until(1, "temperature")
+    ).results
     assert results.final["temperature"] == approx(1, rel=1e-9)
 
 
@@ -49,3 +51,14 @@ def test_a_mesh_at_rest_settles_though_its_thresholds_are_close(tmp_path, write)
         grid = mesh(64, refinement="adaptive", numlevel=5)
         history = simulate(tmp_path, GAS, BACKGROUND, bump, keys, grid, until(0.3)).results.history
         assert len(set(history["nbtotal"][15:])) == 1 and history["nbtotal"][-1] > 8
+
+
+def test_the_wind_at_a_patch_in_an_atmosphere_falls_with_the_cells(tmp_path, write):
+    air = scripted(write, c_m_rho="out[:] = np.exp(-4 * y)", c_m_temperature="out[:] = 1")
+    air |= {"physics/gravity": True} | block("gravity", gravity_dim=1, gravity_g=-4)
+    winds = []
+    for cells in (32, 64):
+        grid = mesh(cells, cells, size=cells // 4, boundary="reflecting") | PATCH
+        results = simulate(tmp_path, GAS, BACKGROUND, air, grid, until(3, "velocity")).results
+        winds.append(abs(results.final["velocity_0"]).max())
+    assert winds[1] < min(0.02, winds[0] / 2.5)

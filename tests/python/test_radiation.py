@@ -352,4 +352,6 @@ def test_a_flash_in_a_void_leaves_no_negative_energy(tmp_path):
     summary, results = simulate(tmp_path, keys, steps(40, 0.02))
     assert summary.final["radiation_braked_steps"] > 0 and summary.final["retries"] == 0
     assert results.final["rmg.energy"].min() >= 0
-    assert summary.final["total_energy"] == pytest.approx(summary.initial["total_energy"], rel=1e-13)
+    assert summary.final["total_energy"] == pytest.approx(
+        summary.initial["total_energy"], rel=1e-13
+    )

@@ -71,7 +71,9 @@ def test_an_impact_at_25_km_s_makes_a_shock_and_a_notice(name, rho, c0, s, tmp_p
     summary, results = wall_impact(tmp_path, {"material": name}, u, 0.5 / (shock - u))
     behind = slice(20, 70)
     assert results.final.uniform("pressure")[behind].mean() == approx(rho * shock * u, rel=0.01)
-    assert results.final.uniform("rho")[behind].mean() == approx(rho * shock / (shock - u), rel=0.01)
+    assert results.final.uniform("rho")[behind].mean() == approx(
+        rho * shock / (shock - u), rel=0.01
+    )
     assert summary.final["floor_energy"] == 0
     assert len(summary.notices) == 1 and "left the range of its fit" in summary.notices[0]
 
@@ -87,7 +89,9 @@ def test_aluminium_between_copper_rings_up_to_its_pressure(tmp_path):
     keys |= {"region0/c_c_bulk_velocity": (-1.1e6, 0, 0)}
     grid = mesh(400, size=400, boundary="outflow", ix1_bc="reflecting")
     final = simulate(tmp_path, keys, grid, until(4e-7, "pressure")).results.final
-    assert final.uniform("pressure")[:4] == approx(8.93 * (3.94e5 + 1.489 * 1.1e6) * 1.1e6, rel=0.005)
+    assert final.uniform("pressure")[:4] == approx(
+        8.93 * (3.94e5 + 1.489 * 1.1e6) * 1.1e6, rel=0.005
+    )
 
 
 def rock():

@@ -16,7 +16,10 @@ CLOSED = ["zero_flux"] * 4
 LIT = {
     model: DIFFUSION
     | block(
-        "diffusion", model=model, boundary_condition=["marshak", "vacuum", *CLOSED], boundary_T=DRIVE
+        "diffusion",
+        model=model,
+        boundary_condition=["marshak", "vacuum", *CLOSED],
+        boundary_T=DRIVE,
     )
     for model in ("p1", "diffusion")
 } | {
@@ -47,7 +50,9 @@ def slab(folder, method, x0, x1, time, **material):
 def test_a_scattering_foil_passes_its_share_however_few_its_cells(method, cells, tmp_path):
     """At an optical depth of 10, that is 1 / (1 + 0.75 * 10). Behind it E is 2 F / c."""
     width = cells / 32
-    _, energy = slab(tmp_path, method, 0.5, 0.5 + width, 2e-9, opac_s="constant", kappa_s=10 / width)
+    _, energy = slab(
+        tmp_path, method, 0.5, 0.5 + width, 2e-9, opac_s="constant", kappa_s=10 / width
+    )
     assert energy[24] * C / 2 / FLUX == approx(1 / 8.5, rel=0.06)
 
 
@@ -76,7 +81,9 @@ def test_a_planck_mean_far_above_rosselands_takes_no_more_than_is_sent(method, t
 def test_a_room_stays_at_its_temperature(boundary, tmp_path):
     air = block("material0", material="air", opac_a="constant", kappa_a=100) | BACKGROUND
     air |= block("region0", c_m_pressure=1e6, c_m_temperature=300) | DIFFUSION
-    results = simulate(tmp_path, air, mesh(16, boundary=boundary), until(1e-4, "temperature")).results
+    results = simulate(
+        tmp_path, air, mesh(16, boundary=boundary), until(1e-4, "temperature")
+    ).results
     assert results.final["temperature"] == approx(300, rel=1e-9)
 
 
@@ -169,3 +176,30 @@ def test_grey_radiation_keeps_its_group_axis_in_the_file(tmp_path):
     keys |= LIT["do_jacobi"] | mesh(8, boundary="outflow") | until(1e-12, "c.c.rad.moments")
     with h5py.File(simulate(tmp_path, keys).results.final.path) as file:
         assert file["c.c.rad.moments"].shape == (1, 1, 1, 1, 8)
+
+
+@pytest.mark.parametrize("method", LIT)
+def test_a_hot_slab_shines_out_of_default_walls_through_thin_haze(method, tmp_path):
+    keys = gas(0, opac_s="constant", kappa_s=0.003) | BACKGROUND | FIXED | HISTORY | until(2e-9)
+    keys |= gas(1, cv=1e12, opac_a="constant", kappa_a=1e4)
+    keys |= block("regions", c_m_rho=1, c_m_temperature=300) | {"parthenon/time/dt_ceil": 1e-10}
+    keys |= block("region1", mask_type="inside_rectangle", x0=0.375, x1=0.625, matid=1)
+    keys |= {"region1/c_m_temperature": DRIVE}
+    keys |= {
+        key: value for key, value in LIT[method].items() if "_bc" not in key and "bound" not in key
+    }
+    history = simulate(tmp_path, keys, mesh(32, size=32, boundary="outflow")).results.history
+    lost = -np.diff(history["total_energy"][-5::4]) / np.diff(history["time"][-5::4])
+    assert lost / (2 * FLUX) == approx([1], rel=0.03)
+
+
+@pytest.mark.parametrize("method", ["p1", "do_jacobi"])
+def test_a_marshak_wave_takes_nearly_its_energy_on_a_coarse_mesh(method, tmp_path):
+    """The front crosses a quarter of the mesh, so at first only two cells."""
+    keys = gas(0, opac_a="powerlaw", kappa0_a=1e25, kappa_Tpower_a=-3.5) | BACKGROUND | FIXED
+    keys |= block("region0", c_m_rho=1, c_m_temperature=300) | LIT[method] | until(3e-9)
+    coarse, fine = (
+        simulate(tmp_path, keys, mesh(n, size=n, boundary="outflow", x1max=0.004)).summary
+        for n in (8, 256)
+    )
+    assert coarse.final["total_energy"] == approx(fine.final["total_energy"], rel=0.2)

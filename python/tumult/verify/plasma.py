@@ -73,7 +73,9 @@ def closed_box(directory: Path) -> Iterator[Measure]:
     yield Measure("invalid cells", sum(map(invalid_cells, results.snapshots)), at_most=0)
 
 
-def planar_ablation(run: Callable[[Mapping[str, object]], Outcome], least: float = 0.85) -> Iterator[Measure]:
+def planar_ablation(
+    run: Callable[[Mapping[str, object]], Outcome], least: float = 0.85
+) -> Iterator[Measure]:
     """The peak, without the ripple and before the shock leaves the foil. `run` takes overrides.
     Matter that spends heat on ionisation reaches a smaller part, `least`, of the ideal pressure."""
     pressures = []

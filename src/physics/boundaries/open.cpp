@@ -133,8 +133,8 @@ class OpenBoundaries : public Package {
         fluid_(registry.require<Fluid>()),
         anchor_(registry.ledger["boundaries/bottom_pressure"]) {}
 
-  // Ghosts that only follow the cells inside would let an atmosphere slide out of the bottom. So one
-  // that starts at rest on an even pressure keeps that.
+  // Ghosts that only follow the cells inside would let an atmosphere slide out of the bottom. So
+  // one that starts at rest on an even pressure keeps that.
   void end_set_up(Mesh& mesh) override {
     const Gravity& gravity = fluid_.flow.gravity;
     if (gravity.acceleration == 0) return;
@@ -175,17 +175,18 @@ class OpenBoundaries : public Package {
     IndexSpace firsts = work.ghosts;
     firsts.box.lo[axis] = sign < 0 ? -1 : firsts.box.lo[axis];
     firsts.box.hi[axis] = firsts.box.lo[axis] + 1;
-    Loop<no_ghost>::outer("open boundary", firsts,
-                          ShapeGhosts{{*mesh_, fluid_, work.pack.copy},
-                                      work.pack,
-                                      fluid_.state.all(),
-                                      mesh_->info().device(),
-                                      work.side,
-                                      mesh_->shape().ghosts,
-                                      static_cast<Real>(acceleration),
-                                      support,
-                                      one_way,
-                                      static_cast<Real>(anchored && acceleration > 0 ? anchor_ : 0)});
+    Loop<no_ghost>::outer(
+        "open boundary", firsts,
+        ShapeGhosts{{*mesh_, fluid_, work.pack.copy},
+                    work.pack,
+                    fluid_.state.all(),
+                    mesh_->info().device(),
+                    work.side,
+                    mesh_->shape().ghosts,
+                    static_cast<Real>(acceleration),
+                    support,
+                    one_way,
+                    static_cast<Real>(anchored && acceleration > 0 ? anchor_ : 0)});
   }
 
  private:

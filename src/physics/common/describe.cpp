@@ -57,7 +57,8 @@ std::string describe_contents(const Fluid& fluid, const CellReading& cell) {
   std::string text;
   for (const int id : cell.ids) {
     if (cell.masses[id] != 0 || cell.ids.size() == 1)
-      text += fmt::format("{:.6g} g of {} in each cm^3, ", cell.masses[id], describe_material(fluid, id));
+      text += fmt::format("{:.6g} g of {} in each cm^3, ", cell.masses[id],
+                          describe_material(fluid, id));
   }
   const Real3& v = cell.motion.velocity;
   return text +

@@ -23,7 +23,7 @@ struct PrescribedOpacity {
 struct ProblemRadiation {
   std::optional<double> temperature = 0;  // at the start; if none, the matter's
   std::function<double(bool inner, const Position&)> wall_temperature{};
-  std::array<bool, 6> held_sides{};  // which have that temperature
+  std::array<bool, 6> held_sides{};            // which have that temperature
   std::optional<PrescribedOpacity> opacity{};  // in place of the materials'
 };
 

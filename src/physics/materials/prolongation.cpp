@@ -25,10 +25,11 @@ struct Bounds {
     const Real more = slack(most, most - least) + 16 * real_epsilon * most;
     return {least - more, most + more};
   }
-  // Where the ratio varies less than both its parts do, as in an atmosphere, a ripple in it must not
-  // flatten them. Then it may go up to 1% further.
+  // Where the ratio varies less than both its parts do, as in an atmosphere, a ripple in it must
+  // not flatten them. Then it may go up to 1% further.
   TUMULT_INLINE Bounds in_layers(Real step) const {
-    const Real more = min(max(step * most - (most - least), 0.0_r), 0.01_r * least);
+    const Real more =
+        min(max(step * most - (most - least), min(step, allowance) * least), 0.01_r * least);
     return {least - more, most + more};
   }
 };
@@ -54,8 +55,7 @@ TUMULT_INLINE Real shared_slope(const Linear& a, const Linear& b, int axis) {
 }
 TUMULT_INLINE Real shared_step(const Linear& a, const Linear& b, const Real3& steps) {
   Real sum = 0;
-  for (int axis = 0; axis < 3; ++axis)
-    sum += steps[axis] * shared_slope(a, b, axis);
+  for (int axis = 0; axis < 3; ++axis) sum += steps[axis] * shared_slope(a, b, axis);
   return sum;
 }
 
@@ -86,12 +86,14 @@ struct Stencil {
   }
 
   // Lowers the factor of each axis to what this variable permits.
-  TUMULT_INLINE void limit(const BlockView& q, int c, Real scale, Real3& factor, const Real3& more = {}) const {
+  TUMULT_INLINE void limit(const BlockView& q, int c, Real scale, Real3& factor,
+                           const Real3& more = {allowance, allowance, allowance}) const {
     const auto along = [&](int axis, Real& limited) {
       const Real below = q(cell - used * unit(axis), c), centre = q(cell, c),
                  above = q(cell + used * unit(axis), c);
       const Real wanted = 0.5_r * abs(above - below);
-      const Real permitted = abs(minmod(centre - below, above - centre)) + max(slack(scale, wanted), scale * more[axis]);
+      const Real permitted = abs(minmod(centre - below, above - centre)) +
+                             max(slack(scale, wanted), more[axis] * scale);
       if (wanted > permitted) limited = min(limited, permitted / wanted);
     };
     along(0, factor.x);
@@ -191,8 +193,9 @@ struct ProlongFluid {
     stencil.limit(e, 0, total.value, factor);
     // Nor must a slow eddy flatten smooth layers.
     Real3 layers{};
+    const Real least_room = min(shared_step(density, total, {1, 1, 1}), allowance);
     for (int axis = 0; axis < 3; ++axis)
-      layers[axis] = max(4 * factor[axis] - 3, 0.0_r) * shared_slope(density, total, axis);
+      layers[axis] = max((4 * factor[axis] - 3) * shared_slope(density, total, axis), least_room);
     for (int c = 0; c < 3; ++c)
       stencil.limit(m, c, sqrt(density.value) * sqrt(total.value), factor, layers);
     factor = 0.25_r * factor;

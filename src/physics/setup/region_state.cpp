@@ -174,8 +174,8 @@ RegionState::Ingredient RegionState::read_ingredient(Reader& reader, int materia
       const int components = n == volume_fraction ? 1 : fluid_->materials[material].phases;
       Source& source = ingredient.sources[n];
       if (source.given()) continue;
-      source = source_of<Source>(key, own[n], usual[n], methods,
-                                 n == phase_fraction ? components : 1);
+      source =
+          source_of<Source>(key, own[n], usual[n], methods, n == phase_fraction ? components : 1);
       const auto count = std::ssize(source.constant);
       if (count > 0 && count != components && (count > 1 || n == phase_fraction))
         reader.error(block_, key,

@@ -92,10 +92,11 @@ struct Send : Flow {
                  reach = (from_below ? 0.5 : -0.5) * (1 - abs(swept) / geometry(b).width[axis]);
     const int source = from_below ? below : n;
     // What a coarser block sends is split evenly, though the outer of two rings is the larger.
-    const double uneven =
-        foreign && axis > 0 && kind_of(b, side) == Link::coarser
-            ? (geometry(b).area(axis, face) - geometry(b).area(axis, {face.x ^ 1, face.y, face.z})) / 2
-            : 0;
+    const double uneven = foreign && axis > 0 && kind_of(b, side) == Link::coarser
+                              ? (geometry(b).area(axis, face) -
+                                 geometry(b).area(axis, {face.x ^ 1, face.y, face.z})) /
+                                    2
+                              : 0;
     for (int g = 0; g < spectrum.groups; ++g) {
       spare_faces[axis](b, g, n) =
           foreign ? swept * uneven * energy(b, g, source)

@@ -19,8 +19,8 @@ namespace tumult {
 enum CellTerm {
   turning,  // the difference of the two radial areas, times their theta
   source_function,
-  held,     // implicit: V / (c dt) + sigma V
-  emitted,  // implicit: what the cell gives every direction
+  held,      // implicit: V / (c dt) + sigma V
+  emitted,   // implicit: what the cell gives every direction
   all_matt,  // the sum over sides
   cell_terms
 };

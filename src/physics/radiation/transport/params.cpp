@@ -205,9 +205,10 @@ struct WallKeys {
   std::optional<std::string> ix1, ox1, ix2, ox2, ix3, ox3;
 };
 
-const KeyRules wall_rules{
-    .choices = {"default", "drive", "vacuum", "reflecting", "outflow"},
-    .help = "The [default](transport.md#walls) follows the mesh. They may also stand in `<radiation_transport/bc>`."};
+const KeyRules wall_rules{.choices = {"default", "drive", "vacuum", "reflecting", "outflow"},
+                          .help =
+                              "The [default](transport.md#walls) follows the mesh. They may also "
+                              "stand in `<radiation_transport/bc>`."};
 const Schema<WallKeys> wall_schema{"radiation_transport/drive",
                                    OnResume::may_change,
                                    {{"ix1_bc", &WallKeys::ix1, wall_rules},

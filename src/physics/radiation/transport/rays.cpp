@@ -29,7 +29,9 @@ struct Store : PerRay {
     if (rescale) {
       const double wanted = factor * max(start(b, k / count, n), 0.0),
                    found = energy(b, k / count, n);
-      value = found <= 0 ? wanted : wanted >= found ? value + (wanted - found) : value * (wanted / found);
+      value = found <= 0        ? wanted
+              : wanted >= found ? value + (wanted - found)
+                                : value * (wanted / found);
     }
     stored(b)(at, k) = static_cast<Real>(value);
   }
@@ -76,7 +78,9 @@ struct SetOpenings : TransportWork {
           wall && !driven ? 2 * (low + high) : (low + high) - min(abs(low - high), bare_surface);
       const double sigma = (surrounded ? depth : max(depth, low + high)) / distance,
                    uneven = wall && !driven ? 0 : abs(low - high) / max(low + high, 1e-100),
-                   open = driven && open_walls && !surrounded ? 1 : passed(axis, depth, uneven * uneven);
+                   open = driven && open_walls && !surrounded
+                              ? 1
+                              : passed(axis, depth, uneven * uneven);
       const double upwind = half_range[axis] * open;
       openings[axis](b, g, n) = open * area;
       conductance[axis](b, g, n) =
@@ -92,9 +96,9 @@ struct SetTurning : TransportWork {
   TUMULT_INLINE void operator()(int b, const Int3& at, int n) const {
     const double low = geometry(b).area(0, at), high = geometry(b).area(0, at + unit(0));
     for (int g = 0; g < spectrum.groups; ++g)
-      term(turning, b, g, n) =
-          (high - low) / (high + low) * ((openings.x(b, g, n) + surface(matt, b, 0, g, n)) +
-           (openings.x(b, g, n + 1) + surface(matt, b, 1, g, n)));
+      term(turning, b, g, n) = (high - low) / (high + low) *
+                               ((openings.x(b, g, n) + surface(matt, b, 0, g, n)) +
+                                (openings.x(b, g, n + 1) + surface(matt, b, 1, g, n)));
   }
 };
 

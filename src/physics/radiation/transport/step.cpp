@@ -27,7 +27,7 @@ TransportStep::TransportStep(const TransportParams& params, const Fluid& fluid,
 int TransportStep::work_size(const TransportParams& params, int groups, int dimensions) {
   return RadiationStep::work_size(groups, dimensions) +
          groups * (params.count() * (params.implicit ? 1 : 2) + cell_terms +
- (2 * surface_terms + 1) * dimensions + 1);
+                   (2 * surface_terms + 1) * dimensions + 1);
 }
 
 TransportWork TransportStep::rays_on(const Mesh& mesh) {
@@ -58,7 +58,8 @@ TransportWork TransportStep::rays_on(const Mesh& mesh) {
                      surfaces_};
   std::ranges::copy(transport_.walls, work.walls);
   for (int side = 0; side < 6; ++side)
-    work.beyond[side] = transport_.coupling.sides[side].wall == Wall::open ? mesh.spec().length() : 0;
+    work.beyond[side] =
+        transport_.coupling.sides[side].wall == Wall::open ? mesh.spec().length() : 0;
   for (const Direction& ray : transport_.set.directions)
     work.half_range =
         work.half_range + ray.weight / 2 * Position{abs(ray.n.x), abs(ray.n.y), abs(ray.n.z)};

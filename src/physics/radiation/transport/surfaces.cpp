@@ -16,7 +16,8 @@ struct FindSurfaces : TransportWork {
                  opening = openings[axis](b, g, n + side % 2 * grid.layout.strides[axis]),
                  own = passed(axis, opacity(b, g, n) * geometry(b).width[axis]);
     if (!(opening < own * area)) return 0;
-    const double face = opening / area, excess = (1 / face - face) - least_contrast * (1 / own - own);
+    const double face = opening / area,
+                 excess = (1 / face - face) - least_contrast * (1 / own - own);
     return excess > 0 ? (own * area - opening) * (excess / max(excess, 1 / own - own)) : 0;
   }
 
