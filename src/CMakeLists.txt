@@ -47,7 +47,7 @@ tumult_kernels(tumult
   physics/hydro/stage/pair_3.cpp physics/hydro/stage/pure_2.cpp physics/hydro/stage/pure_3.cpp
   physics/hydro/stage/sides_2.cpp physics/hydro/stage/sides_3.cpp
   physics/hydro/closure/direct.cpp physics/hydro/closure/iterative.cpp
-  physics/hydro/closure/validity.cpp
+  physics/hydro/closure/swirl.cpp physics/hydro/closure/validity.cpp
   physics/materials/derived.cpp physics/materials/opacities.cpp physics/materials/prolongation.cpp
   physics/radiation/coupling/coupling.cpp physics/radiation/coupling/faces.cpp physics/radiation/coupling/motion.cpp
   physics/radiation/coupling/depths.cpp physics/radiation/coupling/state.cpp

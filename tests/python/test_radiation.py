@@ -234,7 +234,9 @@ def test_many_groups_of_one_opacity_are_grey(tmp_path):
     ids=["p1", "rz", "limited", "unconverged"],
 )
 def test_a_closed_box_keeps_its_energy(keys, tmp_path):
-    summary, results = run_example("radiating_box", keys | {"parthenon/time/nlim": 30}, tmp_path)
+    """In r and z, its cold gas swirls at Mach 18, also in cells on the axis that merge."""
+    brief = {"parthenon/time/nlim": 30, "parthenon/output1/dt": 1e-5}
+    summary, results = run_example("radiating_box", keys | brief, tmp_path)
     totals = [
         s.integral("total_material_energy") + s.integral("rmg.energy") for s in results.snapshots
     ]
@@ -273,11 +275,11 @@ def test_controls_of_the_step(tmp_path):
     ).results.history["time"]
     assert_allclose(np.diff(times), 3**0.5 / 4)
     keys |= block(
-        "diffusion", timestep_min_temperature=0, temperature_fractional_change_target=0.01
+        "diffusion", timestep_min_temperature=0, temperature_fractional_change_target=0.001
     )
-    keys |= block("parthenon/time", dt_init=0.008, nlim=6) | {"diagnostics/packages": "energies"}
+    keys |= block("parthenon/time", dt_init=0.0008, nlim=6) | {"diagnostics/packages": "energies"}
     energies = simulate(tmp_path, keys).results.history["total_material_energy"]
-    assert_allclose(-np.diff(np.log(energies))[2:], 0.01, rtol=0.06)
+    assert_allclose(-np.diff(np.log(energies))[2:], 0.001, rtol=0.06)
 
 
 def test_the_mesh_follows_a_front(tmp_path):

@@ -1,5 +1,7 @@
 """Solids within and beyond their fits, and tables that hold tension."""
 
+import itertools
+
 import numpy as np
 import pytest
 from decks import BACKGROUND, block, mesh, simulate, until
@@ -31,7 +33,7 @@ def test_a_solid_is_stable_at_any_compression(keys):
     hugoniot = eos.hugoniot(rho[0], 298, particle_speeds=np.geomspace(1e4, 2e7, 100)).state
     assert (np.diff(hugoniot.pressure) > 0).all() and (hugoniot.sound_speed > 0).all()
     isentrope = [eos.at(rho[0], 298)]
-    for before, after in zip(rho[:-1], rho[1:], strict=True):
+    for before, after in itertools.pairwise(rho):
         last = isentrope[-1]
         midway = last.pressure + 0.5 * last.bulk_modulus * (after / before - 1)
         energy = last.energy + midway * (1 / before - 1 / after)

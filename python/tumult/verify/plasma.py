@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from tumult.exact_plasma import HeatWave, TwoTemperatureShock
-from tumult.verify.extremes import invalid_cells
 from tumult.units import eV
+from tumult.verify.extremes import invalid_cells
 from tumult.verify.measure import Curve, Measure, Outcome, relative_error, run_example
 
 

@@ -1,6 +1,7 @@
 #include "physics/hydro/hydro.hpp"
 
 #include "base/errors.hpp"
+#include "physics/hydro/closure/swirl.hpp"
 #include "physics/hydro/closure/trouble.hpp"
 #include "physics/hydro/counters.hpp"
 #include "physics/hydro/scheme.hpp"
@@ -38,8 +39,15 @@ class Hydro : public Package {
   void state_changed(Mesh& mesh, bool edited) override {
     checked_sleepers_.clear();
     if (edited) return;
-    if (const Verdict verdict = close_current(mesh, Closing::stale); verdict.kind != Verdict::good)
-      throw RunError(verdict.why);
+    Verdict verdict = close_current(mesh, Closing::stale);
+    if (verdict.kind != Verdict::good && mesh.spec().radial_power > 0) {
+      mark_invalid(mesh, standing(mesh, edits_report).stage);
+      slow_swirl(mesh, fluid_, troubled_);
+      end_fallback(mesh);
+      mesh.touch();
+      verdict = close_current(mesh, Closing::all);
+    }
+    if (verdict.kind != Verdict::good) throw RunError(verdict.why);
     cfl_rate_ = from_ordered_key(closed_->cfl_rate);
     if (!std::exchange(fresh_, false) && fluid_.closure.stored) counters_.add({*closed_}, {1.0});
     counters_.measure_scales_once(mesh);
