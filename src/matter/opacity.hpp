@@ -52,9 +52,10 @@ struct Opacity {
     const double* first = data + values + which * group_count + group;
     if (kind == table) return rho * portable::exp(from_table(first, rho, t));
     const double log_t = portable::log(t);
-    double logarithm = density_power * portable::log(rho) + temperature_power * log_t;
+    double logarithm = temperature_power * log_t;
+    if (density_power != 0 && density_power != 1) logarithm += density_power * portable::log(rho);
     if (kind == spectrum) logarithm += from_spectrum(first, log_t);
-    return rho * kappa0 * portable::exp(logarithm);
+    return rho * kappa0 * (density_power == 1 ? rho : 1) * portable::exp(logarithm);
   }
 
  private:

@@ -29,7 +29,7 @@ TRACES = 1e-10
 # Powers of two scale arithmetic exactly, but not logarithms and roots, and limiters amplify that
 # rounding. The bound leaves room for that, and is a thousandth of the closure's tolerance, so that
 # an iteration dropped on account of an absolute constant shows. The loose early passes of
-# radiation's solver amplify the rounding of an opacity further.
+# radiation's solver amplify it further.
 TWIN_TOLERANCE, RADIATING_TWIN_TOLERANCE = 1e-9, 1e-8
 
 
