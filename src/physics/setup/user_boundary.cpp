@@ -8,8 +8,6 @@
 namespace tumult {
 namespace {
 
-constexpr std::array held_names{"user", "nonreflecting"};
-
 // A block's values lie in the order of the variables, their ids and their components.
 struct CopyGhosts {
   Pack pack;
@@ -151,7 +149,7 @@ void hold_initial_state(Registry& registry, Problem problem) {
   auto package = std::make_unique<UserBoundary>(fluid, std::move(problem));
   registry.on_build([&registry, &fluid, &boundary = *package] {
     const auto fill = [&boundary](const BoundaryWork& work) { boundary.fill(work); };
-    for (const char* name : held_names) {
+    for (const char* name : held_boundaries) {
       if (!registry.hooks.boundaries.try_emplace(name, fill).second) continue;
       for (int side = 0; side < 2 * registry.mesh_spec.shape.dimensions; ++side) {
         if (registry.mesh_spec.boundaries[side] != name) continue;
