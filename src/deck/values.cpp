@@ -1,6 +1,7 @@
 #include "deck/values.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <strings.h>
 
 #include <algorithm>

@@ -1,6 +1,7 @@
 #include "driver/packages.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "mesh/block_data.hpp"
 #include "package/criteria.hpp"

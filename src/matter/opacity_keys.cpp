@@ -1,6 +1,7 @@
 #include "matter/opacity_keys.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "matter/tables/models.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

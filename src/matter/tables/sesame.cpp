@@ -1,5 +1,6 @@
 // SESAME's numbered records, on cards or behind keywords; and SWIFT's tables, which derive from it.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

@@ -1,5 +1,6 @@
 // SP5, the HDF5 files of singularity-eos and singularity-opac.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,7 @@
 #include "physics/common/state.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <vector>

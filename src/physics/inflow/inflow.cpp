@@ -1,6 +1,7 @@
 #include "physics/inflow/inflow.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

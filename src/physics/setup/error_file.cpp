@@ -1,6 +1,7 @@
 #include "physics/setup/error_file.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <filesystem>
 #include <fstream>
