@@ -11,6 +11,8 @@ option(TUMULT_TESTS "Build the C++ tests and benchmarks" ON)
 find_package(MPI QUIET COMPONENTS C)
 option(TUMULT_MPI "Run on several ranks" ${MPI_C_FOUND})
 
+include(cmake/Versions.cmake)
+include(cmake/Wheel.cmake)
 include(cmake/Compiler.cmake)
 include(cmake/Backend.cmake)
 include(cmake/Kernels.cmake)

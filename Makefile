@@ -25,7 +25,7 @@ CONFIGURE = cmake --preset $(BACKEND) --log-level=WARNING -DTUMULT_PYTHON=ON \
             -DPython_EXECUTABLE="$(CURDIR)/$(BIN)/python" $(CMAKE_ARGS)
 CPP_FILES = $(shell find src tests benchmarks samples -name '*.[ch]pp')
 
-.PHONY: all run check test test-all lint format other-builds sanitize fuzz clean
+.PHONY: all run check test test-all test-slurm lint format other-builds sanitize fuzz clean
 .NOTPARALLEL:
 
 all: .venv/installed
@@ -47,7 +47,6 @@ all: .venv/installed
 	touch $@
 
 run: all
-	rm -rf runs/haas_sturtevant
 	$(BIN)/tumult run examples/haas_sturtevant.rin -d runs/haas_sturtevant
 	$(BIN)/tumult plot runs/haas_sturtevant --schlieren -o runs/haas_sturtevant.png
 
@@ -68,6 +67,11 @@ test-all: test
 	$(TIMED) "other builds" $(MAKE) other-builds
 	$(TIMED) "full-size checks and other builds' tests" env $(PYTEST) -m exhaustive
 	@cat build/phases.txt
+
+# As root. It starts a Slurm of one node, which nothing else can reach.
+test-slurm: all .venv/tools
+	@$(INSTALL_PACKAGES) slurm-wlm munge iproute2
+	tests/system/with-slurm env TUMULT_BUILD=build/$(BACKEND) $(BIN)/pytest tests/system/test_slurm.py
 
 lint: all .venv/tools
 	@$(INSTALL_PACKAGES) $(LINT_PACKAGES)

@@ -5,6 +5,7 @@ macro(tumult_use_nvcc)
     set(CMAKE_CUDA_ARCHITECTURES native)
   endif()
   enable_language(CUDA)
+  tumult_require(CUDA ${CMAKE_CUDA_COMPILER_VERSION} 12.5)  # for cub::DeviceReduce::TransformReduce
   if(NOT CMAKE_CUDA20_STANDARD_COMPILE_OPTION)  # CMake knows this flag from 3.25.2 on
     set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
     set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
@@ -23,6 +24,9 @@ if(TUMULT_BACKEND STREQUAL "cuda")
   target_link_libraries(tumult_options INTERFACE CUDA::cudart_static ${CMAKE_DL_LIBS})
 elseif(TUMULT_BACKEND STREQUAL "kokkos")
   find_package(Kokkos REQUIRED)
+  if(Kokkos_VERSION)
+    tumult_require(Kokkos ${Kokkos_VERSION} 3.4)
+  endif()
   # Debian's package points its target at a folder that does not exist.
   get_target_property(folders Kokkos::kokkos INTERFACE_INCLUDE_DIRECTORIES)
   foreach(folder IN LISTS folders)

@@ -1,11 +1,18 @@
-find_package(fmt 9 REQUIRED)
+find_package(fmt REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(ZLIB REQUIRED)
 find_package(CLI11 REQUIRED)
+tumult_require(fmt ${fmt_VERSION} 9)
+if(HDF5_VERSION MATCHES "^1\\.1[12]\\.")  # H5Pset_file_locking came to the two series apart
+  tumult_require(HDF5 ${HDF5_VERSION} 1.12.1)
+endif()
+tumult_require(HDF5 "${HDF5_VERSION}" 1.10.7)
+tumult_require(zlib ${ZLIB_VERSION_STRING} 1.2.9)
+tumult_require(CLI11 ${CLI11_VERSION} 2)
 
 add_library(tumult_matter STATIC
-  base/exact_sum.cpp base/file.cpp base/hdf5.cpp
-  exec/backend/${TUMULT_BACKEND}.cpp exec/host.cpp exec/index_space.cpp exec/memory.cpp
+  base/exact_sum.cpp base/file.cpp base/hdf5.cpp base/text.cpp
+  exec/backend/${TUMULT_BACKEND}.cpp exec/allowance.cpp exec/host.cpp exec/index_space.cpp exec/memory.cpp
   exec/profile.cpp exec/threads.cpp
   deck/deck.cpp deck/values.cpp matter/group_means.cpp matter/solids.cpp
   matter/tables/audit.cpp matter/tables/ionmix.cpp matter/tables/models.cpp matter/tables/native.cpp
@@ -13,7 +20,7 @@ add_library(tumult_matter STATIC
   matter/tables/tops.cpp matter/thomas_fermi.cpp
 )
 tumult_cold(tumult_matter
-  deck/reader.cpp deck/schema.cpp matter/eos_keys.cpp matter/library.cpp matter/opacity_keys.cpp
+  deck/pattern.cpp deck/reader.cpp deck/schema.cpp matter/eos_keys.cpp matter/library.cpp matter/opacity_keys.cpp
 )
 tumult_precompile(tumult_matter deck/reader.hpp exec/memory.hpp)
 if(TUMULT_BACKEND STREQUAL "kokkos")
@@ -60,7 +67,7 @@ tumult_kernels(tumult
   physics/setup/user_boundary.cpp physics/boundaries/open.cpp physics/common/odd_cells.cpp
 )
 tumult_cold(tumult
-  mesh/mesh_spec.cpp
+  mesh/interrupt.cpp mesh/launcher.cpp mesh/mesh_spec.cpp
   solvers/solver_keys.cpp
   package/user_class.cpp
   physics/radiation/coupling/step_limit.cpp
@@ -71,15 +78,16 @@ tumult_cold(tumult
   physics/materials/phases.cpp physics/materials/ranges.cpp physics/common/describe.cpp
   physics/plasma/params.cpp physics/plasma/plasma.cpp
   physics/radiation/transport/params.cpp physics/radiation/transport/transport.cpp
+  io/earlier_files.cpp io/folder_lock.cpp io/identity.cpp
   io/history.cpp io/output_spec.cpp io/outputs.cpp io/xdmf.cpp
   driver/clock.cpp driver/console.cpp driver/packages.cpp driver/plan.cpp driver/requests.cpp
-  driver/repairs.cpp driver/run.cpp
+  driver/folder.cpp driver/inputs.cpp driver/repairs.cpp driver/run.cpp
 )
 tumult_precompile(tumult deck/reader.hpp mesh/mesh.hpp)
 if(NOT TUMULT_NVCC)
   tumult_precompile(tumult exec/loops.hpp)
 endif()
-target_link_libraries(tumult PUBLIC tumult_matter PRIVATE HDF5::HDF5)
+target_link_libraries(tumult PUBLIC tumult_matter PRIVATE HDF5::HDF5 ${CMAKE_DL_LIBS})
 set_source_files_properties(driver/run.cpp PROPERTIES COMPILE_DEFINITIONS TUMULT_VERSION="${PROJECT_VERSION}")
 
 if(TUMULT_MPI)

@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from tumult.deck import input
+from tumult.mpi import abort_on_uncaught_exceptions, rank, ranks
+from tumult.processor import solver_folders
 
 if TYPE_CHECKING:
     from tumult._core import InputError, RunError, Summary
@@ -27,9 +29,14 @@ __all__ = [
     "input",
     "load",
     "opacity",
+    "rank",
+    "ranks",
     "read_table",
     "run",
 ]
+
+__path__[:0] = solver_folders()
+abort_on_uncaught_exceptions()
 
 # Imported on first use, so that writing a deck does not load the solver, nor a run NumPy and h5py.
 _HOMES = {

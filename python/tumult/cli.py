@@ -56,6 +56,7 @@ def _run(arguments: argparse.Namespace) -> None:
             watchdog=arguments.watchdog,
             check_only=arguments.check_only,
             resume=arguments.resume,
+            overwrite=arguments.overwrite,
             wall_limit=arguments.wall_limit,
             layout_ranks=arguments.layout,
             profile=arguments.profile,
@@ -211,6 +212,7 @@ def _parser() -> argparse.ArgumentParser:
     add("-d", dest="directory", metavar="DIR", default=".", help="write the output to DIR")
     add("-r", dest="restart", metavar="FILE", default="", help="restart from this checkpoint")
     add("--resume", action="store_true", help="continue from the newest checkpoint in DIR, if any")
+    add("--overwrite", action="store_true", help="delete an earlier run's files, not move them")
     add("--profile", action="store_true", help="at the end, print the time by phase and kernel")
     add("-t", dest="wall_limit", metavar="hh:mm:ss", default="", help="then checkpoint and stop")
     add(

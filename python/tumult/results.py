@@ -2,8 +2,10 @@
 
 import os
 import re
+import warnings
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,27 +13,76 @@ from tumult._core import InputError
 from tumult.resample import Array
 from tumult.snapshot import Snapshot
 
+_RECORD = ".record.txt"
+
+
+class _Record(NamedTuple):
+    """What a run's record says of it. Records sort by age. Tumult 0.1.0 wrote no ids."""
+
+    leg: int
+    written: float
+    run: int
+    name: str
+
+    @staticmethod
+    def read(path: Path) -> "_Record":
+        with open(path, "rb") as file:
+            ids = re.search(rb"^# Run (\d+)\s+# Leg (\d+)", file.read(1000), re.MULTILINE)
+        run, leg = map(int, ids.groups()) if ids else (0, 0)
+        return _Record(leg, path.stat().st_mtime, run, path.name.removesuffix(_RECORD))
+
 
 class Results:
-    """The snapshots and history in a folder. No file is opened until it is needed."""
+    """The snapshots and history of a run. No file is opened until it is needed.
 
-    def __init__(self, directory: str | os.PathLike[str]) -> None:
+    If runs of several names share the folder, this is the one of `name`, or else the latest.
+    """
+
+    def __init__(self, directory: str | os.PathLike[str], name: str | None = None) -> None:
         self.directory = Path(directory)
+        self._name = name
 
     def __repr__(self) -> str:
         return f"<Results in {self.directory}>"
 
     @cached_property
+    def _record(self) -> _Record | None:
+        """A folder without one is a collection that someone has made, and is taken whole."""
+        if self._name is not None:
+            return _Record.read(self.directory / f"{self._name}{_RECORD}")
+        records = sorted(map(_Record.read, self.directory.glob(f"*{_RECORD}")))
+        if len(records) > 1:
+            warnings.warn(
+                f"{self.directory} holds the runs {', '.join(r.name for r in records)}. This is "
+                f"the last; for another, give a path such as {self.directory / records[0].name}",
+                stacklevel=1,
+            )
+        return max(records, default=None)
+
+    def _files(self, suffix: str, later_parts: int) -> list[Path]:
+        """Those named `<problem_id>`, so many further parts, and the suffix."""
+        return [
+            path
+            for path in sorted(self.directory.glob(f"*{suffix}"))
+            if self._record is None or path.stem.rsplit(".", later_parts)[0] == self._record.name
+        ]
+
+    @cached_property
     def snapshots(self) -> list[Snapshot]:
-        """Every `.phdf` file, in order of time."""
-        snapshots = [Snapshot(path) for path in sorted(self.directory.glob("*.phdf"))]
-        return sorted(snapshots, key=lambda snapshot: snapshot.time)
+        """The run's `.phdf` files, in order of time."""
+        found = sorted(map(Snapshot, self._files(".phdf", 2)), key=lambda each: each.time)
+        own = [each for each in found if self._record is None or each.run_id == self._record.run]
+        if len(own) < len(found):
+            stray = next(each for each in found if each not in own)
+            warnings.warn(f"{stray.path} is from another run, and is left out", stacklevel=1)
+        return own
 
     @property
     def series(self) -> dict[str, list[Snapshot]]:
-        """The snapshots of each output block, by the stem `<problem_id>.<id>` of their names."""
+        """Every snapshot in the folder, by the stem `<problem_id>.<id>` of its name."""
         series: dict[str, list[Snapshot]] = {}
-        for snapshot in self.snapshots:
+        snapshots = map(Snapshot, sorted(self.directory.glob("*.phdf")))
+        for snapshot in sorted(snapshots, key=lambda each: each.time):
             series.setdefault(snapshot.path.name.rsplit(".", 2)[0], []).append(snapshot)
         return series
 
@@ -51,8 +102,8 @@ class Results:
 
     @cached_property
     def history(self) -> dict[str, Array]:
-        """The columns of the folder's history file, by label."""
-        files = sorted(self.directory.glob("*.hst"))
+        """The columns of the run's history file, by label."""
+        files = self._files(".hst", 1)
         if not files:
             raise InputError(f"{self.directory} holds no history file (.hst)")
         if len(files) > 1:
@@ -62,7 +113,7 @@ class Results:
 
 
 def read_history(path: str | os.PathLike[str]) -> dict[str, Array]:
-    """The columns of a `.hst` file by label. If runs appended to one another, the last run's."""
+    """The columns of a `.hst` file by label. If it has several tables, the last one's."""
     labels: list[str] = []
     rows: list[list[float]] = []
     with open(path, encoding="utf-8", errors="replace") as lines:
@@ -80,7 +131,12 @@ def read_history(path: str | os.PathLike[str]) -> dict[str, Array]:
 
 
 def load(path: str | os.PathLike[str]) -> Snapshot | Results:
-    """Opens a snapshot or checkpoint as a `Snapshot`, or a run's folder as `Results`."""
+    """Opens a snapshot or checkpoint as a `Snapshot`, or a run's folder as `Results`.
+
+    `FOLDER/PROBLEM_ID` picks one of several runs in a folder.
+    """
+    if not os.path.exists(path) and os.path.exists(f"{path}{_RECORD}"):
+        return Results(Path(path).parent, Path(path).name)
     if not os.path.exists(path):
         raise InputError(f"{path}: no such file or folder")
     return Results(path) if os.path.isdir(path) else Snapshot(path)

@@ -3,11 +3,14 @@
 import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
+from typing import Literal
 
 from tumult import _core
 from tumult.classes import class_loader
 from tumult.deck import Deck, Entry, format_value
+from tumult.mpi import Communicator
 from tumult.script import entries_of_script
 
 EXAMPLES = Path(__file__).parent / "examples"
@@ -21,6 +24,15 @@ def example_path(name: str) -> Path:
     return decks[name]
 
 
+def _ranks_of(communicator: Communicator | str | None) -> tuple[bool, int | None]:
+    """Whether this rank runs alone, and otherwise the communicator's handle, if there is one."""
+    if communicator is None or communicator == "self":
+        return communicator is not None, None
+    if isinstance(communicator, str) or not hasattr(communicator, "py2f") or not communicator:
+        raise _core.InputError(f'communicator is "self" or one of mpi4py, not {communicator!r}')
+    return (True, None) if communicator.Get_size() == 1 else (False, communicator.py2f())
+
+
 def run(
     deck: str | os.PathLike[str] | Deck | None = None,
     overrides: Mapping[str, object] | Iterable[str] = (),
@@ -29,6 +41,8 @@ def run(
     lenient: bool = False,
     restart_file: str | os.PathLike[str] = "",
     resume: bool = False,
+    overwrite: bool = False,
+    communicator: Communicator | Literal["self"] | None = None,
     wall_limit: str = "",
     layout_ranks: int = 0,
     watchdog: int = 0,
@@ -42,15 +56,22 @@ def run(
     """Runs a deck and returns the summary of the run.
 
     `deck` is a text deck, a `.py` deck or `tumult.input` itself; with `restart_file` it may be
-    left out. `overrides` is `{"block/key": value}` or `["block/key=value"]`. The other arguments
-    are the options of `tumult run`. Raises `InputError` or `RunError`.
+    left out. `overrides` is `{"block/key": value}` or `["block/key=value"]`. All ranks make the
+    run together, unless `communicator` is one of mpi4py's, or "self" for this rank alone. The other
+    arguments are the options of `tumult run`. Raises `InputError` or `RunError`.
     """
+    alone, handle = _ranks_of(communicator)
     deck_file = ""
     entries: list[Entry] = []
     if isinstance(deck, Deck):
         entries = deck.entries()
     elif deck is not None and Path(deck).suffix == ".py":
-        entries = entries_of_script(Path(deck))
+        try:
+            entries = entries_of_script(Path(deck))
+        except _core.InputError as error:  # the other ranks may have met none, and must hear of it
+            with suppress(_core.InputError):
+                _core.run(deck_error=str(error), alone=alone, communicator=handle)
+            raise
     elif deck is not None:
         deck_file = os.fspath(deck)
     if not (deck_file or entries or restart_file):
@@ -71,6 +92,9 @@ def run(
             lenient=lenient,
             restart_file=os.fspath(restart_file),
             resume=resume,
+            overwrite=overwrite,
+            alone=alone,
+            communicator=handle,
             wall_limit=wall_limit,
             layout_ranks=layout_ranks,
             watchdog=watchdog,

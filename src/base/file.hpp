@@ -7,9 +7,13 @@
 
 namespace tumult {
 
+// The CRC-32 of some bytes that follow others with the checksum `before`.
+std::uint32_t checksum(std::span<const char> bytes, std::uint32_t before = 0);
+
 class File {
  public:
-  enum Mode { read, update, replace };  // the last two create a missing file
+  // `fill` only writes, to a file that must exist. `update` and `replace` create a missing file.
+  enum Mode { read, fill, update, replace };
 
   File(std::string path, Mode mode);
   File(const File&) = delete;
@@ -21,6 +25,14 @@ class File {
   void write_at(std::int64_t offset, std::span<const char> bytes) const;
   void truncate(std::int64_t size) const;
   void sync() const;
+
+  // Locks on a stretch of the file, which hold between nodes too. They end when it is closed.
+  enum class Lock { taken, busy, unsupported };
+  Lock try_lock(std::int64_t offset, std::int64_t size) const;
+  void unlock(std::int64_t offset, std::int64_t size) const;
+
+  // Whether its path still leads to it.
+  bool has_its_name() const;
 
   // The CRC-32 of a stretch of the file.
   std::uint32_t checksum(std::int64_t offset, std::int64_t size) const;

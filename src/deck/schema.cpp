@@ -4,9 +4,8 @@
 #include <fmt/ranges.h>
 
 #include <map>
-#include <regex>
 
-#include "base/errors.hpp"
+#include "deck/pattern.hpp"
 
 namespace tumult {
 namespace {
@@ -49,22 +48,19 @@ std::vector<std::string> blocks_with_key(const std::string& key) {
   return names;
 }
 
-std::string parameter_reference(const std::string& pattern) try {
-  if (pattern.size() > 200) throw InputError("a pattern has at most 200 characters");
-  const std::regex wanted(pattern);
+std::string parameter_reference(const std::string& pattern) {
+  const Pattern wanted(pattern);
   std::string text =
       "# Parameters\n\nWritten by `tumult-solve --parameters` from the declarations in the source. "
       "`N` stands for any number.\nA resumed run cannot change a key marked †.\n";
   for (const auto& [name, keys] : catalogue()) {
-    if (!std::regex_search(name, wanted)) continue;
+    if (!wanted.is_in(name)) continue;
     text += fmt::format(
         "\n## `<{}>`\n\n| Key | Values | Default | Unit | Meaning |\n|---|---|---|---|---|\n",
         name);
     for (const auto& [key_name, key] : keys) text += table_row(key);
   }
   return text;
-} catch (const std::regex_error&) {
-  throw InputError(in_quotes(pattern) + " is not a regular expression");
 }
 
 }  // namespace tumult

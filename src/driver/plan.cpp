@@ -2,7 +2,9 @@
 
 #include "base/errors.hpp"
 #include "driver/console.hpp"
+#include "driver/inputs.hpp"
 #include "driver/packages.hpp"
+#include "io/earlier_files.hpp"
 
 namespace tumult {
 namespace {
@@ -18,27 +20,56 @@ const Schema<RiotKeys> schema{
       &RiotKeys::verbose,
       {.preset = "true", .help = "Describe the build and the mesh at the start."}}}};
 
-Deck read_deck(const RunOptions& options, Findings& findings) {
-  Deck deck;
-  ranks::together([&] {
-    if (!options.deck_file.empty())
-      deck.parse(read_deck_file(options.deck_file), options.deck_file, findings);
-    for (const auto& [block, key, value, file, line] : options.entries)
-      deck.set(block, key, value, {file, line});
-    for (const std::string& argument : options.overrides) deck.apply_override(argument, findings);
-  });
-  return deck;
+// Someone who forgets --resume starts a second run, which only repeats the first. So if a run that
+// was set aside has gone further with these very inputs, that is the one to continue.
+std::optional<Checkpoint> find_run_to_take_back(const std::string& folder,
+                                                const std::string& problem_id, const Deck& deck,
+                                                const std::optional<Checkpoint>& current) {
+  std::vector<std::string> folders;
+  if (ranks::is_root()) folders = EarlierFiles(folder, problem_id).whole_runs();
+  const std::int64_t count = ranks::combined(std::ssize(folders), ranks::Combine::max);
+  const std::uint32_t inputs = count > 0 ? checksum_of_inputs(deck) : 0;
+  if (inputs == 0 || (current && current->identity.inputs != inputs)) return std::nullopt;
+  std::optional<Checkpoint> furthest;
+  for (std::int64_t n = 0; n < count; ++n) {
+    const std::int64_t to_beat = furthest ? furthest->cycle() : current ? current->cycle() : 0;
+    Findings ignored;
+    std::optional<Checkpoint> earlier = Checkpoint::newest(
+        ranks::first_text(ranks::is_root() ? folders[n] : ""), problem_id, ignored, to_beat + 1);
+    if (earlier && earlier->identity.inputs == inputs && earlier->deck.text() == deck.text())
+      furthest = std::move(earlier);
+  }
+  return furthest;
 }
 
-std::optional<Checkpoint> find_checkpoint(const RunOptions& options, const Deck& deck,
-                                          Findings& findings) {
+// The plan as far as its checkpoint.
+Plan find_start(const RunOptions& options, const Deck& deck, Findings& findings) {
   if (options.resume && !options.restart_file.empty())
     throw InputError("give -r or --resume, not both");
-  if (!options.restart_file.empty()) return Checkpoint::open(options.restart_file);
-  if (!options.resume) return std::nullopt;
+  const std::string start = options.resume ? "--resume" : "-r " + options.restart_file;
+  const std::string roots = ranks::first_text(start);
+  ranks::together([&] {
+    if (start != roots) throw InputError("the ranks were not all given the same -r or --resume");
+  });
+  if (!options.restart_file.empty()) return {Checkpoint::open(options.restart_file)};
+  if (!options.resume) return {};
   Findings reported_later;
   Reader reader(deck, reported_later, "");
-  return Checkpoint::newest(options.directory, read_problem_id(reader), findings);
+  const std::string problem_id = read_problem_id(reader);
+  std::optional<Checkpoint> current = Checkpoint::newest(options.directory, problem_id, findings),
+                            earlier =
+                                find_run_to_take_back(options.directory, problem_id, deck, current);
+  if (earlier) return {std::move(earlier), true};
+  return {std::move(current)};
+}
+
+// An analysis writes what the checkpoint's own leg could have.
+Identity identity_of(const Plan& plan, const RunOptions& options) {
+  const std::uint32_t inputs = checksum_of_inputs(plan.given);
+  if (!plan.checkpoint) return Identity::of_new_run(inputs);
+  Identity identity = plan.checkpoint->identity.continued_from(plan.checkpoint->cycle(), inputs);
+  if (options.analyse) identity.leg = plan.checkpoint->identity.leg;
+  return identity;
 }
 
 std::string source_name(const RunOptions& options) {
@@ -48,12 +79,28 @@ std::string source_name(const RunOptions& options) {
 
 }  // namespace
 
-Plan make_plan(const RunOptions& options) {
-  Findings findings;
-  const Deck deck = read_deck(options, findings);
-  Plan plan{find_checkpoint(options, deck, findings)};
-  if (plan.checkpoint) plan.given = plan.checkpoint->deck;
+Deck read_deck(const RunOptions& options, Findings& findings) {
+  Deck deck;
+  ranks::together([&] {
+    if (!options.deck_error.empty()) throw InputError(options.deck_error);
+    if (!options.deck_file.empty())
+      deck.parse(read_deck_file(options.deck_file), options.deck_file, findings);
+    for (const auto& [block, key, value, file, line] : options.entries)
+      deck.set(block, key, value, {file, line});
+    for (const std::string& argument : options.overrides) deck.apply_override(argument, findings);
+  });
+  require_same_inputs(deck);
+  return deck;
+}
+
+Plan make_plan(const RunOptions& options, const Deck& deck, Findings& findings) {
+  Plan plan = find_start(options, deck, findings);
+  if (plan.checkpoint) {
+    follow_moved_files(*plan.checkpoint, deck);
+    plan.given = plan.checkpoint->deck;
+  }
   plan.given.overlay(deck);
+  plan.identity = identity_of(plan, options);
 
   if (!plan.checkpoint) infer_coordinates(plan.given, findings);
   Reader reader(plan.given, findings, source_name(options),

@@ -9,6 +9,7 @@
 #include "base/errors.hpp"
 #include "base/real.hpp"
 #include "deck/values.hpp"
+#include "mesh/interrupt.hpp"
 #include "mesh/ranks.hpp"
 
 namespace tumult {
@@ -16,8 +17,6 @@ namespace {
 
 const std::map<int, std::string> stop_signals{
     {SIGTERM, "SIGTERM"}, {SIGINT, "SIGINT"}, {SIGUSR1, "SIGUSR1"}, {SIGALRM, "SIGALRM"}};
-
-std::atomic<int> caught = 0;
 
 double seconds_in(const std::string& text) {
   if (text.empty()) return infinity;
@@ -48,10 +47,10 @@ Requests::Requests(const std::string& wall_limit, const std::string& directory,
     : wall_limit_(seconds_in(wall_limit)),
       trigger_(std::filesystem::path(directory) / "output_now") {
   if (watchdog_seconds > 0) watchdog_ = std::jthread(watch, std::cref(polls_), watchdog_seconds);
-  caught = 0;
+  interrupt::note(0);
   struct sigaction action {};
   action.sa_flags = SA_RESTART;
-  action.sa_handler = [](int signal) { caught = signal; };
+  action.sa_handler = interrupt::note;
   for (const auto& [signal, name] : stop_signals)
     sigaction(signal, &action, &earlier_handlers_[signal]);
   action.sa_handler = SIG_IGN;  // so that a limit on file size is an error that can be reported
@@ -71,7 +70,7 @@ bool Requests::sees_trigger_file() {
 
 Requests::Pending Requests::poll() {
   ++polls_;
-  std::array<std::int64_t, 3> asked{caught, since_start_.seconds() >= wall_limit_ ? 1 : 0,
+  std::array<std::int64_t, 3> asked{interrupt::signal(), since_start_.seconds() >= wall_limit_ ? 1 : 0,
                                     sees_trigger_file() ? 1 : 0};
   ranks::combine(asked, ranks::Combine::max);
   const auto [signal, late, output] = asked;

@@ -3,6 +3,7 @@
 #include "base/errors.hpp"
 #include "driver/console.hpp"
 #include "driver/simulation.hpp"
+#include "mesh/interrupt.hpp"
 
 namespace tumult {
 namespace {
@@ -10,16 +11,20 @@ namespace {
 constexpr int most_layout_ranks = 1'000'000;
 
 Summary carry_out(const RunOptions& options) {
-  ranks::initialise();
   reset_peak_device_bytes();
   if (options.layout_ranks > most_layout_ranks)
     throw InputError("-m: at most a million ranks can be listed");
   Requests requests(options.wall_limit, options.directory, options.watchdog);
   std::optional<profile::Recording> recording;
   if (options.profile) recording.emplace();
+  const bool runs = !options.check_only && options.layout_ranks <= 0 && !options.analyse;
+  std::optional<Folder> folder;
   const Plan plan = [&] {
     const profile::Region timed(profile::Region::phase, "reading");
-    return make_plan(options);
+    Findings findings;
+    const Deck deck = read_deck(options, findings);
+    if (runs) folder.emplace(options);
+    return make_plan(options, deck, findings);
   }();
   const Registry& registry = *plan.registry;
   if (options.check_only) {
@@ -40,8 +45,8 @@ Summary carry_out(const RunOptions& options) {
       say("Adaptive refinement will add to these blocks.");
     return {.stop_reason = "printed the layout", .blocks = tree.size()};
   }
-  if (options.analyse) return Simulation(plan, options).analyse();
-  Summary summary = Simulation(plan, options).run(requests);
+  if (!folder) return Simulation(plan, options).analyse();
+  Summary summary = Simulation(plan, options).run(requests, *folder);
   if (recording) summary.profile = profile::Recording::entries();
   if (recording && !options.quiet) say(describe_profile(summary.profile));
   if (!options.quiet) say(describe_end(summary, registry));
@@ -51,8 +56,14 @@ Summary carry_out(const RunOptions& options) {
 }  // namespace
 
 Summary run(const RunOptions& options) {
+  std::optional<ranks::Membership> membership;
   try {
+    membership.emplace(options.communicator);
     return carry_out(options);
+  } catch (const interrupt::Interrupted&) {
+    const char* reason = "interrupted during the set-up, with nothing written";
+    if (!options.quiet) say(std::string("Stopped: ") + reason + ".");
+    return {.stop_reason = reason};
   } catch (const InputError&) {
     throw;
   } catch (const RunError&) {

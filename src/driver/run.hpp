@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "exec/profile.hpp"
+#include "mesh/ranks.hpp"
 #include "package/registry.hpp"
 
 namespace tumult {
@@ -46,6 +47,9 @@ struct RunOptions {
   std::function<void(const Progress&)> on_progress;  // in place of the log's lines
   ClassLoader load_class;
   std::vector<Registration> packages{};  // of your own; they follow Tumult's
+  bool overwrite = false;  // delete an earlier run's files, rather than move them to earlier/N
+  ranks::Communicator communicator{};
+  std::string deck_error{};  // why this rank has no deck; all ranks then throw it
 };
 
 struct Summary {
@@ -65,7 +69,7 @@ struct Summary {
   std::vector<profile::Entry> profile;  // of this rank, if asked for
 };
 
-// All ranks call it. Throws an InputError or a RunError on all of them.
+// All ranks of the communicator call it. Throws an InputError or a RunError on all of them.
 Summary run(const RunOptions& options);
 
 std::map<std::string, std::string> build_info();

@@ -7,6 +7,8 @@
 
 #include "base/errors.hpp"
 #include "driver/console.hpp"
+#include "io/earlier_files.hpp"
+#include "mesh/interrupt.hpp"
 
 namespace tumult {
 namespace {
@@ -34,6 +36,7 @@ Simulation::Simulation(const Plan& plan, const RunOptions& options)
     for (const auto& [label, value] : measure_columns())
       registry_.ledger[initial_key(label)] = value;
   } catch (const RunError& error) {
+    interrupt::heed_now();
     throw InputError(fmt::format("at set-up, {}", error.what()));
   }
 }
@@ -43,6 +46,7 @@ void Simulation::generate() {
   Tree tree = initial_tree(mesh_.spec(), mesh_.fields(), true);
   while (true) {
     registry_.generate(mesh_, std::move(tree));
+    interrupt::heed_now();
     mesh_.update_ids(stepper_.stages());
     for (const auto& package : registry_.packages) {
       package->initialise(mesh_);
@@ -86,7 +90,7 @@ void Simulation::choose_step(const Outputs& outputs) {
 }
 
 RunState Simulation::state(const Meter& meter) const {
-  return {registry_,   plan_.given,     plan_.resolved, clock_.time(),
+  return {registry_,   plan_.given,     plan_.resolved, plan_.identity, clock_.time(),
           clock_.dt(), meter.seconds(), clock_.cycle()};
 }
 
@@ -132,7 +136,12 @@ std::string Simulation::advance(Requests& requests, Meter& meter, Outputs& outpu
     if (std::string why = write_outputs(requests, meter, outputs); !why.empty()) return why;
     clock_.check_step();
     const Part before = mesh_.current();
-    const double dt = stepper_.step(mesh_, clock_.time(), clock_.dt(), !clock_.is_forced());
+    double dt = 0;
+    try {
+      dt = stepper_.step(mesh_, clock_.time(), clock_.dt(), !clock_.is_forced());
+    } catch (const interrupt::Interrupted&) {
+      continue;  // to stop with the state from before the step
+    }
     clock_.advance(dt);
     for (const auto& package : registry_.packages) package->end_step(mesh_, before, dt);
     meter.count_step();
@@ -151,6 +160,7 @@ Summary Simulation::analyse() {
   if (specs.empty()) throw InputError("-a: no snapshot's block has analysis_output = true");
   Outputs outputs(specs, options_.directory, plan_.problem_id, plan_.time.start_time,
                   registry_.ledger);
+  prepare_for_analysis(options_.directory, plan_, outputs.analysis_paths(clock_.cycle()));
   choose_step(outputs);
   outputs.write_analysis(mesh_, state(Meter(options_, plan_.time, mesh_, clock_)));
   if (!options_.quiet) say(fmt::format("Wrote {}", fmt::join(outputs.files(), ", ")));
@@ -160,14 +170,15 @@ Summary Simulation::analyse() {
           .files = outputs.files()};
 }
 
-Summary Simulation::run(Requests& requests) {
+Summary Simulation::run(Requests& requests, Folder& folder) {
+  const std::string checkpoint = folder.claim(plan_);
   Outputs outputs(plan_.outputs, options_.directory, plan_.problem_id, plan_.time.start_time,
                   registry_.ledger);
-  outputs.write_record("# " + describe_build() + "\n" + plan_.resolved.text());
+  outputs.write_record(record_heading(describe_build(), plan_.identity) + plan_.resolved.text());
   if (plan_.verbose && !options_.quiet)
     say(describe_build() + "\n" + describe_levels(mesh_.tree(), mesh_.shape()));
   if (plan_.checkpoint && !options_.quiet)
-    say(fmt::format("Resuming from {} at cycle {}", plan_.checkpoint->path, clock_.cycle()));
+    say(fmt::format("Resuming from {} at cycle {}", checkpoint, clock_.cycle()));
   Meter meter(options_, plan_.time, mesh_, clock_);
   Summary summary;
   try {

@@ -1,6 +1,7 @@
 // The time loop.
 #pragma once
 
+#include "driver/folder.hpp"
 #include "driver/meter.hpp"
 #include "driver/plan.hpp"
 #include "driver/repairs.hpp"
@@ -15,7 +16,7 @@ class Simulation {
   Simulation(const Plan& plan, const RunOptions& options);
 
   // If the run fails, the last good state goes to a checkpoint before the RunError is thrown.
-  Summary run(Requests& requests);
+  Summary run(Requests& requests, Folder& folder);
 
   // Writes the outputs marked for analysis, and takes no step.
   Summary analyse();

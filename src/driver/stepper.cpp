@@ -4,6 +4,7 @@
 
 #include "base/errors.hpp"
 #include "exec/profile.hpp"
+#include "mesh/interrupt.hpp"
 
 namespace tumult {
 namespace {
@@ -43,8 +44,20 @@ Stepper::Stepper(const std::string& integrator, Registry& registry)
       })),
       checked_steps_left_(registry.ledger["driver/checked_steps"]) {}
 
-// A step is first tried without checking each stage, unless a recent one needed that.
 double Stepper::step(Mesh& mesh, double time, double dt, bool may_shorten) {
+  const Part start = mesh.current();
+  const double checked_steps_left = checked_steps_left_;
+  try {
+    return try_until_good(mesh, time, dt, may_shorten);
+  } catch (...) {
+    mesh.set_current(start);
+    checked_steps_left_ = checked_steps_left;
+    throw;
+  }
+}
+
+// A step is first tried without checking each stage, unless a recent one needed that.
+double Stepper::try_until_good(Mesh& mesh, double time, double dt, bool may_shorten) {
   for (const auto& package : registry_.packages) package->begin_step(mesh);
   bool checked = checked_steps_left_ > 0 && &rules_ == &safe_rules_;
   checked_steps_left_ = max(checked_steps_left_ - 1, 0.0);
@@ -131,6 +144,7 @@ Verdict Stepper::run_stages(Mesh& mesh, const std::vector<StageRule>& rules, dou
                       share};
     Verdict verdict;
     do {
+      interrupt::heed();
       run_stage(mesh, stage);
       if (checked)
         verdict = worst_verdict([&](Package& package) { return package.check_stage(mesh, stage); });

@@ -16,8 +16,8 @@ class Stepper {
 
   int stages() const { return static_cast<int>(rules_.size()); }
 
-  // Returns the length of the step taken. If none succeeds, throws a RunError and leaves the state
-  // as it was. With `may_shorten`, a package can have it redone for accuracy.
+  // Returns the length of the step taken. If none succeeds, throws a RunError. Whatever it throws,
+  // it leaves the state as it was. With `may_shorten`, a package can have it redone for accuracy.
   double step(Mesh& mesh, double time, double dt, bool may_shorten);
 
  private:
@@ -26,6 +26,7 @@ class Stepper {
     double shorter = infinity;  // if it was undone, to be redone at this length
   };
 
+  double try_until_good(Mesh& mesh, double time, double dt, bool may_shorten);
   Attempt attempt(Mesh& mesh, double time, double dt, bool checked, bool may_shorten);
   Verdict run_stages(Mesh& mesh, const std::vector<StageRule>& rules, double time, double dt,
                      bool checked);

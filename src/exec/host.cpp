@@ -5,29 +5,12 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <fstream>
 #include <new>
 
+#include "exec/allowance.hpp"
 #include "exec/array.hpp"
 
 namespace tumult::host {
-namespace {
-
-// What follows `label` on the first line of `path` that starts with it; empty if none does.
-std::string value_in(const char* path, const std::string& label) {
-  std::ifstream file(path);
-  for (std::string line; std::getline(file, line);) {
-    if (line.starts_with(label)) return line.substr(label.size());
-  }
-  return "";
-}
-
-double number_in(const char* path, const std::string& label, double otherwise) {
-  const double number = std::strtod(value_in(path, label).c_str(), nullptr);
-  return number > 0 ? number : otherwise;
-}
-
-}  // namespace
 
 void* allocate(std::size_t bytes) {
   constexpr std::size_t cache_line = 64, huge_page = std::size_t{2} << 20;
@@ -42,17 +25,15 @@ void* allocate(std::size_t bytes) {
 
 void release(void* data) { std::free(data); }
 
-std::size_t free_bytes(int ranks_on_node) {
+std::size_t free_bytes(int sharers) {
   constexpr double unlimited = 1e18;
   const double system = 1024 * number_in("/proc/meminfo", "MemAvailable:", unlimited);
-  const double group = number_in("/sys/fs/cgroup/memory.max", "", unlimited) -
-                       number_in("/sys/fs/cgroup/memory.stat", "anon ", 0);
   rlimit limit{};
   getrlimit(RLIMIT_AS, &limit);
   const double own =
       static_cast<double>(limit.rlim_cur) - 1024 * number_in("/proc/self/status", "VmSize:", 0);
   return static_cast<std::size_t>(
-      std::max(0.0, std::min(std::min(system, group) / ranks_on_node, own)));
+      std::max(0.0, std::min(std::min(system, group_bytes_left()) / sharers, own)));
 }
 
 std::string processor_name() {

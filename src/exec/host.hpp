@@ -12,7 +12,7 @@ void* allocate(std::size_t bytes);  // aligned to a cache line
 void release(void* data);
 
 // The least of what the system, the control group and the address-space limit leave to one rank.
-std::size_t free_bytes(int ranks_on_node);
+std::size_t free_bytes(int sharers);
 
 std::string processor_name();
 

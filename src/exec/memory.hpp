@@ -1,6 +1,7 @@
 // Memory spaces, and the calls of a back end that need no device compiler.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <string>
 
@@ -12,9 +13,13 @@ enum class Space { host, device };
 
 namespace backend {
 
-// Starts the back end; later calls do nothing. Ranks of one node take its GPUs in turn, and share
-// its cores unless OMP_NUM_THREADS says otherwise.
-void initialise(int rank_on_node, int ranks_on_node);
+// Starts the back end. Ranks of one node take the GPUs that they can see in turn, and a later call
+// keeps the GPU. It uses `cores` threads unless OMP_NUM_THREADS says otherwise.
+void initialise(int rank_on_node, int cores);
+
+// Equal for ranks of one node that use the same GPU, under whatever number they see it.
+using DeviceId = std::array<char, 16>;
+DeviceId device_id();
 
 const char* name();
 std::string device_name();
@@ -23,8 +28,8 @@ int threads();
 // True if the host may read and write device memory.
 bool shares_host_memory();
 
-// The bytes that this rank may still allocate, if the node's ranks share alike.
-std::size_t free_bytes(int ranks_on_node);
+// The bytes that this rank may still allocate, if it shares alike with so many processes.
+std::size_t free_bytes(int sharers);
 
 void* allocate(std::size_t bytes);
 void release(void* data);

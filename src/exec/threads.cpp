@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdlib>
-#include <thread>
 
 namespace tumult::host {
 namespace {
@@ -54,10 +53,8 @@ Shared run_on_team(int team, std::int64_t first, std::int64_t end, Stretch stret
 
 }  // namespace
 
-void share_cores(int ranks_on_node) {
-  if (std::getenv("OMP_NUM_THREADS") != nullptr) return;
-  const int share = static_cast<int>(std::thread::hardware_concurrency()) / ranks_on_node;
-  omp_set_num_threads(std::clamp(share, 1, omp_get_num_procs()));
+void use_cores(int cores) {
+  if (std::getenv("OMP_NUM_THREADS") == nullptr) omp_set_num_threads(cores);
 }
 
 int threads() { return omp_get_max_threads(); }

@@ -13,8 +13,8 @@
 
 namespace tumult::host {
 
-// Gives each rank of the node an equal share of the cores, unless OMP_NUM_THREADS is set.
-void share_cores(int ranks_on_node);
+// Allows so many threads, unless OMP_NUM_THREADS is set.
+void use_cores(int cores);
 
 // The most threads that a loop may use.
 int threads();

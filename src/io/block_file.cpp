@@ -1,7 +1,13 @@
 #include "io/block_file.hpp"
 
+#include <zlib.h>
+
+#include <map>
 #include <numeric>
 #include <system_error>
+
+#include "base/text.hpp"
+#include "io/checksum_header.hpp"
 
 namespace tumult {
 namespace {
@@ -36,25 +42,66 @@ h5::Id create_dataset(hid_t file, const BlockDataset& dataset, int blocks, int c
       H5Dcreate2(file, dataset.name.c_str(), dataset.type, space, links, layout, H5P_DEFAULT));
 }
 
-// Returns where each dataset starts.
+h5::Id create_file(const BlockFile& plan, const std::string& path) {
+  return h5::create_file(path, plan.checksum_header ? header_bytes : 0);
+}
+
+// XDMF can refer only to names in UTF-8, so any other gets a second name.
+void describe_and_close(const BlockFile& plan, h5::Id& file) {
+  plan.describe(file);
+  for (const std::string& name : h5::members(file)) {
+    const std::string second = as_utf8(name);
+    if (h5::has(file, second)) continue;
+    h5::check(H5Lcreate_hard(file, name.c_str(), file, second.c_str(), H5P_DEFAULT, H5P_DEFAULT));
+  }
+  file.close();
+}
+
+// Returns where each dataset starts, and then the size of the file.
 std::vector<std::int64_t> lay_out(const BlockFile& plan, int blocks, const std::string& path) {
   std::vector<std::int64_t> offsets;
-  h5::Id file = h5::create_file(path, plan.user_bytes);
-  offsets.reserve(plan.datasets.size());
+  h5::Id file = create_file(plan, path);
+  offsets.reserve(plan.datasets.size() + 1);
   for (const BlockDataset& dataset : plan.datasets) {
     offsets.push_back(
         h5::check(static_cast<hid_t>(H5Dget_offset(create_dataset(file, dataset, blocks, 0)))));
   }
-  plan.describe(file);
-  file.close();
+  describe_and_close(plan, file);
+  offsets.push_back(File(path, File::read).size());
   return offsets;
+}
+
+// A CRC is linear, so that of a file is the exclusive or of a term for each of its stretches.
+std::uint32_t term_of(std::uint32_t checksum, std::int64_t bytes_after) {
+  return crc32_combine(checksum, 0, bytes_after);
+}
+
+// The terms of what HDF5 itself has written around the rows. Only the root has touched the file yet.
+std::uint32_t terms_between_rows(const BlockFile& plan, int blocks, const std::string& path,
+                                 const std::vector<std::int64_t>& offsets) {
+  const std::int64_t size = offsets.back();
+  std::map<std::int64_t, std::int64_t> rows{{size, 0}};
+  for (std::size_t n = 0; n < plan.datasets.size(); ++n)
+    rows[offsets[n]] = blocks * static_cast<std::int64_t>(plan.datasets[n].row_bytes());
+  const File file(path, File::read);
+  std::uint32_t terms = 0;
+  std::int64_t from = header_bytes;
+  for (const auto& [start, length] : rows) {
+    terms ^= term_of(file.checksum(from, start - from), size - start);
+    from = start + length;
+  }
+  return terms;
+}
+
+std::uint32_t checksum_of_body(const File& file) {
+  return file.checksum(header_bytes, file.size() - std::int64_t{header_bytes});
 }
 
 void compress(const BlockFile& plan, int blocks, const File& rows,
               const std::vector<std::int64_t>& offsets, const std::string& path) {
-  h5::Id file = h5::create_file(path, plan.user_bytes);
+  h5::Id file = create_file(plan, path);
   std::vector<char> bytes;
-  for (std::size_t n = 0; n < offsets.size(); ++n) {
+  for (std::size_t n = 0; n < plan.datasets.size(); ++n) {
     const BlockDataset& dataset = plan.datasets[n];
     h5::Id target = create_dataset(file, dataset, blocks, dataset.field ? plan.compression : 0);
     bytes.resize(dataset.row_bytes());
@@ -66,20 +113,32 @@ void compress(const BlockFile& plan, int blocks, const File& rows,
     }
     target.close();
   }
-  plan.describe(file);
-  file.close();
+  describe_and_close(plan, file);
 }
 
-void write_rows(const Mesh& mesh, const BlockDataset& dataset, const File& file,
-                std::int64_t offset) {
+// Returns the rows' term in the checksum, if one is wanted.
+//
+// Linux's NFS client sends back the whole of a page that it holds, with stale bytes where another
+// node has written since, unless the file has a lock on a stretch (nfs_can_extend_write in
+// fs/nfs/write.c). Where there are no locks, the file is at least open only for writing, so that the
+// client fetches no page.
+std::uint32_t write_rows(const Mesh& mesh, const BlockDataset& dataset, const File& file,
+                         std::int64_t offset, std::int64_t file_size, bool summed) {
   const auto row_bytes = static_cast<std::int64_t>(dataset.row_bytes());
+  const std::int64_t start = offset + mesh.first_id() * row_bytes, size = mesh.blocks() * row_bytes;
+  const bool locked =
+      ranks::count() > 1 && size > 0 && file.try_lock(start, size) == File::Lock::taken;
+  std::uint32_t sum = 0;
   std::vector<char> bytes;
   for (const BlockRange blocks : batches(mesh, ceil_div(dataset.row_bytes(), sizeof(Real)))) {
     bytes.clear();
     dataset.fill(blocks, bytes);
     require(std::ssize(bytes) == blocks.count * row_bytes, "a dataset's rows have the wrong size");
-    file.write_at(offset + (mesh.first_id() + blocks.first) * row_bytes, bytes);
+    if (summed) sum = checksum(bytes, sum);
+    file.write_at(start + blocks.first * row_bytes, bytes);
   }
+  if (locked) file.unlock(start, size);
+  return term_of(sum, file_size - start - size);
 }
 
 }  // namespace
@@ -92,23 +151,28 @@ void BlockFile::write(Mesh& mesh, const std::string& path) const {
   const std::string plain_path = compression > 0 ? path + ".plain" : path;
   std::optional<Draft> draft, plain_draft;
   std::vector<std::int64_t> offsets;
+  std::uint32_t terms = 0;
+  const int blocks = mesh.tree().size();
   on_all_ranks(path, [&] {
     if (!ranks::is_root()) return;
     draft.emplace(path);
     if (compression > 0) plain_draft.emplace(plain_path);
-    offsets = lay_out(*this, mesh.tree().size(), Draft::name_for(plain_path));
+    offsets = lay_out(*this, blocks, Draft::name_for(plain_path));
+    if (checksum_header)
+      terms = terms_between_rows(*this, blocks, Draft::name_for(plain_path), offsets);
   });
   offsets = ranks::gather(offsets);
 
   std::optional<File> file;
-  on_all_ranks(path, [&] { file.emplace(Draft::name_for(plain_path), File::update); });
+  on_all_ranks(path, [&] { file.emplace(Draft::name_for(plain_path), File::fill); });
   for (std::size_t first = 0, end = 0; first < datasets.size(); first = end) {
     const std::optional<Field> field = datasets[first].field;
     while (end < datasets.size() && datasets[end].field == field) ++end;
     std::optional<Activation> activation;
     if (field) activation.emplace(mesh, *field);
     on_all_ranks(path, [&] {
-      for (std::size_t n = first; n < end; ++n) write_rows(mesh, datasets[n], *file, offsets[n]);
+      for (std::size_t n = first; n < end; ++n)
+        terms ^= write_rows(mesh, datasets[n], *file, offsets[n], offsets.back(), checksum_header);
     });
   }
   on_all_ranks(path, [&] {
@@ -116,14 +180,19 @@ void BlockFile::write(Mesh& mesh, const std::string& path) const {
     file.reset();
   });
 
+  const std::vector<std::uint32_t> all_terms = ranks::gather(std::vector{terms});
   on_all_ranks(path, [&] {
-    if (!plain_draft || !draft) return;
-    compress(*this, mesh.tree().size(), File(plain_draft->path(), File::read), offsets,
-             draft->path());
-  });
-  if (finish) finish(Draft::name_for(path));
-  on_all_ranks(path, [&] {
-    if (draft) draft->publish();
+    if (!draft) return;
+    std::uint32_t sum = std::accumulate(all_terms.begin(), all_terms.end(), 0U, std::bit_xor());
+    if (plain_draft) {
+      const File rows(plain_draft->path(), File::read);
+      if (checksum_header && checksum_of_body(rows) != sum)
+        throw std::system_error(EIO, std::generic_category());
+      compress(*this, blocks, rows, offsets, draft->path());
+      if (checksum_header) sum = checksum_of_body(File(draft->path(), File::read));
+    }
+    if (checksum_header) write_checksum_header(draft->path(), sum);
+    draft->publish();
   });
 }
 

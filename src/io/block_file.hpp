@@ -34,8 +34,7 @@ struct BlockFile {
   std::vector<BlockDataset> datasets;
   int compression = 0;                               // of the fields
   std::function<void(hid_t)> describe;               // adds attributes, on the root
-  std::size_t user_bytes = 0;                        // left free at the start of the file
-  std::function<void(const std::string&)> finish{};  // on all ranks, before the file takes its name
+  bool checksum_header = false;
 
   // Throws a RunError, and leaves any earlier file of that name as it was.
   void write(Mesh& mesh, const std::string& path) const;

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "base/errors.hpp"
+#include "base/text.hpp"
 #include "io/checksum_header.hpp"
 #include "io/layout.hpp"
 #include "io/xdmf.hpp"
@@ -21,7 +22,7 @@ std::vector<Variable> checkpointed_variables(const Fields& fields) {
 }
 
 // The deck is kept as block, key and value in turn, since a value may hold any character.
-void describe_future(hid_t group, const RunState& run) {
+void describe_future(hid_t group, const RunState& run, const std::string& path) {
   std::vector<std::string> words, names;
   for (const auto& [name, block] : run.given.blocks()) {
     words.insert(words.end(), {name, "", ""});
@@ -34,6 +35,9 @@ void describe_future(hid_t group, const RunState& run) {
     values.push_back(value);
   }
   h5::set(group, "FormatVersion", checkpoint_format);
+  run.identity.write_descent(group);
+  h5::set(group, "Folder",
+          std::filesystem::canonical(std::filesystem::absolute(path).parent_path()).string());
   h5::set(group, "Deck", words);
   h5::set(group, "LedgerNames", names);
   h5::set(group, "LedgerValues", values);
@@ -63,6 +67,9 @@ Checkpoint read_whole(const std::string& path) {
                                    names = h5::get_texts(group, "LedgerNames");
     for (std::size_t n = 0; n + 2 < words.size(); n += 3)
       checkpoint.deck.set(words[n], words[n + 1], words[n + 2], {path});
+    checkpoint.identity = Identity::read(file);
+    if (h5::check(H5Aexists(group, "Folder")) > 0)
+      checkpoint.written_in = h5::get_texts(group, "Folder").at(0);
     const std::vector<double> values = h5::get_numbers(group, "LedgerValues");
     for (std::size_t n = 0; n < names.size(); ++n) checkpoint.ledger[names[n]] = values.at(n);
     const std::vector<std::string> arrays = h5::get_texts(group, "ArrayNames");
@@ -79,7 +86,7 @@ std::vector<std::string> list_checkpoints(const std::string& directory,
   if (!std::filesystem::is_directory(directory)) return {};
   for (const auto& entry : std::filesystem::directory_iterator(directory)) {
     const std::filesystem::path& path = entry.path();
-    if (path.extension() != ".rhdf" || path.stem().stem().stem() != problem_id) continue;
+    if (path.extension() != ".rhdf" || as_utf8(path.stem().stem().stem().string()) != problem_id) continue;
     found.emplace_back(written_at(path).value_or(INT64_MAX), path);
   }
   std::ranges::sort(found, std::greater());
@@ -135,12 +142,11 @@ void write_checkpoint(Mesh& mesh, const RunState& run, SnapshotStyle style,
            .compression = style.compression};
   const MeshRecord record = mesh.record();
   BlockFile file = parthenon_layout(mesh, record, run, style);
-  file.describe = [&run, describe_snapshot = file.describe](hid_t root) {
+  file.describe = [&, describe_snapshot = file.describe](hid_t root) {
     describe_snapshot(root);
-    describe_future(h5::create_group(root, "Checkpoint"), run);
+    describe_future(h5::create_group(root, "Checkpoint"), run, path);
   };
-  file.user_bytes = header_bytes;
-  file.finish = write_checksum_header;
+  file.checksum_header = true;
   // The sidecar goes first, since a run that resumes from this checkpoint will not write it.
   if (style.xdmf) write_xdmf(mesh, run, style, path);
   file.write(mesh, path);
@@ -153,10 +159,13 @@ Checkpoint Checkpoint::open(const std::string& path) {
 }
 
 std::optional<Checkpoint> Checkpoint::newest(const std::string& directory,
-                                             const std::string& problem_id, Findings& findings) {
+                                             const std::string& problem_id, Findings& findings, std::int64_t least_cycle) {
   std::vector<std::string> paths;
   ranks::together([&] {
     if (ranks::is_root()) paths = list_checkpoints(directory, problem_id);
+    std::erase_if(paths, [&](const std::string& path) {
+      return least_cycle > 0 && read_stamp(path).value_or(Stamp()).cycle < least_cycle;
+    });
   });
   for (std::size_t n = 0;; ++n) {
     const std::string path = ranks::first_text(n < paths.size() ? paths[n] : "");

@@ -15,14 +15,18 @@ struct Checkpoint {
   Deck deck;
   Ledger ledger;
   std::map<std::string, std::vector<double>> arrays;
+  Identity identity;
+  std::string written_in;  // the absolute path of its folder then; empty if it does not say
+
+  std::int64_t cycle() const { return static_cast<std::int64_t>(ledger.at("clock/cycle")); }
 
   // Throws an InputError that says what is wrong, unless the file is a whole checkpoint.
   static Checkpoint open(const std::string& path);
 
   // The whole checkpoint of this problem that was written last. Warns of newer ones that are
-  // damaged.
+  // damaged. Those from before `least_cycle` are not even read.
   static std::optional<Checkpoint> newest(const std::string& directory,
-                                          const std::string& problem_id, Findings& findings);
+                                          const std::string& problem_id, Findings& findings, std::int64_t least_cycle = 0);
 
   Tree tree(const MeshSpec& spec) const;
 

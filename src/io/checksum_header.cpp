@@ -26,7 +26,7 @@ struct Header {
   std::string text() const {
     std::string line = fmt::format("{} {} {} {} {}", title, format, time, size, checksum);
     line +=
-        fmt::format(" {}\n", crc32_z(0, reinterpret_cast<const Bytef*>(line.data()), line.size()));
+        fmt::format(" {}\n", tumult::checksum(line));
     line.resize(header_bytes);
     return line;
   }
@@ -70,15 +70,10 @@ std::uint32_t checksum_of_body(const std::string& path, std::int64_t size) {
 
 }  // namespace
 
-void write_checksum_header(const std::string& path) {
+void write_checksum_header(const std::string& path, std::uint32_t body) {
   const std::chrono::nanoseconds now = std::chrono::system_clock::now().time_since_epoch();
-  Header header{checkpoint_format, now.count()};
-  ranks::together([&] { header.size = File(path, File::read).size(); });
-  header.size = ranks::combined(header.size, ranks::Combine::max);
-  header.checksum = checksum_of_body(path, header.size);
-  ranks::together([&] {
-    if (ranks::is_root()) File(path, File::update).write_at(0, header.text());
-  });
+  const File file(path, File::fill);
+  file.write_at(0, Header{checkpoint_format, now.count(), file.size(), body}.text());
 }
 
 std::string find_damage(const std::string& path) {

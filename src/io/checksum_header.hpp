@@ -11,11 +11,11 @@ namespace tumult {
 inline constexpr int checkpoint_format = 1;
 inline constexpr std::size_t header_bytes = 512;
 
-// All ranks call these two, and share the reading.
-void write_checksum_header(const std::string& path);
+// `body` is the checksum of all that follows the header. The root calls this.
+void write_checksum_header(const std::string& path, std::uint32_t body);
 
 // Why the file is not a whole checkpoint; empty if it is one. Throws an InputError if it cannot be
-// read, or is of a later format.
+// read, or is of a later format. All ranks call it, and share the reading.
 std::string find_damage(const std::string& path);
 
 // When the file was written, in nanoseconds since 1970, if it starts with a header.

@@ -1,9 +1,9 @@
 #include "io/history.hpp"
 
 #include <fmt/printf.h>
-#include <zlib.h>
 
-#include <algorithm>
+#include <filesystem>
+#include <sstream>
 
 #include "base/file.hpp"
 
@@ -13,7 +13,7 @@ namespace {
 std::string header(const HistoryStyle& style) {
   std::vector<std::string> labels{"time", "dt", "cycle", "nbtotal"};
   for (const HistoryColumn& column : style.columns) labels.push_back(column.label);
-  std::string text = "#  History data\n#";
+  std::string text = history_title + "\n#";
   for (std::size_t n = 0; n < labels.size(); ++n)
     text += fmt::format(" [{}]={:<8}", n + 1, labels[n]);
   return text + "\n";
@@ -28,8 +28,7 @@ void append(const File& file, const std::string& text, HistoryEnd end) {
     throw;
   }
   end.size += static_cast<double>(text.size());
-  end.checksum = static_cast<double>(crc32_z(
-      static_cast<uLong>(end.checksum), reinterpret_cast<const Bytef*>(text.data()), text.size()));
+  end.checksum = checksum(text, static_cast<std::uint32_t>(end.checksum));
 }
 
 // The root's work on the file, after which every rank knows where that ends.
@@ -44,28 +43,30 @@ void on_root(const std::string& path, HistoryEnd end,
 
 }  // namespace
 
+HistoryState compare_history(const std::string& path, std::int64_t size, double checksum,
+                             double cycle) {
+  if (size == 0 || !std::filesystem::is_regular_file(path)) return HistoryState::unrelated;
+  const File file(path, File::read);
+  if (file.size() < size || file.checksum(0, size) != checksum) return HistoryState::unrelated;
+  std::string rest(file.size() - size, '\0'), time, dt;
+  file.read_at(size, rest);
+  double row_cycle = -1;
+  std::istringstream(rest) >> time >> dt >> row_cycle;
+  return rest.empty() || (row_cycle == cycle && rest.find('\n') + 1 == rest.size())
+             ? HistoryState::same
+             : HistoryState::longer;
+}
+
 void open_history(const HistoryStyle& style, const std::string& path, HistoryEnd end) {
   on_root(path, end, [&](const File& file) {
     std::string text(file.size(), '\0');
     file.read_at(0, text);
-    const auto size = static_cast<std::int64_t>(end.size);
-    const std::string heading = header(style);
-    const std::size_t last_table = text.rfind(heading);
-    const bool goes_on = last_table != std::string::npos && size >= std::ssize(heading) &&
-                         size <= std::ssize(text) &&
-                         text.find('#', last_table + heading.size()) == std::string::npos &&
-                         last_table < static_cast<std::size_t>(size) &&
-                         file.checksum(0, size) == end.checksum;
-    if (goes_on) return file.truncate(size);
-    // A run that was killed before its first checkpoint has left one row at most.
-    if (size == 0 && last_table != std::string::npos &&
-        std::ranges::count(text.substr(last_table + heading.size()), '\n') <= 1) {
-      text.resize(last_table);
-      file.truncate(std::ssize(text));
-    }
     end.size = static_cast<double>(text.size());
-    end.checksum = file.checksum(0, std::ssize(text));
-    append(file, (text.empty() || text.ends_with('\n') ? "" : "\n") + heading, end);
+    end.checksum = checksum(text);
+    const std::string heading = header(style);
+    const std::size_t last_table = text.rfind(history_title);
+    if (last_table == std::string::npos || text.compare(last_table, heading.size(), heading) != 0)
+      append(file, heading, end);
   });
 }
 

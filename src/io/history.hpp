@@ -15,10 +15,18 @@ struct HistoryEnd {
   double &size, &checksum;
 };
 
-// All ranks call these.
+inline const std::string history_title = "#  History data";
 
-// If the file starts as the run left it, drops the rows that were written after that. Otherwise
-// starts a new table below whatever the file holds.
+// How a file compares with the history that a run had written when it reached a cycle. It is not
+// `longer` for the closing row of that very cycle.
+enum class HistoryState { same, longer, unrelated };
+HistoryState compare_history(const std::string& path, std::int64_t size, double checksum,
+                             double cycle);
+
+// All ranks call the rest.
+
+// The file must be absent, or end as the run left it. Starts a new table unless the last one has
+// the same columns.
 void open_history(const HistoryStyle& style, const std::string& path, HistoryEnd end);
 
 void append_history(Mesh& mesh, const RunState& run, const HistoryStyle& style,

@@ -104,6 +104,7 @@ void describe_run(hid_t info, const Mesh& mesh, const MeshRecord& record, const 
     blocks_per_rank[rank] = mesh.distribution().count(rank);
   const std::vector<std::string> boundaries(spec.boundaries.begin(), spec.boundaries.end());
   h5::set(info, "OutputFormatVersion", 4);
+  run.identity.write_stamp(info);
   h5::set(info, "Time", run.time);
   h5::set(info, "NCycle", static_cast<int>(run.cycle));
   h5::set(info, "dt", run.dt);

@@ -7,6 +7,9 @@
 #include <regex>
 #include <set>
 
+#include "base/errors.hpp"
+#include "base/text.hpp"
+#include "deck/pattern.hpp"
 #include "io/swarms.hpp"
 
 namespace tumult {
@@ -150,34 +153,30 @@ void check_name(Reader& reader, const std::string& block, const std::string& key
 std::vector<Variable> choose_variables(Reader& reader, const std::string& block,
                                        const std::vector<std::string>& patterns,
                                        const Fields& fields) {
-  constexpr std::size_t most_patterns = 1000, longest = 200;
-
+  constexpr std::size_t most_patterns = 1000;
+  if (patterns.size() > most_patterns) {
+    reader.error(block, "variables", fmt::format("has at most {} entries", most_patterns));
+    return {};
+  }
   std::vector<Variable> all = fields.variables(), chosen;
   std::erase_if(all, [&](const Variable& v) {
     return fields[v.field].has(flag::on_demand) && !fields[v.field].derive;
   });
   std::set<std::string> names;
   for (const std::string& pattern : patterns) {
-    if (patterns.size() > most_patterns || pattern.size() > longest) {
-      reader.error(block, "variables",
-                   fmt::format("has at most {} entries of {} characters", most_patterns, longest));
-      break;
-    }
     try {
-      const std::regex expression(dotted_name(pattern));
+      const Pattern expression(dotted_name(pattern));
       bool matched = false;
       for (const Variable& variable : all) {
         const std::string name = fields.name(variable);
-        if (pattern.empty() ||
-            !std::regex_search(name, expression, std::regex_constants::match_continuous))
+        if (pattern.empty() || !expression.starts(name))
           continue;
         names.insert(name);
         matched = true;
       }
       if (!matched) reader.warning(block, "variables", "no field matches " + in_quotes(pattern));
-    } catch (const std::regex_error&) {
-      reader.error(block, "variables",
-                   in_quotes(pattern) + " is neither a name nor a regular expression");
+    } catch (const InputError& error) {
+      reader.error(block, "variables", error.what());
     }
   }
   std::ranges::copy_if(all, std::back_inserter(chosen),
@@ -214,7 +213,7 @@ OutputSpec read_output(Reader& reader, const std::string& block, const Registry&
   OutputSpec spec{keys.file_type == "hst"   ? OutputSpec::history
                   : keys.file_type == "rst" ? OutputSpec::checkpoint
                                             : OutputSpec::snapshot,
-                  keys.id.value_or("out" + block.substr(prefix.size()))};
+                  as_utf8(keys.id.value_or("out" + block.substr(prefix.size())))};
   check_name(reader, block, "id", spec.id, "/:.");
   const bool by_time = keys.dt.value_or(-1) >= 0, by_cycle = keys.dn.value_or(-1) >= 0;
   if (by_time && by_cycle)
@@ -259,7 +258,7 @@ OutputSpec read_output(Reader& reader, const std::string& block, const Registry&
 }  // namespace
 
 std::string read_problem_id(Reader& reader) {
-  std::string id = reader.read(job_schema).problem_id;
+  std::string id = as_utf8(reader.read(job_schema).problem_id);
   check_name(reader, job_schema.block, "problem_id", id, "/:");
   return id;
 }

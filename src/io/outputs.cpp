@@ -9,6 +9,11 @@
 #include "io/checkpoint.hpp"
 
 namespace tumult {
+namespace {
+
+std::string analysis_label(std::int64_t cycle) { return fmt::format("cycle{}", cycle); }
+
+}  // namespace
 
 Outputs::Outputs(std::vector<OutputSpec> specs, const std::string& directory,
                  const std::string& problem_id, double start_time, Ledger& ledger)
@@ -16,17 +21,6 @@ Outputs::Outputs(std::vector<OutputSpec> specs, const std::string& directory,
       stem_(std::filesystem::path(directory) / problem_id),
       start_time_(start_time),
       ledger_(ledger) {
-  ranks::together([&] {
-    if (!ranks::is_root()) return;
-    try {
-      std::filesystem::create_directories(directory);
-      const Draft trial(stem_);
-      const File file(trial.path(), File::replace);
-    } catch (const std::system_error& error) {
-      throw RunError(
-          fmt::format("cannot write to the folder {}: {}", directory, error.code().message()));
-    }
-  });
   for (const OutputSpec& spec : specs_) {
     if (spec.kind != OutputSpec::history || !spec.enabled) continue;
     open_history(spec.history_style, path(spec),
@@ -63,8 +57,15 @@ double Outputs::next_exact_time(double time) const {
   return next;
 }
 
+std::vector<std::string> Outputs::analysis_paths(std::int64_t cycle) const {
+  std::vector<std::string> paths;
+  paths.reserve(specs_.size());
+  for (const OutputSpec& spec : specs_) paths.push_back(path(spec, analysis_label(cycle)));
+  return paths;
+}
+
 void Outputs::write_analysis(Mesh& mesh, const RunState& run) {
-  for (const OutputSpec& spec : specs_) write(spec, mesh, run, fmt::format("cycle{}", run.cycle));
+  for (const OutputSpec& spec : specs_) write(spec, mesh, run, analysis_label(run.cycle));
 }
 
 std::string Outputs::number_label(const OutputSpec& spec) {

@@ -8,7 +8,7 @@ namespace tumult {
 
 class Outputs {
  public:
-  // Creates the directory, and throws a RunError if files cannot be written there.
+  // The directory must exist, and hold no files of these names but the run's own.
   Outputs(std::vector<OutputSpec> specs, const std::string& directory,
           const std::string& problem_id, double start_time, Ledger& ledger);
 
@@ -16,6 +16,8 @@ class Outputs {
 
   // The next time after this one on which a step must land.
   double next_exact_time(double time) const;
+
+  std::vector<std::string> analysis_paths(std::int64_t cycle) const;
 
   // These leave the counters alone.
   void write_analysis(Mesh& mesh, const RunState& run);

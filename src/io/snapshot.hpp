@@ -2,6 +2,7 @@
 #pragma once
 
 #include "deck/deck.hpp"
+#include "io/identity.hpp"
 #include "package/registry.hpp"
 
 namespace tumult {
@@ -20,6 +21,7 @@ struct SnapshotStyle {
 struct RunState {
   const Registry& registry;
   const Deck &given, &resolved;  // the deck without and with its defaults
+  const Identity& identity;
   double time, dt, wall_seconds;
   std::int64_t cycle;
 };

@@ -5,6 +5,7 @@
 
 #include <filesystem>
 
+#include "base/text.hpp"
 #include "io/layout.hpp"
 
 namespace tumult {
@@ -80,7 +81,8 @@ GridText grid_text(const Mesh& mesh, const SnapshotStyle& style, const std::stri
 
 std::string xml_escaped(const std::string& text) {
   std::string result;
-  for (const char letter : text) {
+  for (char letter : as_utf8(text)) {
+    if (static_cast<unsigned char>(letter) < ' ') letter = '?';  // XML cannot hold these at all
     const bool special = std::string_view("&<>\"'").find(letter) != std::string_view::npos;
     result += special ? fmt::format("&#{};", static_cast<int>(letter)) : std::string(1, letter);
   }

@@ -13,7 +13,7 @@ namespace {
 // for plans, messages and files.
 double memory_allowed(const MeshSpec& spec, double held) {
   return min(spec.memory_limit,
-             held + 0.9 * static_cast<double>(backend::free_bytes(ranks::count_on_node())));
+             held + 0.9 * static_cast<double>(backend::free_bytes(ranks::sharing_memory())));
 }
 
 std::string too_large(double needed, double allowed) {

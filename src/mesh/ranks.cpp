@@ -1,10 +1,27 @@
 // What is built on the calls of ranks_mpi.cpp or ranks_serial.cpp.
 #include "mesh/ranks.hpp"
 
+#include <thread>
+
 #include "base/errors.hpp"
 #include "base/real.hpp"
+#include "exec/allowance.hpp"
+#include "exec/memory.hpp"
+#include "mesh/launcher.hpp"
+#include "mesh/ranks_start.hpp"
 
 namespace tumult::ranks {
+
+int sharing_node(int members) { return max(members, launcher::tasks_on_node()); }
+
+// Where the node has other runs too, nothing is known of their CPUs, so the node is divided evenly.
+void start_back_end(int place, int members, double cpus) {
+  const int tasks = sharing_node(members);
+  if (tasks > members) cpus = min(cpus, 1.0 * std::thread::hardware_concurrency() / tasks);
+  cpus = min(cpus, host::group_cpus() / tasks);
+  backend::initialise(tasks > members ? launcher::task_on_node() : place,
+                      max(1, static_cast<int>(cpus + 1e-6)));
+}
 
 bool is_root() { return rank() == 0; }
 

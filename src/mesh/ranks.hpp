@@ -12,17 +12,35 @@
 namespace tumult::ranks {
 
 // Starts MPI, if a launcher such as mpiexec started the program, and then the back end. Later
-// calls do nothing.
+// calls do nothing. Throws an InputError if there are several tasks that MPI does not join.
 void initialise();
+
+// Which ranks make a run together: all, each alone, or those of an MPI communicator.
+struct Communicator {
+  enum Kind { world, self, given } kind = world;
+  std::int64_t fortran_handle = 0;  // of the given one, from MPI_Comm_c2f
+};
+
+// While it lives, everything here concerns those ranks. They all construct it together.
+class Membership {
+ public:
+  explicit Membership(const Communicator& ranks);
+  Membership(const Membership&) = delete;
+  Membership& operator=(const Membership&) = delete;
+  ~Membership();
+};
 
 int rank();
 int count();
-int count_on_node();
+int sharing_memory();  // how many processes use the memory that this rank's kernels do
 bool is_root();
 bool has_mpi();
 
 // Ends every rank at once. For failures that the others cannot be told of.
 [[noreturn]] void abort(const std::string& message);
+
+// The same without a word, if MPI is running on several ranks. Otherwise it returns.
+void abort_if_several();
 
 enum class Combine { sum, max };
 void combine(std::span<std::int64_t> values, Combine how);

@@ -3,25 +3,41 @@
 #include <cstdlib>
 
 #include "base/errors.hpp"
+#include "exec/allowance.hpp"
 #include "exec/memory.hpp"
+#include "mesh/launcher.hpp"
 #include "mesh/ranks.hpp"
+#include "mesh/ranks_start.hpp"
 
 namespace tumult::ranks {
+namespace {
+
+bool in_membership = false;
+
+}  // namespace
 
 void initialise() {
-  for (const char* variable : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
-    const char* size = std::getenv(variable);
-    if (size != nullptr && std::string(size) != "1") {
-      throw InputError("this build has no MPI, so every rank would run the whole problem");
-    }
-  }
-  backend::initialise(0, 1);
+  if (in_membership) return;
+  const Membership all{Communicator{}};
 }
+
+Membership::Membership(const Communicator& ranks) {
+  if (in_membership) throw InputError("a run cannot start inside another");
+  if (ranks.kind == Communicator::given ||
+      (ranks.kind == Communicator::world && launcher::tasks() > 1))
+    throw InputError("this build has no MPI, so every rank would run the whole problem");
+  start_back_end(0, 1, static_cast<double>(host::allowed_cpus().size()));
+  in_membership = true;
+}
+
+Membership::~Membership() { in_membership = false; }
 
 int rank() { return 0; }
 int count() { return 1; }
-int count_on_node() { return 1; }
+int sharing_memory() { return backend::shares_host_memory() ? sharing_node(1) : 1; }
 bool has_mpi() { return false; }
+
+void abort_if_several() {}
 
 void abort(const std::string& message) {
   std::fprintf(stderr, "error: %s\n", message.c_str());

@@ -45,6 +45,8 @@ int solve(int argc, char** argv, const std::vector<Registration>& packages) {
   app.add_option("-r", options.restart_file, "Restart from this checkpoint");
   app.add_flag("--resume", options.resume,
                "Continue from the newest checkpoint in the folder, if any");
+  app.add_flag("--overwrite", options.overwrite,
+               "Delete an earlier run's files, rather than move them to earlier/N");
   app.add_option("-t", options.wall_limit, "After hh:mm:ss, checkpoint and stop");
   app.add_option("-a", analysed, "Write this checkpoint's analysis outputs and stop");
   app.add_option("-w", options.watchdog, "Fail if a cycle takes more seconds than this")

@@ -4,15 +4,16 @@
 #include <nanobind/stl/function.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
-#include <nanobind/stl/string.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
 #include "base/errors.hpp"
+#include "base/text.hpp"
 #include "deck/schema.hpp"
 #include "driver/run.hpp"
 #include "mesh/ranks.hpp"
 #include "programs/python_matter.hpp"
+#include "programs/python_text.hpp"
 
 namespace nb = nanobind;
 using namespace nb::literals;
@@ -29,7 +30,7 @@ auto calling_python(const Call& call) try {
   return call();
 } catch (const nb::python_error& error) {
   throw InputError(error.matches(PyExc_KeyboardInterrupt) ? "interrupted"
-                                                          : nb::str(error.value()).c_str());
+                                                          : nb::cast<std::string>(nb::str(error.value())));
 }
 
 UserClass load_class(const nb::callable& load, const ClassRequest& request) {
@@ -66,10 +67,15 @@ Summary run_from_python(const Path& deck_file, const std::vector<Entry>& entries
                         const std::string& wall_limit, int layout_ranks, int watchdog, bool analyse,
                         bool check_only, bool quiet, bool profile, bool warn,
                         const std::optional<std::function<void(Progress)>>& on_progress,
-                        const std::optional<nb::callable>& loader) {
+                        const std::optional<nb::callable>& loader, bool overwrite, bool alone,
+                        std::optional<std::int64_t> communicator, const std::string& deck_error) {
   RunOptions options{restart_file, deck_file,  {},         overrides,    directory,
                      resume,       lenient,    wall_limit, layout_ranks, watchdog,
                      analyse,      check_only, quiet,      profile,      warn};
+  options.overwrite = overwrite;
+  options.deck_error = deck_error;
+  if (alone) options.communicator = {ranks::Communicator::self};
+  if (communicator) options.communicator = {ranks::Communicator::given, *communicator};
   if (loader)
     options.load_class = [load = *loader](const ClassRequest& request) {
       return load_class(load, request);
@@ -78,6 +84,21 @@ Summary run_from_python(const Path& deck_file, const std::vector<Entry>& entries
     options.entries.push_back({block, key, value, file, line});
   if (on_progress) options.on_progress = *on_progress;
   return run(options);
+}
+
+// A message may quote a deck's bytes, and Python takes only UTF-8.
+template <class Error>
+void bind_error(const nb::module_& module, const char* name) {
+  const nb::exception<Error> type(module, name);
+  nb::register_exception_translator(
+      [](const std::exception_ptr& thrown, void* python_type) {
+        try {
+          std::rethrow_exception(thrown);
+        } catch (const Error& error) {
+          PyErr_SetString(static_cast<PyObject*>(python_type), as_utf8(error.what()).c_str());
+        }
+      },
+      type.ptr());
 }
 
 // The answer is right before the first run, and also if the back end cannot start: `run` reports
@@ -95,8 +116,8 @@ int once_started() try {
 
 NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   using namespace tumult;
-  const nb::exception<InputError> input_error(module, "InputError");
-  const nb::exception<RunError> run_error(module, "RunError");
+  bind_error<InputError>(module, "InputError");
+  bind_error<RunError>(module, "RunError");
   nb::class_<Progress>(module, "Progress")
       .def_ro("cycle", &Progress::cycle)
       .def_ro("time", &Progress::time)
@@ -131,11 +152,14 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
              "restart_file"_a = "", "resume"_a = false, "wall_limit"_a = "", "layout_ranks"_a = 0,
              "watchdog"_a = 0, "analyse"_a = false, "check_only"_a = false, "quiet"_a = false,
              "profile"_a = false, "warn"_a = true, "on_progress"_a = nb::none(),
-             "load_class"_a = nb::none());
+             "load_class"_a = nb::none(), "overwrite"_a = false, "alone"_a = false, "communicator"_a = nb::none(), "deck_error"_a = "");
   module.def("parameter_reference", &parameter_reference);
   bind_matter(module);
   module.def("rank", &once_started<ranks::rank>);
   module.def("ranks", &once_started<ranks::count>);
+  module.def("join_ranks", &ranks::initialise);
+  module.def("first_text", &ranks::first_text);
+  module.def("abort_ranks", &ranks::abort_if_several);
   module.def("build_info", &build_info);
   module.def("copy_bandwidth", [] {
     ranks::initialise();

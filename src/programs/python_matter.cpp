@@ -3,7 +3,6 @@
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
-#include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
 #include "base/errors.hpp"
@@ -12,6 +11,7 @@
 #include "matter/eos_keys.hpp"
 #include "matter/opacity_keys.hpp"
 #include "matter/tables/audit.hpp"
+#include "programs/python_text.hpp"
 
 namespace nb = nanobind;
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "mesh/interrupt.hpp"
+
 namespace tumult {
 namespace {
 
@@ -124,6 +126,7 @@ Solver::Outcome Solver::solve(double target) {
     return overlap;
   };
   while (outcome.residual > target && outcome.iterations < max(params_.iterations, least_cap)) {
+    interrupt::heed();
     ++outcome.iterations;
     if (beta == 0 || !std::isfinite(beta)) {  // at the start, and after a breakdown
       set(shadow_, 0, 1, residual);

@@ -156,11 +156,11 @@ def command(folder, *words, ranks=1, build=BUILD):
     return [*launcher, str(build / "tumult-solve"), "-d", str(folder), *map(str, words)]
 
 
-def run(folder, *words, ranks=1, build=BUILD, status=0, threads=1, **options):
+def run(folder, *words, ranks=1, build=BUILD, status=0, threads=1, variables=(), **options):
     """The time limit only turns a hang into a failure."""
     result = subprocess.run(
         command(folder, *words, ranks=ranks, build=build),
-        env=ENVIRONMENT | {"OMP_NUM_THREADS": str(threads)},
+        env=ENVIRONMENT | {"OMP_NUM_THREADS": str(threads)} | dict(variables),
         capture_output=True,
         text=True,
         timeout=600,
@@ -214,9 +214,9 @@ def differences(a, b):
 
 
 def assert_same_run(folder, expected, extras=()):
-    """The same files, with the same bits in them."""
+    """The same files, with the same bits in them. What was set aside does not count."""
     names = {path.name for path in expected.iterdir()}
-    assert {path.name for path in folder.iterdir()} - set(extras) == names
+    assert {path.name for path in folder.iterdir()} - {"earlier", *extras} == names
     for name in sorted(names):
         if name.endswith("hdf"):
             assert differences(folder / name, expected / name) == [], name

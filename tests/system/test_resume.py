@@ -72,15 +72,10 @@ def test_a_run_killed_before_its_first_checkpoint_leaves_no_second_table(unbroke
     assert_same_run(tmp_path, unbroken)
 
 
-def test_a_new_run_keeps_the_history_of_an_earlier_one(stopped, unbroken):
-    run(stopped, *BLAST)
-    name = "blast_2d.out2.hst"
-    assert (stopped / name).read_text() == 2 * (unbroken / name).read_text()
-
-
 def test_a_finished_run_can_be_extended(unbroken, tmp_path):
     run(tmp_path, *BLAST, "parthenon/time/nlim=37")
     assert "at cycle 37" in run(tmp_path, *BLAST, "--resume").stdout
+    assert not (tmp_path / "earlier").exists()
     assert_same_run(tmp_path, unbroken)
 
 

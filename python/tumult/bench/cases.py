@@ -4,11 +4,11 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from tumult import _core
 from tumult.bench.inputs import copper_table, metal_waves
 from tumult.deck import Deck
+from tumult.mpi import rank, scratch_folder
 from tumult.runner import example_path, run
 
 Keys = dict[str, object]
@@ -62,12 +62,13 @@ class Case:
         keys = self.keys(cells) | {"physics/sparse_physics": False}
         for key, text in self.files.items():
             keys[key] = path = folder / f"{text.__name__}.txt"
-            path.write_text(text())
+            if rank() == 0:
+                path.write_text(text())
         total = WARM_UP_CYCLES + self.cycles * cycles
         return keys | section("parthenon/time", nlim=total, perf_cycle_offset=WARM_UP_CYCLES)
 
     def run(self, cells: int, cycles: int, profile: bool = False) -> _core.Summary:
-        with TemporaryDirectory() as directory:
+        with scratch_folder() as directory:
             keys = self.all_keys(cells, cycles, Path(directory))
             deck, overrides = (
                 (example_path(self.example), keys) if self.example else (deck_of(keys), {})

@@ -1,6 +1,7 @@
 #include <cuda_runtime.h>
 #include <nvtx3/nvToolsExt.h>
 
+#include <bit>
 #include <cstring>
 #include <stdexcept>
 #include <utility>
@@ -45,33 +46,38 @@ void upload(char* to, const char* from, std::size_t bytes) {
   }
 }
 
+cudaDeviceProp properties() {
+  cudaDeviceProp found{};
+  check(cudaGetDeviceProperties(&found, device), "reading the GPU's properties");
+  return found;
+}
+
 }  // namespace
 
-void initialise(int rank_on_node, int ranks_on_node) {
-  host::share_cores(ranks_on_node);
-  check(cudaGetDeviceCount(&devices), "looking for a GPU");
-  device = rank_on_node % devices;
+void initialise(int rank_on_node, int cores) {
+  host::use_cores(cores);
+  if (devices == 0) {
+    check(cudaGetDeviceCount(&devices), "looking for a GPU");
+    device = rank_on_node % devices;
+  }
   check(cudaSetDevice(device), "choosing a GPU");
 }
 
+DeviceId device_id() { return std::bit_cast<DeviceId>(properties().uuid); }
+
 const char* name() { return "cuda"; }
-
-std::string device_name() {
-  cudaDeviceProp properties{};
-  check(cudaGetDeviceProperties(&properties, device), "reading the GPU's name");
-  return properties.name;
-}
-
+std::string device_name() { return properties().name; }
 int threads() { return 1; }
 bool shares_host_memory() { return false; }
 
 // Asking is slow, so an answer serves until this rank has taken an eighth of it.
-std::size_t free_bytes(int ranks_on_node) {
+std::size_t free_bytes(int sharers) {
   static std::size_t share = 0, held = 0;
-  if (device_bytes() < held / 2 || device_bytes() >= held + share / 8) {
+  static int shared_by = 0;
+  if (std::exchange(shared_by, sharers) != sharers || device_bytes() < held / 2 || device_bytes() >= held + share / 8) {
     std::size_t free = 0, total = 0;
     check(cudaMemGetInfo(&free, &total), "reading the free memory");
-    share = free / ceil_div(ranks_on_node, devices);
+    share = free / sharers;
     held = device_bytes();
   }
   return share + held - device_bytes();

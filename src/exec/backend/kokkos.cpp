@@ -30,12 +30,14 @@ void copy_to(const To& to, const void* from, Space from_space, std::size_t bytes
 }  // namespace
 
 // Kokkos chooses the rank's GPU itself, from the variables that MPI launchers set.
-void initialise(int /*rank_on_node*/, int ranks_on_node) {
+void initialise(int /*rank_on_node*/, int cores) {
   if (Kokkos::is_initialized()) return;
-  host::share_cores(ranks_on_node);
+  host::use_cores(cores);
   Kokkos::initialize();
   std::atexit([] { Kokkos::finalize(); });
 }
+
+DeviceId device_id() { return {}; }
 
 const char* name() { return "kokkos"; }
 std::string device_name() {
@@ -47,8 +49,8 @@ int threads() { return shares_host_memory() ? Executor().concurrency() : 1; }
 bool shares_host_memory() { return std::is_same_v<DeviceMemory, Kokkos::HostSpace>; }
 
 // Kokkos cannot tell how much memory a GPU has; the deck's memory limit stands in for it.
-std::size_t free_bytes(int ranks_on_node) {
-  return shares_host_memory() ? host::free_bytes(ranks_on_node) : std::size_t{1} << 60;
+std::size_t free_bytes(int sharers) {
+  return shares_host_memory() ? host::free_bytes(sharers) : std::size_t{1} << 60;
 }
 
 void* allocate(std::size_t bytes) { return Kokkos::kokkos_malloc<DeviceMemory>("tumult", bytes); }

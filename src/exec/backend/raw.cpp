@@ -5,13 +5,14 @@
 
 namespace tumult::backend {
 
-void initialise(int /*rank_on_node*/, int ranks_on_node) { host::share_cores(ranks_on_node); }
+void initialise(int /*rank_on_node*/, int cores) { host::use_cores(cores); }
+DeviceId device_id() { return {}; }
 
 const char* name() { return "raw"; }
 std::string device_name() { return host::processor_name(); }
 int threads() { return host::threads(); }
 bool shares_host_memory() { return true; }
-std::size_t free_bytes(int ranks_on_node) { return host::free_bytes(ranks_on_node); }
+std::size_t free_bytes(int sharers) { return host::free_bytes(sharers); }
 
 void* allocate(std::size_t bytes) { return host::allocate(bytes); }
 void release(void* data) { host::release(data); }

@@ -4,11 +4,14 @@
 
 #include <algorithm>
 
+#include "base/errors.hpp"
+#include "mesh/interrupt.hpp"
+
 namespace tumult {
 namespace {
 
 constexpr int least_cap = 200;  // on sweeps
-constexpr double most_substeps = 1e9;
+constexpr double most_substeps = 1e6;
 constexpr int substeps_with_one_skin = 16;
 
 // Diffusion need only be solved roughly, since the next sweep spoils it anyway.
@@ -122,8 +125,13 @@ double TransportStep::longest_substep(const Mesh& mesh) const {
 // The second stage of a substep starts from the mean of the state before and after the first.
 StepOutcome TransportStep::subcycle(Mesh& mesh, double time, double dt) {
   const double substeps = std::ceil(dt / longest_substep(mesh) * (1 - 1e-12));
-  if (substeps > most_substeps)
-    return {fmt::format("radiation would take {:.3g} substeps: use do_jacobi", substeps)};
+  if (substeps > most_substeps) {
+    throw RunError(fmt::format(
+        "explicit transport would need {:.3g} substeps for this step of {:.3g} s, since light "
+        "crosses a cell in each. Set radiation_transport/do_jacobi = true in place of do_explicit, "
+        "or parthenon/time/dt_user = {:.2g} or less to follow the light",
+        substeps, dt, 100 * dt / substeps));
+  }
   StepOutcome outcome{.passes = static_cast<int>(substeps)};
   const double substep = dt / substeps;
   coupled_.set_step(substep);
@@ -138,6 +146,7 @@ StepOutcome TransportStep::subcycle(Mesh& mesh, double time, double dt) {
     collide(work, to, weight, coupled_.coupling_rules().implicit);
   };
   for (int n = 0; n < outcome.passes; ++n) {
+    interrupt::heed();
     const double begin = time + n * substep;
     if (n == 0 || !transport_.spectrum.values.empty()) drive(mesh, work, begin + substep / 2);
     if (n % substeps_with_one_skin == 0 || optics_.depends_on_temperature) {
@@ -198,6 +207,7 @@ StepOutcome TransportStep::solve(Mesh& mesh, double time, double dt) {
   for (double error = infinity, heating = infinity;
        error > tolerance || heating > heat_tolerance || sweeps < transport_.least_iterations;
        ++sweeps) {
+    interrupt::heed();
     outcome.passes = sweeps;
     if (sweeps == cap) {
       outcome.failure = fmt::format("after {} sweeps, radiation still changed by {:.3g} of itself",

@@ -1,0 +1,40 @@
+#include "base/text.hpp"
+
+#include <bit>
+
+namespace tumult {
+namespace {
+
+// The length of the UTF-8 character at the start of the text, or 0 (RFC 3629, section 4).
+std::size_t character_length(std::string_view text) {
+  const auto byte = [&](std::size_t n) {
+    return static_cast<unsigned char>(n < text.size() ? text[n] : 0);
+  };
+  const unsigned char lead = byte(0);
+  if (lead < 0x80) return 1;
+  const int least = lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80;
+  const int most = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
+  if (lead < 0xC2 || lead > 0xF4 || byte(1) < least || byte(1) > most) return 0;
+  const std::size_t length = std::countl_one(lead);
+  for (std::size_t n = 2; n < length; ++n) {
+    if ((byte(n) & 0xC0) != 0x80) return 0;
+  }
+  return length;
+}
+
+}  // namespace
+
+std::string as_utf8(std::string_view name) {
+  std::string text;
+  while (!name.empty()) {
+    const std::size_t length = character_length(name);
+    const auto byte = static_cast<unsigned char>(name[0]);
+    text += name.substr(0, length);
+    if (length == 0)
+      text += {static_cast<char>(0xC0 | byte >> 6), static_cast<char>(0x80 | (byte & 0x3F))};
+    name.remove_prefix(length == 0 ? 1 : length);
+  }
+  return text;
+}
+
+}  // namespace tumult

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace tumult {
+
+// A name as valid UTF-8, which XML needs. A byte that is no part of a UTF-8 character stands for
+// its character in Latin-1.
+std::string as_utf8(std::string_view name);
+
+}  // namespace tumult
