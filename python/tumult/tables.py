@@ -14,7 +14,7 @@ class Part(NamedTuple):
     """Values are (density, second), and opacities have a last axis for the groups."""
 
     density: Array
-    second: Array  # temperature; in a part named *_by_energy, energy
+    second: Array  # temperature; in a part named *_by_energy, energy (above any cold_energy)
     values: dict[str, Array]
 
 
@@ -28,7 +28,7 @@ class Table:
         self.parts: dict[str, Part] = {}
         for name, sheet in table.sheets.items():
             arrays = sheet.arrays()
-            if "rosseland" not in arrays:
+            if not name.endswith(("opacity", "scattering")):
                 arrays = {quantity: values[..., 0] for quantity, values in arrays.items()}
             self.parts[name] = Part(np.array(sheet.density), np.array(sheet.second), arrays)
 

@@ -212,7 +212,11 @@ void read_table_eos(Reader& reader, const std::string& block, const KindKeys& ki
     const Table table =
         read_table(keys.filename, {keys.sesame_id, keys.sesame_name, kind.mean_atomic_mass});
     const bool whole = species == Species::all || !keys.use_subtable;
-    std::vector<std::string> repairs;
+    std::vector<std::string> repairs = table.remarks;
+    std::erase_if(repairs, [&](const std::string& remark) {
+      return remark.starts_with("opacity: ") ||
+             (species == Species::all && remark.starts_with("ion"));
+    });
     substance.eos = eos_from_table(table,
                                    whole                      ? "total"
                                    : species == Species::ions ? "ions"
@@ -220,8 +224,14 @@ void read_table_eos(Reader& reader, const std::string& block, const KindKeys& ki
                                    kind.eos_type == "SpinerEOSDependsRhoSie", repairs);
     for (const std::string& repair : repairs) reader.warning(block, "filename", repair);
     substance.split = keys.use_subtable;
-    if (species == Species::ions && table.sheets.contains("ionisation"))
+    // MULTI's mean charge needs a unit of temperature, which comes with ionization_filename.
+    if (species == Species::ions && table.sheets.contains("ionisation") && table.format != "MULTI")
       substance.ionisation = ionisation_from_table(table);
+    if (species == Species::ions && !table.constants.contains("mean_atomic_mass") &&
+        !(kind.mean_atomic_mass && kind.mean_atomic_number))
+      reader.warning(block, "filename",
+                     "the table does not name its elements: give mean_atomic_mass and "
+                     "mean_atomic_number, which are otherwise 2 and 1");
     for (const auto& [name, value] : table.constants) {
       if (name == "mean_atomic_mass") substance.mean_atomic_mass = value;
       if (name == "mean_atomic_number") substance.mean_atomic_number = value;

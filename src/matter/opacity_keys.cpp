@@ -8,7 +8,9 @@
 #include "base/errors.hpp"
 #include "matter/group_means.hpp"
 #include "matter/tables/audit.hpp"
+#include "matter/tables/means.hpp"
 #include "matter/tables/models.hpp"
+#include "matter/tables/text.hpp"
 
 namespace tumult {
 namespace {
@@ -52,6 +54,23 @@ const Schema<FileKeys> file_schema{
       &FileKeys::material,
       {.help = "The material's id or name, in a file with several."}},
      {"mean_atomic_mass", &FileKeys::mean_atomic_mass, {.range = positive}}}};
+
+struct MeanKeys {
+  std::optional<std::string> rosseland, planck, emission_factor;
+};
+
+const Schema<MeanKeys> mean_schema{
+    "materialN",
+    OnResume::may_change,
+    {{"opac_rosseland_filename",
+      &MeanKeys::rosseland,
+      {.help = "For `opac_a = table`: a table for the Rosseland mean alone, as MULTI has."}},
+     {"opac_planck_filename",
+      &MeanKeys::planck,
+      {.help = "For `opac_a = table`: a table for the Planck mean alone."}},
+     {"opac_eps_filename",
+      &MeanKeys::emission_factor,
+      {.help = "For `opac_a = table`: MULTI's table of the ratio of emission to absorption."}}}};
 
 struct ConstantKeys {
   std::vector<double> kappa;
@@ -140,16 +159,60 @@ struct Request {
   std::string key() const { return "opac" + process->suffix; }
 };
 
+Table read_opacity_parts(const std::string& path, const FileKeys& file) {
+  Table table = read_table(path, {{}, file.material, file.mean_atomic_mass});
+  std::erase_if(table.sheets, [](const auto& sheet) {
+    return !sheet.first.ends_with("opacity") && sheet.first != "scattering";
+  });
+  if (table.sheets.empty()) throw InputError(path + " holds no opacity");
+  std::erase_if(table.remarks, [](const std::string& remark) {
+    return remark.starts_with("ionisation: ") || remark.starts_with("total: ");
+  });
+  return table;
+}
+
+bool has_mean(const Table& table, const std::string& quantity) {
+  const auto sheet = table.sheets.find("opacity");
+  return sheet != table.sheets.end() && sheet->second.values.contains(quantity);
+}
+
+// A mean from a file of its own replaces that of `table`.
+void add_mean(Table& table, const std::string& quantity, const std::string& path,
+              const FileKeys& file) try {
+  const Table source = read_opacity_parts(path, file);
+  if (!has_mean(source, quantity)) throw TableFault(fmt::format("it holds no \"{}\"", quantity));
+  table.sheets.erase("grey_opacity");
+  if (quantity == "planck" && has_mean(table, "planck_emission"))
+    table.sheets.at("opacity").values.erase("planck_emission");
+  take_mean(table, source, quantity);
+  if (quantity == "rosseland")
+    table.format = source.format;  // which tells whether it includes scattering
+  table.remarks.insert(table.remarks.end(), source.remarks.begin(), source.remarks.end());
+} catch (const TableFault& fault) {
+  throw InputError(fmt::format("{}: {}", path, fault.what()));
+}
+
 std::optional<Table> read_opacity_table(Reader& reader, const Request& request,
                                         const ModelKeys& keys) {
   const FileKeys file = reader.read(file_schema, request.block);
+  const MeanKeys means =
+      request.process == &absorption ? reader.read(mean_schema, request.block) : MeanKeys{};
   const std::string path = keys.filename.value_or(file.filename.value_or(""));
   try {
-    if (path.empty()) throw InputError("a table needs opac_filename");
-    Table table = read_table(path, {{}, file.material, file.mean_atomic_mass});
-    std::erase_if(table.sheets,
-                  [](const auto& sheet) { return !sheet.second.values.contains("rosseland"); });
-    if (table.sheets.empty()) throw InputError(path + " holds no opacity");
+    if (path.empty() && !means.rosseland && !means.planck)
+      throw InputError("a table needs opac_filename");
+    Table table = path.empty() ? Table{} : read_opacity_parts(path, file);
+    if (means.rosseland && means.planck && !path.empty() && !table.sheets.contains("scattering"))
+      throw InputError(path + " would not be used, since both means have files of their own");
+    if (means.rosseland) add_mean(table, "rosseland", *means.rosseland, file);
+    if (means.planck) add_mean(table, "planck", *means.planck, file);
+    if (means.emission_factor) add_mean(table, "emission_factor", *means.emission_factor, file);
+    for (const char* mean : {"rosseland", "planck"}) {
+      if (request.process == &absorption && table.sheets.contains("opacity") &&
+          !has_mean(table, mean))
+        throw InputError(
+            fmt::format("the {0} mean is missing: name its file as opac_{0}_filename", mean));
+    }
     for (const std::string& finding : audit(table))
       reader.warning(request.block, request.key(), finding);
     return table;
@@ -175,11 +238,6 @@ Request read_request(Reader& reader, const std::string& block, const Process& pr
     reader.ignore(block, {key + process.suffix},
                   "analytic opacities hold at any density and temperature");
   return request;
-}
-
-bool same_groups(const std::vector<double>& a, const std::vector<double>& b) {
-  return std::ranges::equal(
-      a, b, [](double x, double y) { return x == y || std::abs(x - y) <= 1e-5 * min(x, y); });
 }
 
 std::vector<double> choose_groups(Reader& reader, const std::string& block,

@@ -121,19 +121,6 @@ std::map<std::string, NumpyArray> arrays_of(const Sheet& sheet) {
   return arrays;
 }
 
-std::vector<std::string> repairs_of(const Table& table) {
-  std::vector<std::string> lines;
-  for (const auto& [name, sheet] : table.sheets) {
-    if (table.is_sp5() || !sheet.values.contains("pressure") || !sheet.values.contains("energy"))
-      continue;
-    std::vector<std::string> own;
-    repaired(table, name, own);
-    for (const std::string& line : own)
-      lines.push_back(std::string(name).append(": ").append(line));
-  }
-  return lines;
-}
-
 void bind_tables(nb::module_& module) {
   nb::class_<Sheet>(module, "Sheet")
       .def_prop_ro("density", [](const Sheet& sheet) { return sheet.density.nodes; })

@@ -22,13 +22,15 @@ def fortran(value):
     return f"{'-' if value < 0 else '0'}.{digits.replace('.', '')}E{int(exponent) + 1:+03d}"
 
 
-def ionmix():
+def ionmix(bounds=EDGES, t=T):
+    """With fewer than three bounds it has no groups."""
     p, e, zero = PRESSURE / 1e7, ENERGY / 1e7, 0 * ENERGY
-    opacity = KAPPA.transpose(2, 0, 1)
-    blocks = [T / KELVIN_PER_EV, RHO / (4.0026 * AMU), zero + 1, zero, p / 4, 3 * p / 4, zero, zero]
-    blocks += [e / 4, 3 * e / 4, zero, zero, zero, zero, EDGES, opacity, 2 * opacity, 3 * opacity]
-    header = f"{len(T):10}{len(RHO):10}\n atomic #s of gases: 2\n relative fractions: 1.0\n{2:12}\n"
-    return header + "".join(columns(block, fortran, 4) for block in blocks)
+    opacity, groups = KAPPA.transpose(2, 0, 1), 2 if len(bounds) == 3 else 0
+    blocks = [t / KELVIN_PER_EV, RHO / (4.0026 * AMU), zero + 1, zero, p / 4, 3 * p / 4, zero, zero]
+    blocks += [e / 4, 3 * e / 4, zero, zero, zero, zero, bounds]
+    blocks += [opacity, 2 * opacity, 3 * opacity] if groups else []
+    header = f"{len(T):10}{len(RHO):10}\n atomic #s of gases: 2\n relative fractions: 1.0\n"
+    return f"{header}{groups:12}\n" + "".join(columns(block, fortran, 4) for block in blocks)
 
 
 def record(factor=1):
@@ -53,6 +55,43 @@ def cards(material=7, factor=1, spell="{:15.8E}".format):
     )
 
 
+def card_record(number, values):
+    return f" 1{7:6}{number:6}{len(values):6}   r\n" + columns(
+        values, "{:15.8E}".format, 5, "11111"
+    )
+
+
+def multi(number, label, sizes, *arrays, edges=()):
+    spell = "{:15.8e}".format
+    header = f" {number:<14}{label:<15}{spell(sizes[0])}{spell(sizes[1])}\n"
+    numbers = np.concatenate([np.ravel(array) for array in arrays])
+    return header + columns(edges, spell, 2) + columns(numbers, spell, 4)
+
+
+def multi_eos(number=10001301, label="INV.  TOTAL EOS", share=1.0, cold=-2e10 + 0 * RHO):
+    """A share of the gas, by the energy above the cold curve."""
+    energies = [share * 3e7 * T / 1e12, share * cold / 1e12]
+    values = [share * PRESSURE.T / 1e12, np.outer(T, 1 + 0 * RHO)]
+    return multi(number, label, PRESSURE.shape, RHO, *energies, *values)
+
+
+def multi_opacity(label, kappa, rho=RHO, t=T, edges=EDGES, number=10003000):
+    axes = np.log10(rho), np.log10(t / KELVIN_PER_EV)
+    return "".join(
+        multi(number, label, kappa.shape[:2], *axes, np.log10(group), edges=edges[g : g + 2])
+        for g, group in enumerate(kappa.T)
+    )
+
+
+def swift_by_energy(pressure, temperature, rho=(1e-3, 0.1), energy=(1e9, 1e13), sizes=(4, 6)):
+    """`pressure` and `temperature` are functions of density and energy."""
+    ranges = np.log([1e3 * np.array(rho), 1e-4 * np.array(energy)])
+    grid = np.meshgrid(np.geomspace(*rho, sizes[0]), np.geomspace(*energy, sizes[1]), indexing="ij")
+    header = " ".join(f"{a:.9e} {b:.9e} {n}" for (a, b), n in zip(ranges, sizes, strict=True))
+    rows = columns([pressure(*grid) / 10, temperature(*grid)], "{:.9e} ".format, sizes[1])
+    return f"# Material gas\n20260101\n{header}\n{rows}"
+
+
 def swift():
     rows = np.stack([ENERGY.T / 1e4, PRESSURE.T / 10, 1 + 0 * ENERGY.T, 0 * ENERGY.T], axis=-1)
     spell = "{:.8e} ".format
@@ -60,18 +99,23 @@ def swift():
     return f"# Material gas\n20260101\n{len(RHO)} {len(T)}\n" + axes + columns(rows, spell, 4)
 
 
-def tops():
+def tops(grey=False):
     def rows(*values):
         return columns(np.transpose(values), " {:.5E}".format, len(values))
 
     kev, lower = T / (1e3 * KELVIN_PER_EV), EDGES[:-1] / 1e3
-    text = f" Number of T = {len(T)}  Number of rho = {len(RHO)}  Number of materials = 1\n"
-    text += " Normalized composition for requested elements\n 1.0E+00 1.0E+00 2 He 4675\n"
-    for name, grid in (("Temperature", kev), ("Density", RHO), ("Photon", lower)):
-        text += f" {name} grid used the following {len(grid)} points\n" + rows(grid)
+    text = f" Number of T = {len(T)}  Number of rho = {len(RHO)}  Number of materials = 2\n"
+    text += " Opacities in cm**2/gm, T in keV, density in gm/cc\n"
+    text += " Normalized composition for requested elements\n No. Fraction Mass Fraction At. No.\n"
+    text += " 5.0E-01 2.0E-01 1 H 4525\n 5.0E-01 8.0E-01 2 He 4675\n"
+    for name, grid in [("Temperature", kev), ("Density", RHO), ("Photon", lower)][: 3 - grey]:
+        text += f" {name} grid used the following {len(grid)} points\n"
+        text += columns(grid, " {:.5E}".format, 2)
     for t in kev:
         text += f" Rosseland and Planck opacities\n Density  Ross opa  Planck opa  T= {t:.4E}\n"
-        text += rows(RHO, 7 * RHO, 8 * RHO, 0 * RHO + 1, 0 * RHO + 1)
+        text += rows(RHO, 7 * RHO, 8 * RHO * t, 0 * RHO + 1, 0 * RHO + 1)
+    if grey:
+        return text
     text += " Multigroup opacities\n"
     for j, i in np.ndindex(len(T), len(RHO)):
         text += f" Energy  Ross mg  Planck mg  for T, density = {kev[j]:.4E} {RHO[i]:.4E}\n"
@@ -86,4 +130,17 @@ EOS_FILES = {
     "wide_cards": cards(spell=lambda value: f"{value:22.15E}".replace("E", "D")),
     "swift": swift(),
 }
-FILES = EOS_FILES | {"tops": tops()}
+FILES = EOS_FILES | {
+    "tops": tops(),
+    "multi_eos": multi_eos(),
+    "multi_opacity": multi_opacity("PLANCK M", KAPPA[..., :1]),
+    "multi_charge": multi_opacity(" 0.60000000E+01", KAPPA[..., :1] ** 0.1, t=T / 1e3, edges=()),
+    "swift_by_energy": swift_by_energy(lambda rho, e: 0.4 * rho * e, lambda rho, e: e / 3e7),
+}
+
+
+def assert_same_table(a, b):
+    assert (a.parts.keys(), a.constants) == (b.parts.keys(), b.constants)
+    np.testing.assert_array_equal(a.group_bounds, b.group_bounds)
+    for name, part in a.parts.items():
+        np.testing.assert_equal(tuple(part), tuple(b.parts[name]))

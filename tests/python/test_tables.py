@@ -5,19 +5,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
-from table_files import ENERGY, EOS_FILES, FILES, KAPPA, PRESSURE, RHO, T, cards
+from numpy.testing import assert_allclose
+from table_files import ENERGY, EOS_FILES, FILES, KAPPA, PRESSURE, RHO, T, assert_same_table, cards
 
 import tumult
 
 RELEASED = Path(__file__).parent / "tables"
-
-
-def assert_same_table(a, b):
-    assert (a.parts.keys(), a.constants) == (b.parts.keys(), b.constants)
-    assert_array_equal(a.group_bounds, b.group_bounds)
-    for name, part in a.parts.items():
-        np.testing.assert_equal(tuple(part), tuple(b.parts[name]))
 
 
 @pytest.mark.parametrize("kind", EOS_FILES)

@@ -1,4 +1,4 @@
-"""Pictures of material tables: a map of each main quantity over density and temperature."""
+"""Pictures of material tables: a map of each main quantity over the axes of its part."""
 
 import math
 from pathlib import Path
@@ -15,9 +15,11 @@ from tumult.tables import Table
 _UNITS = {
     "pressure": "erg/cm³",
     "energy": "erg/g",
+    "temperature": "K",
     "zbar": "free electrons an ion",
     "rosseland": "cm²/g",
     "planck": "cm²/g",
+    "emission_factor": "emission over absorption",
 }
 _MOST_GROUPS = 3
 
@@ -30,29 +32,37 @@ def draw_table(table: Table) -> Figure:
     """Nodes at zero density or temperature have no place on the logarithmic axes."""
     maps = []
     for name, (rho, t, quantities) in table.parts.items():
+        by_energy = name.endswith("_by_energy")
+        if by_energy and name.removesuffix("_by_energy") in table.parts:
+            continue
+        above = " above the cold curve" if "cold_energy" in quantities else ""
+        axis = f"energy{above} (erg/g)" if by_energy else "temperature (K)"
         for quantity, values in quantities.items():
-            if quantity not in _UNITS or name.endswith("_by_energy"):
+            if quantity not in _UNITS:
                 continue
             layers = np.atleast_3d(values)[rho > 0][:, t > 0]
             count = layers.shape[2]
             for g in np.unique(np.linspace(0, count - 1, _MOST_GROUPS).astype(int)):
                 title = f"{name}: {quantity}" + (f", group {g}" if count > 1 else "")
-                maps.append((title, _UNITS[quantity], rho[rho > 0], t[t > 0], layers[..., g]))
+                unit = _UNITS[quantity]
+                maps.append((title, unit, axis, rho[rho > 0], t[t > 0], layers[..., g]))
     if not maps:
         raise InputError(f"{table.path} holds nothing to draw")
     columns = min(len(maps), 3 if len(maps) < 10 else 4)
     rows = math.ceil(len(maps) / columns)
     figure = Figure(figsize=(4.6 * columns, 3.5 * rows), layout="constrained")
     figure.suptitle(table.path.name, parse_math=False)
-    for n, (title, unit, rho, t, values) in enumerate(maps, 1):
+    for n, (title, unit, axis, rho, t, values) in enumerate(maps, 1):
         panel = figure.add_subplot(rows, columns, n, xscale="log", yscale="log", title=title)
         shown = panel.pcolormesh(_edges(rho), _edges(t), values.T, norm=_scale(values))
-        panel.set(xlabel="density (g/cm³)", ylabel="temperature (K)")
+        panel.set(xlabel="density (g/cm³)", ylabel=axis)
         figure.colorbar(shown, label=unit)
     return figure
 
 
 def _edges(nodes: Array) -> Array:
+    if nodes.size == 1:
+        return nodes * np.array([0.5, 2])
     return np.concatenate([nodes[:1], np.sqrt(nodes[1:] * nodes[:-1]), nodes[-1:]])
 
 

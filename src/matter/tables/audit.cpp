@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <functional>
 
+#include "base/errors.hpp"
+#include "matter/tables/parts.hpp"
+
 namespace tumult {
 namespace {
 
@@ -28,9 +31,10 @@ class Survey {
       hottest = max(hottest, t);
     }
     if (found == 0) return;
-    lines_.push_back(fmt::format("{}{}, within {:.3g} to {:.3g} g/cm^3 and {:.3g} to {:.3g} K",
+    lines_.push_back(fmt::format("{}{}, within {:.3g} to {:.3g} g/cm^3 and {:.3g} to {:.3g} {}",
                                  title_, fmt::format(fmt::runtime(what), found), thinnest, densest,
-                                 coldest, hottest));
+                                 coldest, hottest,
+                                 sheet_.values.contains("temperature") ? "erg/g" : "K"));
   }
 
  private:
@@ -60,9 +64,23 @@ void audit_eos(const Survey& survey, const Sheet& sheet) {
                  [&](std::size_t n) { return sound->second[n] <= 0; });
 }
 
+void audit_eos_by_energy(const Survey& survey, const Sheet& sheet) {
+  const std::vector<double>&p = sheet.values.at("pressure"), &t = sheet.values.at("temperature");
+  const auto hotter = [&](std::size_t n) { return (n + 1) % sheet.second.size() != 0; };
+  survey.count("temperature is flat over {} energy intervals",
+               [&](std::size_t n) { return hotter(n) && t[n + 1] == t[n]; });
+  survey.count("temperature falls over {} energy intervals",
+               [&](std::size_t n) { return hotter(n) && t[n + 1] < t[n]; });
+  survey.count("temperature is negative at {} nodes", [&](std::size_t n) { return t[n] < 0; });
+  survey.count("pressure is negative at {} nodes", [&](std::size_t n) { return p[n] < 0; });
+}
+
 void audit_opacity(const Survey& survey, const Sheet& sheet) {
   for (const auto& [name, values] : sheet.values) {
+    if (name == "emission_factor") continue;
     const std::vector<double>& kappa = values;
+    if (std::ranges::all_of(kappa, [](double value) { return value == 0; }))
+      survey.count(name + " is zero at all {} values", [](std::size_t) { return true; });
     survey.count(name + " is negative, and counts as zero, at {} values",
                  [&](std::size_t n) { return kappa[n] < 0; });
     // The strongest lines of light atoms give a group mean some hundred times less.
@@ -103,9 +121,49 @@ std::vector<std::string> audit(const Table& table) {
     const Survey survey(name + ": ", sheet, lines);
     if (sheet.values.contains("pressure") && sheet.values.contains("energy"))
       audit_eos(survey, sheet);
-    if (sheet.values.contains("rosseland")) audit_opacity(survey, sheet);
+    if (!table.is_sp5() && sheet.values.contains("pressure") &&
+        sheet.values.contains("temperature"))
+      audit_eos_by_energy(survey, sheet);
+    if (sheet.values.contains("rosseland") || sheet.values.contains("planck"))
+      audit_opacity(survey, sheet);
   }
   return lines;
+}
+
+void audit_sum(const Table& table, std::vector<std::string>& lines) {
+  std::vector<const double*> p;
+  for (const char* name : {"total", "ions", "electrons"}) {
+    const auto part = table.sheets.find(name);
+    if (part == table.sheets.end() || !part->second.has_grid_of(table.sheets.at("total"))) return;
+    p.push_back(part->second.values.at("pressure").data());
+  }
+  Survey("", table.sheets.at("total"), lines)
+      .count("the pressures of ions and electrons miss the total by over 10% at {} nodes",
+             [&](std::size_t n) {
+               return std::abs(p[1][n] + p[2][n] - p[0][n]) >
+                      0.1 * (std::abs(p[1][n]) + std::abs(p[2][n]));
+             });
+}
+
+std::vector<std::string> repairs_of(const Table& table) try {
+  std::vector<std::string> lines;
+  if (needs_inversion(table)) {
+    const Table by_temperature = inverted(table, lines);
+    audit_sum(by_temperature, lines);
+    std::ranges::move(repairs_of(by_temperature), std::back_inserter(lines));
+    return lines;
+  }
+  for (const auto& [name, sheet] : table.sheets) {
+    if (table.is_sp5() || !sheet.values.contains("pressure") || !sheet.values.contains("energy"))
+      continue;
+    std::vector<std::string> own;
+    repaired(table, name, own);
+    for (const std::string& line : own)
+      lines.push_back(std::string(name).append(": ").append(line));
+  }
+  return lines;
+} catch (const InputError& error) {
+  return {std::string("it cannot be used: ") + error.what()};
 }
 
 Sheet repaired(const Table& table, const std::string& part, std::vector<std::string>& lines) {

@@ -13,4 +13,10 @@ std::vector<std::string> audit(const Table& table);
 // and adds a line for each kind of change.
 Sheet repaired(const Table& table, const std::string& part, std::vector<std::string>& lines);
 
+// A line if ions and electrons, on the total's grid, do not add up to it.
+void audit_sum(const Table& table, std::vector<std::string>& lines);
+
+// What is changed in each part when the table is used as an equation of state.
+std::vector<std::string> repairs_of(const Table& table);
+
 }  // namespace tumult

@@ -8,18 +8,23 @@
 
 namespace tumult {
 
-// Each gives nothing if the text is not of its format.
-std::optional<Table> read_ionmix(TableText text, const TableChoice& choice);
-std::optional<Table> read_sesame(TableText text, const TableChoice& choice);
-std::optional<Table> read_swift(TableText text, const TableChoice& choice);
-std::optional<Table> read_tops(TableText text, const TableChoice& choice);
+struct TextFormat {
+  bool (*opens_at)(const TableText& text);  // whether this line is its header
+  // `top` is the file's first line, and `text` the header.
+  Table (*read)(TableText top, TableText text, const TableChoice& choice);
+};
 
-// These take an open HDF5 file.
-Table read_sp5(std::int64_t file, const TableChoice& choice);
+extern const TextFormat ionmix_format, multi_format, sesame_format, swift_format,
+    swift_by_energy_format, tops_format;
+
+// These take an open HDF5 file. Two give nothing if it is not of their format.
 std::optional<Table> read_native(std::int64_t file);
+std::optional<Table> read_opacplot(std::int64_t file);
+Table read_sp5(std::int64_t file, const TableChoice& choice);
 
 inline constexpr double kelvin_per_ev = 11604.518;
 inline constexpr double hertz_per_ev = 2.417989348e14;  // CODATA 2010, as for the group means
+inline constexpr double cgs_per_gpa = 1e10;             // and for MJ/kg
 
 std::vector<double> scaled(std::vector<double> values, double factor);
 

@@ -1,10 +1,12 @@
 // IONMIX's .cn4: ion and electron equations of state, and multigroup opacities.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/constants.hpp"
 #include "matter/tables/formats.hpp"
+#include "matter/tables/gaps.hpp"
 
 namespace tumult {
 namespace {
@@ -22,10 +24,10 @@ std::vector<double> after_colon(TableText& text, const char* what) {
   return numbers;
 }
 
-bool is_header(TableText text) {
-  if (plain_numbers(text.line()).size() != 2) return false;
-  text.next();
-  return text.has(":");
+bool is_header(const TableText& text) {
+  TableText below = text;
+  below.next();
+  return plain_numbers(text.line()).size() == 2 && below.has(":");
 }
 
 struct Header {
@@ -61,7 +63,8 @@ std::vector<double> log_axis(std::size_t size, double step, double first) {
   return nodes;
 }
 
-// The variants differ only in how many blocks come before the groups.
+// The variants differ only in how many blocks come before the groups. A file without groups has
+// up to two bounds all the same.
 std::size_t count_blocks(const Header& header, std::size_t found, const TableText& end) {
   const std::size_t points = header.temperatures * header.densities;
   const std::size_t others =
@@ -69,27 +72,69 @@ std::size_t count_blocks(const Header& header, std::size_t found, const TableTex
       3 * header.groups * points;
   for (const std::size_t blocks : {12, 13, 4}) {
     const std::size_t expected = others + blocks * points;
-    if (found == expected || (header.groups == 0 && found + 1 == expected)) return blocks;
+    if (found == expected || (header.groups == 0 && found + 1 >= expected && found <= expected + 1))
+      return blocks;
   }
   end.fail(fmt::format("the file {}: it has {} numbers, and its header calls for {}",
                        found < others + 12 * points ? "is cut short" : "is too long", found,
                        others + 12 * points));
 }
 
-}  // namespace
+// The numbers after the header, and how many of them there are up to the end of each line.
+struct Body {
+  std::vector<double> numbers;
+  std::vector<std::pair<std::size_t, int>> line_ends;
+};
 
-std::optional<Table> read_ionmix(TableText text, const TableChoice& choice) {
-  if (!text.find_heading(is_header)) return std::nullopt;
+// Without groups, the count of numbers is too loose to show that a short line is lost or doubled.
+// But either the numbers flow on in full lines, or every block ends with a line.
+void check_block_ends(const Body& body, const Header& header, std::size_t blocks) {
+  const auto& ends = body.line_ends;
+  bool flows = true;
+  for (std::size_t n = 0; n + 1 < ends.size(); ++n)
+    flows = flows && ends[n].first == (n + 1) * ends[0].first;
+  std::vector<std::size_t> sizes(blocks, header.temperatures * header.densities);
+  if (header.log_axes.empty()) sizes.insert(sizes.begin(), {header.temperatures, header.densities});
+  std::size_t end = 0;
+  for (const std::size_t size : sizes) {
+    const auto line = std::ranges::lower_bound(ends, std::pair{end += size, 0});
+    if (!flows && line->first != end)
+      throw TableFault("a block ends inside this line, so a line above is missing or doubled",
+                       line->second);
+  }
+}
+
+// A converter fills the blocks that its source lacks with zeros.
+void drop_blank_parts(Table& table) {
+  const auto is_blank = [](const auto& quantity) {
+    return std::ranges::all_of(quantity.second, [](double value) { return value == 0; });
+  };
+  const auto drop = [&](const char* part, std::initializer_list<const char*> with) {
+    if (!std::ranges::all_of(table.sheets.at(part).values, is_blank)) return;
+    for (const char* name : with) table.sheets.erase(name);
+    table.sheets.erase(part);
+    table.remarks.push_back(fmt::format("{}: it is zero throughout, and is left out", part));
+  };
+  drop("total", {"ions", "electrons"});
+  drop("ionisation", {});
+}
+
+Table read_ionmix(TableText /*top*/, TableText text, const TableChoice& choice) {
   Table table{"IONMIX"};
   const Header header = read_header(text, table);
   if (choice.mean_atomic_mass) table.constants["mean_atomic_mass"] = *choice.mean_atomic_mass;
   if (!table.constants.contains("mean_atomic_mass"))
     throw TableFault("an element's mass is not known: give mean_atomic_mass");
-  std::vector<double> numbers;
-  while (!text.ended()) text.take_line(numbers, width);
-  const std::size_t blocks = count_blocks(header, numbers.size(), text);
+  Body body;
+  for (text.admit_non_finite(); !text.ended();) {
+    const int line = text.line_number();
+    text.take_line(body.numbers, width);
+    body.line_ends.emplace_back(body.numbers.size(), line);
+  }
+  const std::size_t blocks = count_blocks(header, body.numbers.size(), text);
+  if (header.groups == 0) check_block_ends(body, header, blocks);
 
-  auto next = numbers.cbegin();
+  auto next = body.numbers.cbegin();
   const auto take = [&](std::size_t count, double factor) {
     next += static_cast<std::ptrdiff_t>(count);
     return scaled({next - static_cast<std::ptrdiff_t>(count), next}, factor);
@@ -124,19 +169,24 @@ std::optional<Table> read_ionmix(TableText text, const TableChoice& choice) {
     table.remarks.emplace_back(
         "the one-temperature layout has no pressure, so that is (1 + zbar) n k T");
   }
+  drop_blank_parts(table);
   if (header.groups == 0) return table;
 
   table.group_bounds = take(header.groups + 1, hertz_per_ev);
   Sheet& opacity = sheet("opacity");
   opacity.groups = static_cast<int>(header.groups);
-  opacity.density.spacing = opacity.second.spacing = Spacing::logarithmic;
   for (const char* name : {"rosseland", "planck", "planck_emission"}) {
     std::vector<double>& values = opacity.values[name];
     values.resize(points * header.groups);
     for (std::size_t n = 0; n < values.size(); ++n)
       values[n % points * header.groups + n / points] = *next++;
   }
+  fit_logarithmic_axes(table, "opacity");
   return table;
 }
+
+}  // namespace
+
+const TextFormat ionmix_format{is_header, read_ionmix};
 
 }  // namespace tumult

@@ -8,6 +8,7 @@
 #include "base/errors.hpp"
 #include "base/exact_sum.hpp"
 #include "matter/tables/audit.hpp"
+#include "matter/tables/parts.hpp"
 
 namespace tumult {
 namespace {
@@ -22,8 +23,10 @@ const Sheet& sheet_of(const Table& table, const std::string& name,
   std::vector<std::string> names;
   names.reserve(table.sheets.size());
   for (const auto& [other, sheet] : table.sheets) names.push_back(other);
-  throw InputError(
-      fmt::format("the table has no part \"{}\", only {}", name, fmt::join(names, ", ")));
+  const bool has_species = table.sheets.contains("ions") || table.sheets.contains("electrons");
+  throw InputError(fmt::format(
+      "the table has no part \"{}\", only {}{}", name, fmt::join(names, ", "),
+      name == "total" && has_species ? "; that takes physics/ionization and use_subtable" : ""));
 }
 
 int append(std::vector<double>& data, const Rows& rows) {
@@ -186,6 +189,11 @@ double sum_of(const Sheet& sheet) {
 
 Owned<Eos> eos_from_table(const Table& table, const std::string& part, bool with_energy_grid,
                           std::vector<std::string>& repairs) {
+  if (needs_inversion(table)) {
+    const Table by_temperature = inverted(table, repairs);
+    if (part != "total") audit_sum(by_temperature, repairs);
+    return eos_from_table(by_temperature, part, false, repairs);
+  }
   std::vector<double> data;
   Tabulated model{.has_energy_grid = with_energy_grid};
   if (with_energy_grid) model.by_energy = sp5_grid(table, part, true, "dt_de", data);
@@ -220,6 +228,12 @@ Owned<Opacity> opacity_from_table(const Table& table, const std::string& name) {
   std::vector means{&sheet.values.at("rosseland"), &sheet.values.at("planck")};
   if (sheet.values.contains("planck_emission"))
     means.push_back(&sheet.values.at("planck_emission"));
+  std::vector<double> emission;
+  if (const auto factor = sheet.values.find("emission_factor"); factor != sheet.values.end()) {
+    std::ranges::transform(*means[1], factor->second, std::back_inserter(emission),
+                           std::multiplies());
+    means = {means[0], means[1], &emission};
+  }
   opacity.means = static_cast<int>(means.size());
   for (std::size_t node = 0; node < sheet.points(); ++node) {
     for (const std::vector<double>* kappa : means) {

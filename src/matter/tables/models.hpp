@@ -10,7 +10,8 @@
 
 namespace tumult {
 
-// `part` is total, ions or electrons. A table other than SP5 is repaired first, as `repairs` tells.
+// `part` is total, ions or electrons. A table other than SP5 is inverted if it is by energy, and
+// repaired, as `repairs` tells.
 Owned<Eos> eos_from_table(const Table& table, const std::string& part, bool with_energy_grid,
                           std::vector<std::string>& repairs);
 

@@ -1,4 +1,4 @@
-// SESAME's numbered records, on cards or behind keywords; and SWIFT's tables, which derive from it.
+// SESAME's numbered records, on cards or behind keywords.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -7,11 +7,10 @@
 
 #include "deck/values.hpp"
 #include "matter/tables/formats.hpp"
+#include "matter/tables/parts.hpp"
 
 namespace tumult {
 namespace {
-
-constexpr double cgs_per_gpa = 1e10;  // and for MJ/kg
 
 struct Record {
   int material, type;
@@ -67,13 +66,19 @@ std::vector<double> take_cards(TableText& text, std::size_t count, const std::st
   return numbers;
 }
 
+// Records 305 and 306 serve only to make up for a missing 303.
+const std::map<int, std::string> record_names{
+    {301, "total"}, {303, "ions"}, {304, "electrons"}, {305, "thermal_ions"}, {306, "cold_curve"}};
+
 void add_record(Table& table, int type, const std::vector<double>& words, const TableText& header) {
   if (type == 201 && words.size() >= 3) {
     table.constants = {{"mean_atomic_number", words[0]},
                        {"mean_atomic_mass", words[1]},
                        {"normal_density", words[2]}};
   }
-  if (type != 301 && type != 303 && type != 304) return;
+  if (!record_names.contains(type)) return;
+  if (type > 304) complete_parts(table);
+  if (type > 304 && table.sheets.contains("ions")) return;
   if (words.size() < 2) header.fail("the record has no sizes");
   const std::size_t densities = header.count(words[0], "the number of densities"),
                     temperatures = header.count(words[1], "the number of temperatures");
@@ -87,28 +92,38 @@ void add_record(Table& table, int type, const std::vector<double>& words, const 
   Sheet sheet{{{density.begin(), density.end()}}, {{second.begin(), second.end()}}};
   sheet.values["pressure"] = by_density(all.subspan(start), sheet, cgs_per_gpa);
   sheet.values["energy"] = by_density(all.subspan(start + points), sheet, cgs_per_gpa);
-  table.sheets[type == 301 ? "total" : type == 303 ? "ions" : "electrons"] = std::move(sheet);
+  table.sheets[record_names.at(type)] = std::move(sheet);
 }
 
-// Without a record 303, the ions are the total less the electrons.
-void derive_ions(Table& table) {
-  const auto total = table.sheets.find("total"), electrons = table.sheets.find("electrons");
-  if (table.sheets.size() != 2 || total == table.sheets.end() || electrons == table.sheets.end() ||
-      !total->second.has_grid_of(electrons->second))
-    return;
-  for (auto& [name, values] : (table.sheets["ions"] = total->second).values) {
-    for (std::size_t n = 0; n < values.size(); ++n)
-      values[n] -= electrons->second.values.at(name)[n];
+// Without a record 303, the ions are the total less the electrons. Where that cannot be formed,
+// they are record 305 with the cold curve of 306. MPQeos has no 306: its electrons hold the cold
+// curve.
+void derive_parts(Table& table) {
+  auto thermal = table.sheets.extract("thermal_ions");
+  const auto cold = table.sheets.extract("cold_curve");
+  complete_parts(table);
+  if (!thermal || table.sheets.contains("ions")) return;
+  Sheet& ions = thermal.mapped();
+  if (cold) {
+    const Sheet& curve = cold.mapped();
+    if (curve.density.nodes != ions.density.nodes) return;
+    for (auto& [name, values] : ions.values) {
+      for (std::size_t n = 0; n < values.size(); ++n)
+        values[n] += curve.values.at(name)[n / ions.second.size() * curve.second.size()];
+    }
+  } else {
+    table.remarks.emplace_back("ions: they are record 305, which has no cold curve");
   }
+  table.sheets["ions"] = std::move(ions);
+  complete_parts(table);
 }
 
-}  // namespace
+bool is_header(const TableText& text) {
+  return is_keyword_header(text) || card_header(text.line());
+}
 
-std::optional<Table> read_sesame(TableText text, const TableChoice& choice) {
-  const auto is_header = [](const TableText& at) {
-    return is_keyword_header(at) || card_header(at.line());
-  };
-  if (!text.find_heading(is_header)) return std::nullopt;
+Table read_sesame(TableText /*top*/, TableText text, const TableChoice& choice) {
+  text.admit_non_finite();
   const bool cards = !is_keyword_header(text);
   Table table{cards ? "SESAME cards" : "SESAME text"};
   std::set<int> materials;
@@ -142,40 +157,14 @@ std::optional<Table> read_sesame(TableText text, const TableChoice& choice) {
   if (choice.id ? !materials.contains(*choice.id) : materials.size() > 1)
     throw TableFault(
         fmt::format("choose a material by its id, from {}", fmt::join(materials, ", ")));
-  if (table.sheets.empty()) text.fail("the file ends before any record 301, 303 or 304");
-  derive_ions(table);
+  derive_parts(table);
+  if (table.sheets.empty()) text.fail("the file ends before any record 301, 303, 304 or 305");
   table.name = std::to_string(choice.id.value_or(*materials.begin()));
   return table;
 }
 
-// After the comments come a date, which older files lack, and the two sizes.
-std::optional<Table> read_swift(TableText text, const TableChoice& /*choice*/) {
-  Table table{"SWIFT"};
-  if (const std::size_t at = text.line().find("Material "); at != std::string_view::npos)
-    table.name = trimmed(text.line().substr(at + 9));
-  const auto is_sizes = [](TableText at) {
-    const std::vector<double> sizes = plain_numbers(at.line());
-    at.next();
-    return sizes.size() == 2 && sizes[0] > 1 && sizes[0] == std::floor(sizes[0]) &&
-           fortran_number(at.ended() ? "" : words_of(at.line())[0]);
-  };
-  if (!text.find_heading(is_sizes)) return std::nullopt;
-  const std::vector<double> sizes = plain_numbers(text.line());
-  text.check_size(sizes[0] * sizes[1]);
-  const int densities = text.count(sizes[0], "the number of densities"),
-            temperatures = text.count(sizes[1], "the number of temperatures");
-  text.next();
-  Sheet& sheet = table.sheets["total"];
-  sheet.density.nodes = scaled(text.take(densities, 0, "densities"), 1e-3);
-  sheet.second.nodes = text.take(temperatures, 0, "temperatures");
-  const std::vector<double> rows =
-      text.take(4 * sheet.points(), 0, "values that the sizes call for");
-  if (!text.ended()) text.fail("there are more rows than the sizes call for");
-  std::size_t column = 0;
-  for (const auto& [name, factor] :
-       {std::pair{"energy", 1e4}, {"pressure", 10}, {"sound_speed", 100}, {"entropy", 1e4}})
-    sheet.values[name] = by_density(std::span(rows).subspan(column++), sheet, factor, 4);
-  return table;
-}
+}  // namespace
+
+const TextFormat sesame_format{is_header, read_sesame};
 
 }  // namespace tumult

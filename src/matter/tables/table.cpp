@@ -10,6 +10,7 @@
 #include "base/errors.hpp"
 #include "base/hdf5.hpp"
 #include "matter/tables/formats.hpp"
+#include "matter/tables/gaps.hpp"
 
 namespace tumult {
 namespace {
@@ -52,6 +53,7 @@ std::string read_bytes(const std::string& path) {
 // TOPS is saved from a browser, with no-break spaces and perhaps with its markup.
 std::string plain_text(std::string_view bytes) {
   if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
+  if (bytes.ends_with('\x1A')) bytes.remove_suffix(1);  // the end of a file under DOS
   const bool page = bytes.find("<br") != bytes.npos || bytes.find("<pre") != bytes.npos;
   std::string text;
   text.reserve(bytes.size());
@@ -71,20 +73,34 @@ std::string plain_text(std::string_view bytes) {
   return text;
 }
 
+// The first header in the file decides, since a row of one format can look like another's header.
+Table read_text(const std::string& text, const TableChoice& choice) {
+  const TableText top(text);
+  const TextFormat* found = nullptr;
+  const auto is_header = [&](const TableText& at) {
+    for (const TextFormat* format : {&tops_format, &ionmix_format, &sesame_format, &multi_format,
+                                     &swift_format, &swift_by_energy_format}) {
+      if (found == nullptr && !at.line().starts_with('#') && format->opens_at(at)) found = format;
+    }
+    return found != nullptr;
+  };
+  TableText header = top;
+  if (!header.find_heading(is_header))
+    throw TableFault("it has no header of IONMIX, MULTI, SESAME, SWIFT or TOPS, and is not HDF5");
+  return found->read(top, header, choice);
+}
+
 Table read_any(const std::string& path, const TableChoice& choice) {
   const std::string bytes = read_bytes(path);
   if (bytes.starts_with(hdf5_signature)) {
     const h5::Id file = h5::open_file(path);
-    std::optional<Table> native = read_native(file);
-    return native ? std::move(*native) : read_sp5(file, choice);
+    std::optional<Table> table = read_native(file);
+    if (!table) table = read_opacplot(file);
+    return table ? std::move(*table) : read_sp5(file, choice);
   }
   if (bytes.find('\0') != bytes.npos)
     throw TableFault("it is neither HDF5 nor text; UTF-16 must be saved as UTF-8");
-  const std::string text = plain_text(bytes);
-  for (const auto read : {read_tops, read_ionmix, read_sesame, read_swift}) {
-    if (std::optional<Table> table = read(TableText(text), choice)) return std::move(*table);
-  }
-  throw TableFault("it has no header of IONMIX, SESAME, SWIFT or TOPS, and is not SP5");
+  return read_text(plain_text(bytes), choice);
 }
 
 void check_rising(const std::vector<double>& nodes, const std::string& what) {
@@ -114,6 +130,11 @@ void check_sheet(const std::string& name, const Sheet& sheet) {
   for (const auto& [quantity, values] : sheet.values) {
     if (values.size() != sheet.points() * sheet.groups)
       throw TableFault(fmt::format("{} of {} does not fit its grid", quantity, name));
+  }
+}
+
+void check_finite(const std::string& name, const Sheet& sheet) {
+  for (const auto& [quantity, values] : sheet.values) {
     if (!std::ranges::all_of(values, [](double value) { return std::isfinite(value); }))
       throw TableFault(fmt::format("{} of {} has a value that is not finite", quantity, name));
   }
@@ -127,6 +148,11 @@ Table read_table(const std::string& path, const TableChoice& choice) try {
     throw TableFault(fmt::format("a table has at most {} groups", most_groups));
   if (!table.group_bounds.empty()) check_rising(table.group_bounds, "group bounds");
   for (const auto& [name, sheet] : table.sheets) check_sheet(name, sheet);
+  if (!table.is_sp5()) fill_gaps(table);
+  for (const auto& [name, sheet] : table.sheets) check_finite(name, sheet);
+  for (const auto& [name, value] : table.constants) {
+    if (!table.is_sp5() && !std::isfinite(value)) throw TableFault(name + " is not finite");
+  }
   return table;
 } catch (const TableFault& fault) {
   throw InputError(fmt::format("{}{}: {}", path,

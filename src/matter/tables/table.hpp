@@ -36,8 +36,9 @@ struct Table {
   std::map<std::string, double> constants;  // mean_atomic_mass, mean_atomic_number, normal_density
   std::vector<double> group_bounds;         // Hz
   // total, ions, electrons:  pressure and energy, by temperature
-  // the same + _by_energy:   pressure and temperature
-  // opacity, grey_opacity, scattering:  rosseland and planck; IONMIX adds planck_emission
+  // the same + _by_energy:   pressure and temperature; MULTI's axis is the energy above cold_energy
+  // opacity, grey_opacity, scattering:  rosseland and planck, and perhaps planck_emission or its
+  //                                     ratio to planck, emission_factor; MULTI may have any one
   // ionisation:              zbar
   std::map<std::string, Sheet> sheets;
   std::vector<std::string> remarks;  // what the reader noticed

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <cmath>
 
@@ -14,10 +15,29 @@ namespace {
 
 constexpr std::string_view blanks = " \t\f";
 
-bool all_numbers(const std::vector<std::string_view>& words, std::vector<double>& numbers) {
+std::optional<double> non_finite(std::string_view word) {
+  const double sign = word.starts_with('-') ? -1 : 1;
+  if (word.starts_with('-') || word.starts_with('+')) word.remove_prefix(1);
+  if (word.size() > 16) return std::nullopt;
+  std::string text(word);
+  for (char& letter : text)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  if (text == "inf" || text == "infinity" || text.starts_with("1.#inf")) return sign * infinity;
+  if (text == "nan" || text == "nan(ind)" || text.starts_with("1.#"))
+    return std::numeric_limits<double>::quiet_NaN();
+  return std::nullopt;
+}
+
+std::optional<double> number_of(std::string_view word, bool finite) {
+  const std::optional<double> number = fortran_number(word);
+  return number || finite ? number : non_finite(word);
+}
+
+bool all_numbers(const std::vector<std::string_view>& words, std::vector<double>& numbers,
+                 bool finite) {
   const std::size_t before = numbers.size();
   for (const std::string_view word : words) {
-    const std::optional<double> number = fortran_number(word);
+    const std::optional<double> number = number_of(word, finite);
     if (!number) {
       numbers.resize(before);
       return false;
@@ -56,7 +76,7 @@ std::vector<std::string_view> words_of(std::string_view line) {
 
 std::vector<double> plain_numbers(std::string_view line) {
   std::vector<double> numbers;
-  all_numbers(words_of(line), numbers);
+  all_numbers(words_of(line), numbers, true);
   return numbers;
 }
 
@@ -74,12 +94,13 @@ void TableText::next() {
 void TableText::take_line(std::vector<double>& numbers, std::size_t width, std::size_t columns) {
   const std::string_view used = line_.substr(0, columns);
   std::vector<std::string_view> words = words_of(used);
-  const auto is_bad = [](std::string_view word) { return !fortran_number(word); };
-  if (!all_numbers(words, numbers)) {
+  const bool finite = !admits_non_finite_;
+  const auto is_bad = [&](std::string_view word) { return !number_of(word, finite); };
+  if (!all_numbers(words, numbers, finite)) {
     if (width > 0) words.clear();
     for (std::size_t first = 0; width > 0 && first < used.size(); first += width)
       words.push_back(trimmed(used.substr(first, width)));
-    if (!all_numbers(words, numbers)) {
+    if (!all_numbers(words, numbers, finite)) {
       const std::string bad(*std::ranges::find_if(words, is_bad));
       fail(bad.starts_with('*')
                ? "a value was too large for its columns, and is lost: " + in_quotes(bad)
@@ -89,7 +110,7 @@ void TableText::take_line(std::vector<double>& numbers, std::size_t width, std::
   // A file that is cut inside its very last number still has the right count.
   for (const std::string_view word : words) {
     const std::size_t tail = word.size() - min(word.find('.'), word.size());
-    if (!has_line_end_ && word.end() == line_.end() && tail < last_tail_)
+    if (!has_line_end_ && word.end() == line_.end() && tail < last_tail_ && !non_finite(word))
       fail(
           "the file is cut short: its last number has fewer digits than the one before, and no "
           "line end");

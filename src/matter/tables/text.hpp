@@ -31,6 +31,7 @@ class TableText {
 
   bool ended() const { return line_.empty(); }
   std::string_view line() const { return line_; }
+  int line_number() const { return number_; }
   bool has(std::string_view words) const { return line_.find(words) != std::string_view::npos; }
   void next();
 
@@ -42,6 +43,9 @@ class TableText {
     }
     return false;
   }
+
+  // From here on, `take` and `take_line` accept inf and nan as C, Fortran and Windows print them.
+  void admit_non_finite() { admits_non_finite_ = true; }
 
   // Appends the numbers of this line, which stand between blanks or else in columns of `width`, and
   // moves on. Only the first `columns` characters count.
@@ -60,7 +64,7 @@ class TableText {
  private:
   std::string_view rest_, line_;
   int number_ = 0;
-  bool has_line_end_ = true;
+  bool has_line_end_ = true, admits_non_finite_ = false;
   std::size_t last_tail_ = 0;  // the length of the last number, from its point
 };
 

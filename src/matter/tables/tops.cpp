@@ -1,7 +1,9 @@
-// Opacity listings from the Los Alamos TOPS service, as text or as the web page.
+// Opacity listings from the Los Alamos TOPS service, as text or as the web page. Every heading
+// and row is checked against the grids, so that a lost or doubled line cannot shift the values.
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "matter/tables/formats.hpp"
 
@@ -20,52 +22,115 @@ std::vector<double> numbers_among(std::string_view line) {
   return numbers;
 }
 
+// Headings start with a word.
+bool is_row(const TableText& text) {
+  return !text.ended() && fortran_number(words_of(text.line())[0]).has_value();
+}
+
+// The listing has five digits.
+bool agree(double a, double b) { return std::abs(a - b) <= 2e-4 * std::abs(b); }
+
+// Passes over other headings, but over no numbers.
 void go_to(TableText& text, std::string_view heading) {
-  if (!text.find_heading([&](const TableText& at) { return at.has(heading); }, INT32_MAX))
-    text.fail(fmt::format("the file is cut short: a heading \"{}\" is missing", heading));
+  for (; !text.has(heading); text.next()) {
+    if (text.ended())
+      text.fail(fmt::format("the file is cut short: a heading \"{}\" is missing", heading));
+    if (is_row(text))
+      text.fail(
+          fmt::format("expected a heading \"{}\", found numbers: that heading is missing, or a "
+                      "line above is doubled",
+                      heading));
+  }
 }
 
 std::vector<double> read_grid(TableText& text, std::string_view heading) {
   go_to(text, heading);
   const std::vector<double> size = numbers_among(text.line());
-  const int count = text.count(size.empty() ? 0 : size[0], "the number of points");
-  text.next();
-  return text.take(count, 0, fmt::format("points of the {}", heading));
+  const std::size_t count = text.count(size.empty() ? 0 : size[0], "the number of points");
+  std::vector<double> nodes;
+  for (text.next(); nodes.size() < count;) {
+    if (!is_row(text))
+      text.fail(fmt::format("the {} is cut short: it has {} of its {} points", heading,
+                            nodes.size(), count));
+    const TableText here = text;
+    const std::size_t before = nodes.size();
+    text.take_line(nodes, 0);
+    if (before > 0 && nodes[before] <= nodes[before - 1])
+      here.fail(fmt::format("the {} does not rise: {:g} follows {:g}", heading, nodes[before],
+                            nodes[before - 1]));
+    if (nodes.size() > count)
+      here.fail(fmt::format("the {} has more than its {} points", heading, count));
+  }
+  return nodes;
 }
 
-// The rows of numbers that follow the headings from here on.
-std::vector<double> read_rows(TableText& text, std::size_t rows, std::size_t columns) {
-  text.find_heading(
-      [](const TableText& at) { return fortran_number(words_of(at.line())[0]).has_value(); }, 5);
-  return text.take(rows * columns, 0, fmt::format("values of a part with {} rows", rows));
+// Appends a part: headings, of which the last ends in `state`, and a row for each of `nodes`.
+void read_part(TableText& text, const std::vector<double>& state, const std::vector<double>& nodes,
+               std::size_t columns, std::vector<double>& all) {
+  const std::string name =
+      state.size() == 1 ? fmt::format("the part for {:g} keV", state[0])
+                        : fmt::format("the part for {:g} keV and {:g} g/cm^3", state[0], state[1]);
+  TableText heading = text;
+  std::vector<double> given;
+  for (; !text.ended() && !is_row(text); text.next()) {
+    heading = text;
+    given = numbers_among(text.line());
+  }
+  if (text.ended()) text.fail("the file is cut short before " + name);
+  if (!std::ranges::equal(given, state, agree))
+    heading.fail(fmt::format("expected the heading of {}: a line is missing or doubled", name));
+  for (const double node : nodes) {
+    if (!is_row(text))
+      text.fail(fmt::format("{} is cut short: its row for {:g} is missing", name, node));
+    const TableText here = text;
+    const std::size_t first = all.size();
+    text.take_line(all, 0);
+    if (all.size() != first + columns)
+      here.fail(
+          fmt::format("expected {} numbers on this line, found {}", columns, all.size() - first));
+    if (!agree(all[first], node))
+      here.fail(fmt::format(
+          "expected the row for {:g} of {}, found that for {:g}: a line is missing or doubled",
+          node, name, all[first]));
+  }
+  if (is_row(text)) text.fail(fmt::format("{} has more than its {} rows", name, nodes.size()));
 }
 
-void read_composition(TableText& text, Table& table) {
+void read_composition(TableText& text, double count, Table& table) {
   int copied = 0;
-  for (; !text.ended() && !text.has("Normalized composition"); text.next())
+  for (; !text.ended() && !text.has("Normalized composition"); text.next()) {
+    if (text.has("Temperature grid"))
+      text.fail("the heading \"Normalized composition\" is missing above");
     copied += plain_numbers(text.line()).size() == 3 ? 1 : 0;
+  }
   if (copied > 0)
     table.remarks.push_back(fmt::format(
         "{} nodes lie beyond TOPS's own data, and repeat the nearest density's values", copied));
   std::vector<double> elements, shares;
   for (; !text.ended() && !text.has("Temperature grid"); text.next()) {
     const std::vector<double> row = numbers_among(text.line());
-    if (row.size() < 3) continue;
+    if (!is_row(text)) continue;
+    if (row.size() < 3 || static_cast<double>(elements.size()) == count)
+      text.fail(
+          fmt::format("expected {} elements, and then the heading \"Temperature grid\"", count));
     shares.push_back(row[0]);
     elements.push_back(row[2]);
   }
+  if (static_cast<double>(elements.size()) != count)
+    text.fail(fmt::format("the composition is cut short: it has {} of the {} elements",
+                          elements.size(), count));
   set_composition(table, elements, shares);
 }
 
-void read_groups(TableText& text, Table& table, Sheet sheet) {
+void read_groups(TableText& text, Table& table, Sheet sheet, const std::vector<double>& kev,
+                 const std::vector<double>& edges) {
   go_to(text, "Multigroup opacities");
   const std::size_t groups = sheet.groups = static_cast<int>(table.group_bounds.size()) - 1;
   text.check_size(static_cast<double>(sheet.points() * groups));
   std::size_t column = 0, replaced = 0;
   std::vector<double> all;
-  for (std::size_t n = 0; n < sheet.points(); ++n) {
-    const std::vector<double> rows = read_rows(text, groups, 3);
-    all.insert(all.end(), rows.begin(), rows.end());
+  for (const double t : kev) {
+    for (const double rho : sheet.density.nodes) read_part(text, {t, rho}, edges, 3, all);
   }
   for (const char* name : {"rosseland", "planck"}) {
     std::vector<double>& values = sheet.values[name];
@@ -89,31 +154,35 @@ void read_groups(TableText& text, Table& table, Sheet sheet) {
   table.sheets["opacity"] = std::move(sheet);
 }
 
-}  // namespace
+// The line of units tells a listing that has lost its first line.
+bool is_header(const TableText& text) {
+  return text.has("Number of T") || text.has("Opacities in cm**2/gm");
+}
 
-std::optional<Table> read_tops(TableText text, const TableChoice& /*choice*/) {
-  if (!text.find_heading([](const TableText& at) { return at.has("Number of T"); }))
-    return std::nullopt;
+Table read_tops(TableText /*top*/, TableText text, const TableChoice& /*choice*/) {
+  const TableText header = text;
+  const std::vector<double> sizes = numbers_among(text.line());
+  if (!text.has("Number of T") || sizes.size() != 3)
+    text.fail("a TOPS listing starts with its numbers of temperatures, densities and materials");
+  text.check_size(sizes[0] * sizes[1]);
   Table table{"TOPS"};
-  read_composition(text, table);
-  Sheet grid{{{}, Spacing::logarithmic},
-             {scaled(read_grid(text, "Temperature grid"), kelvin_per_kev), Spacing::logarithmic}};
-  grid.density.nodes = read_grid(text, "Density grid");
-  text.check_size(static_cast<double>(grid.points()));
+  read_composition(text, text.count(sizes[2], "the number of materials"), table);
+  const std::vector<double> kev = read_grid(text, "Temperature grid");
+  const Sheet grid{{read_grid(text, "Density grid"), Spacing::logarithmic},
+                   {scaled(kev, kelvin_per_kev), Spacing::logarithmic}};
+  if (grid.second.size() != sizes[0] || grid.density.size() != sizes[1])
+    header.fail(fmt::format("the grids have {} temperatures and {} densities, not these numbers",
+                            grid.second.size(), grid.density.size()));
+  std::vector<double> edges, all;
   if (text.has("Photon grid")) {
-    table.group_bounds = scaled(read_grid(text, "Photon grid"), 1e3 * hertz_per_ev);
+    edges = read_grid(text, "Photon grid");
+    table.group_bounds = scaled(edges, 1e3 * hertz_per_ev);
     table.group_bounds.push_back(infinity);
   }
-  std::vector<double> all;
-  for (int n = 0; n < grid.second.size(); ++n) {
+  text.admit_non_finite();
+  for (const double t : kev) {
     go_to(text, "Rosseland and Planck");
-    const TableText heading = text;
-    const std::vector<double> rows = read_rows(text, grid.density.size(), 5);
-    for (std::size_t row = 0; row < grid.density.nodes.size(); ++row) {
-      if (std::abs(rows[5 * row] / grid.density.nodes[row] - 1) > 1e-3)
-        heading.fail(fmt::format("row {} of this part is not at the grid's density", row + 1));
-    }
-    all.insert(all.end(), rows.begin(), rows.end());
+    read_part(text, {t}, grid.density.nodes, 5, all);
   }
   const auto column = [&](std::size_t n) {
     return by_density(std::span(all).subspan(n), grid, 1, 5);
@@ -123,8 +192,14 @@ std::optional<Table> read_tops(TableText text, const TableChoice& /*choice*/) {
                                                                      {"planck", column(2)}};
   (table.sheets["ionisation"] = grid).values = {{"zbar", column(3)}};
   if (grey) table.group_bounds = {0, infinity};
-  if (!grey) read_groups(text, table, grid);
+  if (grey && text.has("Multigroup opacities"))
+    text.fail("these groups have no \"Photon grid\" above");
+  if (!grey) read_groups(text, table, grid, kev, edges);
   return table;
 }
+
+}  // namespace
+
+const TextFormat tops_format{is_header, read_tops};
 
 }  // namespace tumult

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "base/errors.hpp"
 #include "matter/tables/models.hpp"
 #include "matter/thomas_fermi.hpp"
 
@@ -44,16 +47,41 @@ const Schema<Switch> fully_schema{
       {.preset = "false", .help = "Makes `full` the default of `ionization_model`."}}}};
 
 struct ModelKeys {
-  std::optional<std::string> model;
+  std::optional<std::string> model, filename, unit;
 };
 
-const Schema<ModelKeys> model_schema{"materialN",
-                                     OnResume::fixed,
-                                     {{"ionization_model",
-                                       &ModelKeys::model,
-                                       {.choices = {"full", "thomas_fermi", "table"},
-                                        .help = "The mean ionisation. By default a table's own, if "
-                                                "it has one, or else `thomas_fermi`."}}}};
+const Schema<ModelKeys> model_schema{
+    "materialN",
+    OnResume::fixed,
+    {{"ionization_model",
+      &ModelKeys::model,
+      {.choices = {"full", "thomas_fermi", "table"},
+       .help = "The mean ionisation. By default a table's own, if "
+               "it has one, or else `thomas_fermi`."}},
+     {"ionization_filename",
+      &ModelKeys::filename,
+      {.help = "A [table](tables.md) for the mean ionisation, in place of that in `filename`."}},
+     {"ionization_temperature_unit",
+      &ModelKeys::unit,
+      {.choices = {"eV", "keV"},
+       .help = "That of a MULTI table in `ionization_filename`, which does not say."}}}};
+
+Owned<Ionisation> read_ionisation(const ModelKeys& keys, const Substance& ions) {
+  Table table = read_table(*keys.filename, {.mean_atomic_mass = ions.mean_atomic_mass});
+  const auto sheet = table.sheets.find("ionisation");
+  if (sheet == table.sheets.end() || !sheet->second.values.contains("zbar"))
+    throw InputError(*keys.filename + " holds no mean ionisation");
+  if ((table.format == "MULTI") != keys.unit.has_value())
+    throw InputError(keys.unit ? "only a MULTI table takes ionization_temperature_unit"
+                               : "a MULTI table needs ionization_temperature_unit, eV or keV");
+  for (double& t : sheet->second.second.nodes) t *= keys.unit == "eV" ? 1e-3 : 1;  // read as keV
+  if (const double most = std::ranges::max(sheet->second.values.at("zbar"));
+      most > 1.05 * ions.mean_atomic_number)
+    throw InputError(fmt::format(
+        "the table has up to {:.3g} free electrons an ion, but mean_atomic_number is {:g}", most,
+        ions.mean_atomic_number));
+  return ionisation_from_table(table);
+}
 
 }  // namespace
 
@@ -94,14 +122,24 @@ Owned<Eos> Phases::electrons_of(const std::string& ions, const std::optional<std
 
 Owned<Ionisation> Phases::ionisation_of(const std::string& block) {
   const Substance& ions = substance(block, Species::ions);
-  const std::string model = reader_.read(model_schema, block)
-                                .model.value_or(fully_            ? "full"
+  const ModelKeys keys = reader_.read(model_schema, block);
+  const std::string model = keys.model.value_or(keys.filename     ? "table"
+                                                : fully_          ? "full"
                                                 : ions.ionisation ? "table"
                                                                   : "thomas_fermi");
   Owned<Ionisation> result;
-  if (model == "table" && !ions.ionisation && !reader_.has_errors_in(block))
+  if (keys.filename && model != "table")
+    reader_.error(block, "ionization_filename", "needs ionization_model = table");
+  if (keys.unit && !keys.filename)
+    reader_.error(block, "ionization_temperature_unit", "needs ionization_filename");
+  if (model == "table" && !keys.filename && !ions.ionisation && !reader_.has_errors_in(block))
     reader_.error(block, "ionization_model", "this material has no table of its ionisation");
   if (model == "table") result = ions.ionisation.value_or(result);
+  try {
+    if (keys.filename && !reader_.has_errors_in(block)) result = read_ionisation(keys, ions);
+  } catch (const InputError& error) {
+    reader_.error(block, "ionization_filename", error.what());
+  }
   if (model == "thomas_fermi")
     result = ionisation_from_table(
         {.sheets = {{"ionisation", thomas_fermi(ions.mean_atomic_mass, ions.mean_atomic_number)}}});
@@ -127,12 +165,14 @@ void Phases::read(const std::string& block, const std::string& suffix) {
     reader_.error(eos, "eos_type", "electrons alone can only be an electron_eos, with ionization");
   opacity_blocks.push_back(keys.opac.value_or(reader_.has_block(own) ? own : block));
   if (eos != block && !known_.contains({block, ionized_ ? Species::ions : Species::all}))
-    reader_.refuse(
-        block,
-        {"mean_atomic_mass", "mean_atomic_number", "ionization_model", "zsplit", "use_subtable"},
-        "belongs in the block of the equation of state");
+    reader_.refuse(block,
+                   {"mean_atomic_mass", "mean_atomic_number", "ionization_model",
+                    "ionization_filename", "ionization_temperature_unit", "zsplit", "use_subtable"},
+                   "belongs in the block of the equation of state");
   if (!ionized_)
-    return reader_.ignore(eos, {"ionization_model"}, "it matters only with ionization");
+    return reader_.ignore(
+        eos, {"ionization_model", "ionization_filename", "ionization_temperature_unit"},
+        "it matters only with ionization");
   models.electron_eos.push_back(electrons_of(eos, keys.electron_eos));
   models.ionisations.push_back(ionisation_of(eos));
 }
