@@ -42,7 +42,9 @@ add_library(tumult OBJECT
   physics/setup/error_file.cpp physics/setup/generators.cpp physics/setup/linear_modes.cpp
   physics/setup/masks.cpp physics/setup/plasma_problems.cpp physics/setup/problem.cpp
   physics/setup/profile.cpp physics/setup/radiation_problems.cpp physics/setup/region_state.cpp
-  physics/setup/regions.cpp physics/setup/setup.cpp physics/tracers/tracers.cpp
+  physics/setup/regions.cpp physics/setup/region_tree.cpp physics/setup/ripples.cpp
+  package/column_file.cpp package/column_line.cpp
+  physics/setup/setup.cpp physics/tracers/tracers.cpp
   physics/radiation/transport/directions.cpp physics/radiation/transport/step.cpp
   io/block_file.cpp io/checkpoint.cpp io/layout.cpp io/checksum_header.cpp io/snapshot.cpp io/swarms.cpp
   driver/meter.cpp driver/simulation.cpp driver/stepper.cpp

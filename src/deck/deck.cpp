@@ -5,11 +5,14 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <cerrno>
 #include <cstring>
 #include <fstream>
+#include <utility>
 
 #include "base/errors.hpp"
+#include "deck/typography.hpp"
 #include "deck/values.hpp"
 
 namespace tumult {
@@ -27,7 +30,7 @@ std::string_view take_line(std::string_view& text) {
 
 std::string without_comment(std::string_view line) {
   std::string content(line.substr(0, line.find('#')));
-  std::erase(content, '\t');
+  std::ranges::replace(content, '\t', ' ');
   return std::string(trimmed(content));
 }
 
@@ -56,6 +59,28 @@ std::string unwritable(const std::string& setting) {
          " cannot be written in a deck, where #, &, <, >, tabs and line ends have a meaning";
 }
 
+bool is_number(std::string_view text) try {
+  double value = 0;
+  parse_value(trimmed(text), {}, value);
+  return true;
+} catch (const BadValue&) {
+  return false;
+}
+
+// Whether one piece of a value ends in a number, and the next begins with one.
+bool joins_numbers(std::string_view before, std::string_view after) {
+  const std::string_view last = before.substr(before.find_last_of(", ") + 1),
+                         first = after.substr(0, after.find_first_of(", &"));
+  return !last.empty() && !first.empty() && is_number(last) && is_number(first);
+}
+
+bool sets_key(std::string_view line) {
+  const std::size_t equals = line.find('=');
+  const std::string_view key = trimmed(line.substr(0, equals));
+  return equals != line.npos && !key.empty() &&
+         std::ranges::all_of(key, [](unsigned char c) { return std::isalnum(c) || c == '_'; });
+}
+
 class Parser {
  public:
   Parser(Deck& deck, std::string_view text, const std::string& file, Findings& findings)
@@ -73,6 +98,7 @@ class Parser {
 
  private:
   std::optional<std::string> next_line() {
+    if (unread_) return std::exchange(unread_, std::nullopt);
     while (!text_.empty()) {
       if (static_cast<std::size_t>(++place_.line) > Deck::most_lines) {
         throw InputError(
@@ -88,7 +114,8 @@ class Parser {
     const std::size_t close = std::min(line.find('>'), line.size());
     block_ = trimmed(std::string_view(line).substr(1, close - 1));
     if (close + 1 != line.size() || block_->empty()) {
-      findings_.error(place_, "expected <name> alone on the line, found " + in_quotes(line));
+      findings_.error(place_, "expected <name> alone on the line, found " + in_quotes(line) +
+                                  typography_advice(line));
     }
     if (*block_ == end_mark) {
       text_ = {};
@@ -102,31 +129,36 @@ class Parser {
     const std::size_t equals = line.find('=');
     if (equals == std::string::npos || equals == 0) {
       return findings_.error(start, "expected key = value, found " + in_quotes(line) +
-                                        " (a comment starts with #; a value goes on after &)");
+                                        " (a comment starts with #; a value goes on after &)" +
+                                        typography_advice(line));
     }
     const std::string key(trimmed(std::string_view(line).substr(0, equals)));
-    const std::optional<std::string> block = block_;  // a stray & can run into the next one
     const std::string value = continued(line.substr(equals + 1));
-    if (!block) return findings_.error(start, in_quotes(key) + " comes before any <block>");
-    deck_.set(*block, key, value, start);
+    if (!block_) return findings_.error(start, in_quotes(key) + " comes before any <block>");
+    deck_.set(*block_, key, value, start);
   }
 
   std::string continued(std::string piece) {
     std::string value;
     while (true) {
       const std::size_t mark = piece.find('&');
-      value += trimmed(std::string_view(piece).substr(0, mark));
+      const std::string_view part = trimmed(std::string_view(piece).substr(0, mark));
+      value += part;
       if (mark == std::string::npos) return value;
       if (mark + 1 != piece.size()) {
-        findings_.error(place_, "only a comment may follow &");
+        findings_.error(place_,
+                        std::string("only a comment may follow &") + typography_advice(piece));
         return value;
       }
       const std::optional<std::string> next = next_line();
-      if (!next || next->front() == '<') {
+      if (!next || next->front() == '<' || sets_key(*next)) {
         findings_.error(place_, "the line before ends in &, but its value does not go on");
-        if (next) open_block(*next);
+        unread_ = next;
         return value;
       }
+      if (joins_numbers(part, *next))
+        findings_.error(place_,
+                        "the & on the line before joins two numbers: put a comma between them");
       piece = *next;
     }
   }
@@ -136,6 +168,7 @@ class Parser {
   Place place_;
   Findings& findings_;
   std::optional<std::string> block_;
+  std::optional<std::string> unread_;  // a line that a stray & ran into
 };
 
 }  // namespace

@@ -7,6 +7,8 @@
 #include <charconv>
 #include <utility>
 
+#include "deck/typography.hpp"
+
 namespace tumult {
 namespace {
 
@@ -44,6 +46,9 @@ void Reader::read_key(const std::string& block, const std::string& key, const Ke
   }
   try {
     assign(entry->value);
+    if (has_unusual_space(entry->value))
+      warning(block, key,
+              "is taken as " + in_quotes(entry->value) + typography_advice(entry->value));
     if (resumed_ == nullptr || !info.rules.fixed) return;
     const Deck::Entry* old = resumed_->find(block, key);
     if (old != nullptr || preset != nullptr) assign_before(old != nullptr ? old->value : preset);
@@ -53,7 +58,8 @@ void Reader::read_key(const std::string& block, const std::string& key, const Ke
               (old != nullptr ? in_quotes(old->value) : "no such key"));
   } catch (const BadValue& expected) {
     error(block, key,
-          fmt::format("expected {}, found {}", expected.what(), in_quotes(entry->value)));
+          fmt::format("expected {}, found {}{}", expected.what(), in_quotes(entry->value),
+                      typography_advice(entry->value)));
   }
 }
 
@@ -61,7 +67,11 @@ std::map<std::string, std::string> Reader::take_all(const std::string& block) {
   std::map<std::string, std::string> values;
   if (!has_block(block)) return values;
   skip(block);
-  for (const auto& [key, entry] : deck_.blocks().at(block).entries) values[key] = entry.value;
+  for (const auto& [key, entry] : deck_.blocks().at(block).entries) {
+    values[key] = entry.value;
+    if (const std::string advice = typography_advice(key + entry.value); !advice.empty())
+      warning(block, key, "is taken as " + in_quotes(entry.value) + advice);
+  }
   return values;
 }
 
@@ -126,7 +136,7 @@ std::string Reader::advice(const std::string& block, const std::string& key) con
       "; the nearest valid key is " + shown(nearest_word(key, {keys.begin(), keys.end()}));
   const std::vector<std::string> homes = blocks_with_key(key);
   if (!homes.empty()) text += fmt::format(" ({} is a key of <{}>)", key, fmt::join(homes, ">, <"));
-  return text;
+  return text + typography_advice(key);
 }
 
 void Reader::finish(bool lenient) {
@@ -139,7 +149,9 @@ void Reader::finish(bool lenient) {
           ++advised > most_advised ? "" : nearest_word(name, declared_blocks());
       const bool typo = !near.empty() && near != name &&
                         edit_distance(name, near) <= std::min(3, static_cast<int>(name.size()) / 2);
-      warning(name, "", "nothing uses this block" + (typo ? "; did you mean <" + near + ">?" : ""));
+      warning(name, "",
+              "nothing uses this block" + (typo ? "; did you mean <" + near + ">?" : "") +
+                  typography_advice(name));
       continue;
     }
     for (const auto& [key, entry] : block.entries) {

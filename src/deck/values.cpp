@@ -18,15 +18,23 @@ bool same_word(std::string_view a, std::string_view b) {
   return a.size() == b.size() && strncasecmp(a.data(), b.data(), a.size()) == 0;
 }
 
+const char* separator_advice(std::string_view text) {
+  if (text.find(',') != text.npos) return " (one value, with a point for decimals)";
+  if (text.find(' ') != text.npos) return " (without blanks or tabs; commas separate a list)";
+  return "";
+}
+
 double parse_number(std::string_view text, const char* kind, const Interval& range) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  std::string digits(text);
+  std::ranges::replace_if(
+      digits, [](char c) { return c == 'd' || c == 'D'; }, 'e');  // Fortran's
   double value = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
+  const char* end = digits.data() + digits.size();
+  const auto [stop, error] = std::from_chars(digits.data(), end, value);
   if (error != std::errc() || stop != end || !range.holds(value)) {
-    const bool comma = text.find(',') != std::string_view::npos;
     throw BadValue(std::string(trimmed(fmt::format("{} {}", kind, range.text()))) +
-                   (comma ? " (one value, with a point for decimals)" : ""));
+                   separator_advice(text));
   }
   return value;
 }

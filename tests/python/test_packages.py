@@ -69,7 +69,7 @@ def test_a_source_adds_the_energy_of_its_table(fixed, tmp_path, write):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("0 1\n1 2\n", "start at 0"),
+        ("0 1\n1 2\n", ":1: the energy must start at 0"),
         ("0 0\n0 2\n", ":2: the first column must rise"),
         ("0 0\n1 x\n", ":2: expected a number"),
         ("0;0\n1,5;2\n", "decimals"),

@@ -1,12 +1,11 @@
 #include "physics/inflow/inflow.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "base/errors.hpp"
-#include "package/columns.hpp"
+#include "package/column_file.hpp"
 #include "physics/common/state.hpp"
 #include "physics/common/uniform_ghosts.hpp"
 
@@ -56,7 +55,7 @@ const Schema<InflowKeys> schema{
 class Inflow : public Package {
  public:
   // Throws an InputError if the state is impossible at some row of the table.
-  Inflow(Registry& registry, int side, InflowKeys keys)
+  Inflow(Registry& registry, int side, InflowKeys keys, const ColumnFile& file)
       : Package({.phase = Phase::boundaries,
                  .allows_sleep = !keys.table,
                  .adds_to_stages = false,
@@ -65,16 +64,16 @@ class Inflow : public Package {
         fields_(registry.fields),
         side_(side),
         keys_(std::move(keys)),
+        table_(file.columns),
         clock_(registry.time()) {
-    if (keys_.table) table_ = read_columns(*keys_.table);
-    if (keys_.table && table_.names.empty())
-      throw InputError(*keys_.table + ": a line before the numbers must name each column");
-    for (std::size_t n = 1; n < table_.names.size(); ++n) {
-      if (table_.names[n] != "velocity" && std::ranges::count(state_keys, table_.names[n]) == 0)
-        throw InputError(fmt::format("{}: the column {} is none of velocity, {}", *keys_.table,
-                                     in_quotes(table_.names[n]), fmt::join(state_keys, ", ")));
+    if (!keys_.table) state_at(0);
+    for (std::size_t row = 0; row < file.row_lines.size(); ++row) {
+      try {
+        state_at(table_.values[0][row]);
+      } catch (const InputError& error) {
+        throw InputError(file.about(file.row_lines[row], error.what()));
+      }
     }
-    for (const double time : keys_.table ? table_.values[0] : std::vector{0.0}) state_at(time);
   }
 
   void fill(const BoundaryWork& work) const {
@@ -138,6 +137,22 @@ class Inflow : public Package {
   Position inverse_width_{};
 };
 
+// It is empty if the side has no table.
+ColumnFile read_table(Reader& reader, const std::string& block, int side, const InflowKeys& keys) {
+  if (!keys.table) return {};
+  std::vector<std::string> names(state_keys.begin(), state_keys.end());
+  names.emplace_back("velocity");
+  ColumnFile file = read_named_columns(*keys.table, names);
+  for (const char* key : state_keys) {
+    if (file.columns.find(key) > 0 && reader.has_key(block, key))
+      reader.warning(block, key, "ignored: the table has this column");
+  }
+  if (file.columns.find("velocity") > 0 && keys.velocity[side / 2] != 0)
+    reader.warning(block, "c_c_bulk_velocity",
+                   "the table's velocity replaces the component across the side");
+  return file;
+}
+
 }  // namespace
 
 void register_inflow(Reader& reader, Registry& registry) {
@@ -162,7 +177,8 @@ void register_inflow(Reader& reader, Registry& registry) {
     });
     if (reader.has_errors_in(block)) continue;
     try {
-      auto inflow = std::make_unique<Inflow>(registry, side, keys);
+      auto inflow =
+          std::make_unique<Inflow>(registry, side, keys, read_table(reader, block, side, keys));
       sides[side] = inflow.get();
       registry.packages.push_back(std::move(inflow));
     } catch (const InputError& error) {

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <complex>
+#include <memory>
 #include <numbers>
-#include <random>
+
+#include "physics/setup/ripples.hpp"
 
 namespace tumult {
 namespace {
@@ -140,63 +140,6 @@ const Schema<RippleKeys> ripple_schema{
        .range = {1, 128},
        .help = "Samples along each axis of a cell that the interface may cut."}}}};
 
-class Ripples {
- public:
-  Ripples(const RippleKeys& keys, int dimensions) : keys_(keys), dimensions_(dimensions) {
-    std::mt19937 random(keys.seed);
-    std::uniform_real_distribution<double> uniform(-1, 1);
-    modes_.resize(std::size_t{1} * keys.nmodes * keys.nmodes);
-    for (std::array<double, 4>& mode : modes_) {
-      for (double& coefficient : mode)
-        height_ += std::abs(coefficient = keys.amp * uniform(random));
-    }
-    height_ *= dimensions == 2 ? keys.nmodes : 1;
-  }
-
-  // For each cell of a row along x, the share of its samples that lie to the left of the interface.
-  std::vector<double> left_shares(const Geometry& geometry, int cells, const Int3& first) const {
-    const double n = keys_.nfine;
-    if (geometry.position(0, cells) < keys_.x0 - height_) return std::vector<double>(cells, 1.0);
-    std::vector<double> shares(cells);
-    if (geometry.position(0, 0) > keys_.x0 + height_) return shares;
-    const Box columns{{},
-                      {1, dimensions_ > 1 ? keys_.nfine : 1, dimensions_ > 2 ? keys_.nfine : 1}};
-    for_each_point(columns, [&](const Int3& at) {
-      const double x = surface(geometry.position(1, first.y + (at.y + 0.5) / n),
-                               geometry.position(2, first.z + (at.z + 0.5) / n));
-      for (int i = 0; i < cells; ++i)
-        shares[i] += std::clamp(
-            std::ceil(n * (x - geometry.position(0, i)) / geometry.width.x - 0.5), 0.0, n);
-    });
-    for (double& share : shares) share /= n * columns.size();
-    return shares;
-  }
-
- private:
-  double surface(double y, double z) const {
-    const auto wave = [&](int n, double s) {
-      return std::polar(1.0, 2 * pi * (n + keys_.mode_min) * s);
-    };
-    std::vector<std::complex<double>> along_z(dimensions_ > 2 ? keys_.nmodes : 1, keys_.nmodes);
-    for (int m = 0; m < keys_.nmodes && dimensions_ > 2; ++m) along_z[m] = wave(m, z);
-    double x = keys_.x0;
-    for (int n = 0; n < keys_.nmodes && dimensions_ > 1; ++n) {
-      const std::complex<double> along_y = wave(n, y);
-      for (std::size_t m = 0; m < along_z.size(); ++m) {
-        const auto [a, b, g, d] = modes_[std::size_t{1} * n * keys_.nmodes + m];
-        const double cosine = along_z[m].real(), sine = along_z[m].imag();
-        x += (a * cosine + b * sine) * along_y.real() + (g * cosine + d * sine) * along_y.imag();
-      }
-    }
-    return x;
-  }
-
-  RippleKeys keys_;
-  int dimensions_;
-  std::vector<std::array<double, 4>> modes_;
-  double height_ = 0;  // that no point of the surface exceeds
-};
-
 bool has_two_materials(Reader& reader, const Fluid& fluid) {
   if (fluid.materials.size() < 2)
     reader.error("riot", "problem", "this problem needs two materials");
@@ -284,15 +227,16 @@ Problem read_richtmyer_meshkov(Reader& reader, Registry& registry) {
   const double speed =
       std::sqrt(g * keys.p_l / left.density * (1 + (g + 1) * (jump - 1) / (2 * g))) *
       (1 - 1 / compression);
-  return {[=, second = fluid.materials[1].first_id,
-           ripples = Ripples(keys, registry.mesh_spec.shape.dimensions)](
-              const Shape& shape, const Geometry& geometry, BlockState& block) {
-    std::vector<double> shares;
+  const auto ripples = std::make_shared<const Ripples>(
+      Ripples::Params{keys.x0, keys.amp, keys.nmodes, keys.mode_min, keys.seed, keys.nfine},
+      registry.mesh_spec.shape.dimensions);
+  return {[=, second = fluid.materials[1].first_id](const Shape& shape, const Geometry& geometry,
+                                                    BlockState& block) {
+    const std::vector<double> shares = ripples->left_shares(shape, geometry);
     for (int n = 0; n < block.cells; ++n) {
       const Int3 cell = shape.interior().point(n);
-      if (cell.x == 0) shares = ripples.left_shares(geometry, shape.cells.x, cell);
       const bool behind = geometry.centre(cell).x < keys.shock_x;
-      const double share = shares[cell.x];
+      const double share = shares[n];
       CellState{block, n}.add(0, behind ? shocked : left, share, {behind ? speed : 0, 0, 0});
       CellState{block, n}.add(second, right, 1 - share);
     }

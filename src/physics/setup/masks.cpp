@@ -1,6 +1,7 @@
 #include "physics/setup/masks.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace tumult {
 namespace {
@@ -56,11 +57,45 @@ const Schema<Point> outer_axes = point_schema(
     "outer_ax", "outer_ay", "outer_az",
     {.range = positive, .unit = "cm", .help = "Outer semi-axis of an ellipsoidal shell (1)."});
 
+Overlap overlap_of(bool none, bool whole) {
+  return none ? Overlap::none : whole ? Overlap::whole : Overlap::part;
+}
+
+// The two points of a box at which a measure is least and largest. Rounding never reverses the
+// order of two numbers, so the same arithmetic as for any point bounds the whole box.
+struct Extremes {
+  Position least, largest;
+};
+
+// For a measure that grows with the distance from the centre along each axis.
+Extremes extremes_around(const Position& centre, const Bounds& box) {
+  Extremes points{};
+  for (int axis = 0; axis < 3; ++axis) {
+    const double low = box.low[axis], high = box.high[axis];
+    points.least[axis] = max(low, min(high, centre[axis]));
+    points.largest[axis] = centre[axis] - low > high - centre[axis] ? low : high;
+  }
+  return points;
+}
+
+Extremes extremes_along(const Position& direction, const Bounds& box) {
+  Extremes points{box.low, box.high};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (direction[axis] < 0) std::swap(points.least[axis], points.largest[axis]);
+  }
+  return points;
+}
+
 struct Radii {
   double inner = -1, outer = 0;
 
   bool hold(double squared) const {
     return squared < outer * outer && (inner < 0 || squared > inner * inner);
+  }
+  // From the squares of the least and the largest distance in a box.
+  Overlap overlap(double nearest, double farthest) const {
+    return overlap_of(nearest >= outer * outer || (inner >= 0 && farthest <= inner * inner),
+                      hold(nearest) && hold(farthest));
   }
 };
 
@@ -85,6 +120,12 @@ const Schema<Radii> shell_schema{"regionN",
                                     .unit = "cm",
                                     .help = "Of a spherical or cylindrical shell."}}}};
 
+struct Plane {
+  Position point, normal;
+
+  bool excludes(const Position& p) const { return dot(p - point, normal) < 0; }
+};
+
 struct Planes {
   std::vector<double> x, y, z, nx, ny, nz;
 };
@@ -108,7 +149,7 @@ Radii read_radii(Reader& reader, const std::string& block, bool shell) {
   return radii;
 }
 
-Inside read_rectangle(Reader& reader, const std::string& block) {
+Mask read_rectangle(Reader& reader, const std::string& block) {
   const Position low = reader.read(first_point, block).otherwise({-infinity, -infinity, -infinity});
   const Position high = reader.read(second_point, block).otherwise({infinity, infinity, infinity});
   for (int axis = 0; axis < 3; ++axis) {
@@ -116,45 +157,83 @@ Inside read_rectangle(Reader& reader, const std::string& block) {
     if (low[axis] > high[axis])
       reader.error(block, letter + "1", "must not be below " + letter + "0");
   }
-  return [=](const Position& p) {
-    return p.x >= low.x && p.x <= high.x && p.y >= low.y && p.y <= high.y && p.z >= low.z &&
-           p.z <= high.z;
-  };
+  const Bounds own{low, high};
+  return {[=](const Position& p) { return own.holds(p); },
+          [=](const Bounds& box) {
+            bool apart = false;
+            for (int axis = 0; axis < 3; ++axis)
+              apart = apart || box.high[axis] < low[axis] || box.low[axis] > high[axis];
+            return overlap_of(apart, own.holds(box.low) && own.holds(box.high));
+          }};
 }
 
-Inside read_sphere(Reader& reader, const std::string& block, bool shell) {
+Mask read_sphere(Reader& reader, const std::string& block, bool shell) {
   const Position centre = reader.read(first_point, block).otherwise({});
   const Radii radii = read_radii(reader, block, shell);
-  return [=](const Position& p) { return radii.hold(dot(p - centre, p - centre)); };
+  const auto squared = [=](const Position& p) { return dot(p - centre, p - centre); };
+  return {[=](const Position& p) { return radii.hold(squared(p)); },
+          [=](const Bounds& box) {
+            const Extremes points = extremes_around(centre, box);
+            return radii.overlap(squared(points.least), squared(points.largest));
+          }};
 }
 
-Inside read_cylinder(Reader& reader, const std::string& block, bool shell) {
+// A box around the offsets from a line of all the points in `box`, with a margin for rounding.
+Bounds offsets_from_line(const Position& base, const Position& direction, const Bounds& box) {
+  const Position low = box.low - base, high = box.high - base;
+  const double margin = 1e-12 * std::sqrt(dot(low, low) + dot(high, high));
+  Bounds offsets{};
+  for (int axis = 0; axis < 3; ++axis) {
+    Position gradient = (-direction[axis] / dot(direction, direction)) * direction;
+    gradient[axis] += 1;
+    const Extremes points = extremes_along(gradient, {low, high});
+    offsets.low[axis] = dot(gradient, points.least) - margin;
+    offsets.high[axis] = dot(gradient, points.largest) + margin;
+  }
+  return offsets;
+}
+
+Mask read_cylinder(Reader& reader, const std::string& block, bool shell) {
   const Position base = reader.read(first_point, block).otherwise({});
   const Position axis = reader.read(second_point, block).otherwise({0, 0, 1}) - base;
   const Radii radii = read_radii(reader, block, shell);
   if (axis == Position{})
     reader.error(block, "z1", "the two ends of the cylinder's axis are the same point");
-  return [=](const Position& p) {
-    const double along = dot(p - base, axis) / dot(axis, axis);
-    const Position across = (p - base) - along * axis;
-    return along >= 0 && along <= 1 && radii.hold(dot(across, across));
-  };
+  const auto along = [=](const Position& p) { return dot(p - base, axis) / dot(axis, axis); };
+  return {[=](const Position& p) {
+            const double s = along(p);
+            const Position across = (p - base) - s * axis;
+            return s >= 0 && s <= 1 && radii.hold(dot(across, across));
+          },
+          [=](const Bounds& box) {
+            const Extremes ends = extremes_along(axis, box),
+                           across = extremes_around({}, offsets_from_line(base, axis, box));
+            const double first = along(ends.least), last = along(ends.largest);
+            const Overlap tube =
+                radii.overlap(dot(across.least, across.least), dot(across.largest, across.largest));
+            return overlap_of(last < 0 || first > 1 || tube == Overlap::none,
+                              first >= 0 && last <= 1 && tube == Overlap::whole);
+          }};
 }
 
-Inside read_ellipsoid(Reader& reader, const std::string& block, bool shell) {
+Mask read_ellipsoid(Reader& reader, const std::string& block, bool shell) {
   const Position centre = reader.read(first_point, block).otherwise({});
   const Position outer = reader.read(shell ? outer_axes : semi_axes, block).otherwise({1, 1, 1});
   const Position inner = shell ? reader.read(inner_axes, block).otherwise({1, 1, 1}) : outer;
-  return [=](const Position& p) {
-    const auto measure = [d = p - centre](const Position& semi) {
-      const Position scaled{d.x / semi.x, d.y / semi.y, d.z / semi.z};
-      return dot(scaled, scaled);
-    };
-    return measure(outer) < 1 && (!shell || measure(inner) > 1);
+  const auto measure = [=](const Position& p, const Position& semi) {
+    const Position d = p - centre, scaled{d.x / semi.x, d.y / semi.y, d.z / semi.z};
+    return dot(scaled, scaled);
   };
+  return {
+      [=](const Position& p) { return measure(p, outer) < 1 && (!shell || measure(p, inner) > 1); },
+      [=](const Bounds& box) {
+        const auto [nearest, farthest] = extremes_around(centre, box);
+        return overlap_of(measure(nearest, outer) >= 1 || (shell && measure(farthest, inner) <= 1),
+                          measure(farthest, outer) < 1 && (!shell || measure(nearest, inner) > 1));
+      }};
 }
 
-Inside read_planes(Reader& reader, const std::string& block) {
+Mask read_planes(Reader& reader, const std::string& block) {
   Planes keys = reader.read(plane_schema, block);
   const std::size_t count = std::max({keys.nx.size(), keys.ny.size(), keys.nz.size()});
   if (count == 0) reader.error(block, "nx", "a plane needs a normal: nx, ny or nz");
@@ -169,17 +248,25 @@ Inside read_planes(Reader& reader, const std::string& block) {
       reader.error(block, key, "needs one value for each plane");
     list->resize(count);
   }
-  return [keys, count](const Position& p) {
-    for (std::size_t n = 0; n < count; ++n) {
-      if (dot(p - Position{keys.x[n], keys.y[n], keys.z[n]}, {keys.nx[n], keys.ny[n], keys.nz[n]}) <
-          0)
-        return false;
-    }
-    return true;
-  };
+  std::vector<Plane> planes;
+  for (std::size_t n = 0; n < count; ++n)
+    planes.push_back({{keys.x[n], keys.y[n], keys.z[n]}, {keys.nx[n], keys.ny[n], keys.nz[n]}});
+  return {[=](const Position& p) {
+            return std::ranges::none_of(planes,
+                                        [&](const Plane& plane) { return plane.excludes(p); });
+          },
+          [=](const Bounds& box) {
+            bool none = false, whole = true;
+            for (const Plane& plane : planes) {
+              const Extremes points = extremes_along(plane.normal, box);
+              none = none || plane.excludes(points.largest);
+              whole = whole && !plane.excludes(points.least);
+            }
+            return overlap_of(none, whole);
+          }};
 }
 
-Inside read_shape(Reader& reader, const std::string& block, const std::string& type) {
+Mask read_shape(Reader& reader, const std::string& block, const std::string& type) {
   const bool shell = type.ends_with("_shell");
   if (type == "inside_rectangle") return read_rectangle(reader, block);
   if (type.starts_with("inside_spher")) return read_sphere(reader, block, shell);
@@ -187,15 +274,17 @@ Inside read_shape(Reader& reader, const std::string& block, const std::string& t
   if (type.starts_with("inside_ellips")) return read_ellipsoid(reader, block, shell);
   if (type == "plane") return read_planes(reader, block);
   if (type != "background") reader.skip(block);
-  return [](const Position& /*p*/) { return true; };
+  return {[](const Position& /*p*/) { return true; },
+          [](const Bounds& /*box*/) { return Overlap::whole; }};
 }
 
 }  // namespace
 
 Mask read_mask(Reader& reader, const std::string& block) {
   const MaskKeys keys = reader.read(mask_schema, block);
-  return {keys.mask_type == "python" ? Inside() : read_shape(reader, block, keys.mask_type),
-          keys.invert};
+  Mask mask = keys.mask_type == "python" ? Mask() : read_shape(reader, block, keys.mask_type);
+  mask.invert = keys.invert;
+  return mask;
 }
 
 }  // namespace tumult

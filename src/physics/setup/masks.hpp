@@ -9,11 +9,24 @@
 
 namespace tumult {
 
-using Inside = std::function<bool(const Position&)>;
+// The points from `low` to `high`, with the surface.
+struct Bounds {
+  Position low, high;
+
+  bool holds(const Position& p) const {
+    return p.x >= low.x && p.x <= high.x && p.y >= low.y && p.y <= high.y && p.z >= low.z &&
+           p.z <= high.z;
+  }
+};
+
+// How much of a box lies inside a shape. `part` may also stand for "cannot tell", but the other two
+// agree with the test of each point to the last bit.
+enum class Overlap { none, part, whole };
 
 struct Mask {
-  Inside inside;  // empty if the region's Python class decides
-  bool invert;
+  std::function<bool(const Position&)> inside;  // empty if the region's Python class decides
+  std::function<Overlap(const Bounds&)> overlap;
+  bool invert = false;  // neither function takes account of it
 };
 
 // The shape that a region's block describes.

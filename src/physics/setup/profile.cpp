@@ -1,9 +1,10 @@
 #include "physics/setup/profile.hpp"
 
-#include <memory>
+#include <fmt/format.h>
+
+#include <cmath>
 
 #include "base/errors.hpp"
-#include "package/columns.hpp"
 
 namespace tumult {
 namespace {
@@ -30,31 +31,52 @@ const Schema<ProfileKeys> schema{
       &ProfileKeys::origin,
       {.preset = "0, 0, 0", .unit = "cm", .help = "Where that coordinate is 0."}}}};
 
-struct Profile {
-  Columns columns;
-  Position origin, axes;  // 1 for each that the coordinate depends on
-  bool radial;
-
-  std::vector<double> call(const std::string& method, std::span<const Position> points,
-                           int components) const {
-    const bool velocity = method == "c_c_bulk_velocity";
-    const int column = columns.find(velocity ? "velocity" : method);
-    std::vector<double> values;
-    for (const Position& point : points) {
-      const Position offset = axes * (point - origin);
-      const double s = radial ? std::sqrt(dot(offset, offset)) : dot(axes, offset),
-                   value = columns.at(column, s);
-      const Position direction = !radial ? axes : s > 0 ? (1 / s) * offset : Position{};
-      for (int c = 0; c < components; ++c)
-        values.push_back(velocity ? value * direction[c] : value);
-    }
-    return values;
-  }
-};
+// Whether the name of the first column says that it is some other coordinate than x.
+bool is_other_than_x(const std::string& name, const MeshSpec& mesh) {
+  return name == "y" || name == "z" ||
+         ((name == "r" || name == "radius") && mesh.radial_power == 0 && mesh.shape.dimensions > 1);
+}
 
 }  // namespace
 
-std::optional<UserClass> read_profile(Reader& reader, const std::string& block, bool needed) try {
+int Profile::column_of(const std::string& key) const {
+  return file->columns.find(key == "c_c_bulk_velocity" ? "velocity" : key);
+}
+
+std::vector<double> Profile::values(const std::string& key, std::span<const Position> points,
+                                    int components) const {
+  const bool velocity = key == "c_c_bulk_velocity";
+  const int column = column_of(key);
+  std::vector<double> found;
+  for (const Position& point : points) {
+    const Position offset = axes * (point - origin);
+    const double s = radial ? std::sqrt(dot(offset, offset)) : dot(axes, offset),
+                 value = file->columns.at(column, s);
+    const Position direction = !radial ? axes : s > 0 ? (1 / s) * offset : Position{};
+    for (int c = 0; c < components; ++c) found.push_back(velocity ? value * direction[c] : value);
+  }
+  return found;
+}
+
+ProfileReader::ProfileReader(const MeshSpec& mesh, std::vector<std::string> keys)
+    : mesh_(mesh), names_(std::move(keys)) {
+  names_.emplace_back("velocity");
+}
+
+std::shared_ptr<const ColumnFile> ProfileReader::load(const std::string& path) {
+  if (faults_.contains(path)) throw InputError(faults_[path]);
+  try {
+    if (!files_.contains(path))
+      files_.emplace(path, std::make_shared<const ColumnFile>(read_named_columns(path, names_)));
+  } catch (const InputError& error) {
+    faults_[path] = error.what();
+    throw;
+  }
+  return files_[path];
+}
+
+std::optional<Profile> ProfileReader::read(Reader& reader, const std::string& block,
+                                           bool needed) try {
   const ProfileKeys keys = reader.read(schema, block);
   if (!keys.profile)
     reader.ignore(block, {"profile_along", "profile_origin"}, "there is no profile");
@@ -64,27 +86,17 @@ std::optional<UserClass> read_profile(Reader& reader, const std::string& block, 
   const auto uses = [&](const char* axis) {
     return keys.along == axis || (radial && (*axis != 'z' || keys.along == "radius")) ? 1.0 : 0.0;
   };
-  const auto profile =
-      std::make_shared<const Profile>(Profile{read_columns(*keys.profile),
-                                              {keys.origin[0], keys.origin[1], keys.origin[2]},
-                                              {uses("x"), uses("y"), uses("z")},
-                                              radial});
-  const std::vector<std::string>& names = profile->columns.names;
-  if (names.empty())
-    throw InputError(*keys.profile + ": a line before the numbers must name each column");
-  for (std::size_t n = 1; n < names.size(); ++n) {
-    if (names[n] != "velocity" && names[n] != "c_c_bulk_electron_temperature" &&
-        !names[n].starts_with("c_m_") && !names[n].starts_with("c_c_mat_"))
-      throw InputError(*keys.profile + ": the column " + in_quotes(names[n]) +
-                       " is neither velocity nor a state key such as c_m_rho");
-  }
-  return UserClass{
-      [profile](const std::string& method) {
-        return profile->columns.find(method == "c_c_bulk_velocity" ? "velocity" : method) > 0;
-      },
-      [profile](const std::string& method, std::span<const Position> points, int components) {
-        return profile->call(method, points, components);
-      }};
+  const std::shared_ptr<const ColumnFile> file = load(*keys.profile);
+  const std::string& coordinate = file->columns.names[0];
+  if (!reader.has_key(block, "profile_along") && is_other_than_x(coordinate, mesh_))
+    reader.warning(
+        block, "profile",
+        file->about(file->names_line,
+                    fmt::format("the column {} is taken as x; set profile_along", coordinate)));
+  return Profile{file,
+                 {keys.origin[0], keys.origin[1], keys.origin[2]},
+                 {uses("x"), uses("y"), uses("z")},
+                 radial};
 } catch (const InputError& error) {
   reader.error(block, "profile", error.what());
   return std::nullopt;

@@ -82,17 +82,11 @@ std::vector<std::string> suffixes_of(const Fluid& fluid, int material, bool alon
   return suffixes;
 }
 
-template <class Source>
-Source source_of(const std::string& key, const List& own, const List& usual, const Methods& methods,
-                 int components) {
-  const auto owner = std::ranges::find_if(
-      methods.classes, [&](const UserClass& candidate) { return candidate.has(key); });
-  if (owner == methods.classes.end() || (!methods.come_first && (own || usual)))
-    return {own.value_or(usual.value_or(std::vector<double>()))};
-  return {{}, [=, call = owner->call](std::span<const Position> points) {
-            return call(key, points, components);
-          }};
-}
+// One spelling of a key, with its constants in the region's block and in <regions>.
+struct Spelling {
+  std::string key;
+  List own, usual;
+};
 
 std::string fault_of(const std::vector<int>& ids, int materials) {
   IdSet seen;
@@ -124,6 +118,100 @@ class RegionState::Values {
   std::size_t per_point_;
 };
 
+// Decides where each key gets its values, and tells of the profile's columns that none took.
+class RegionState::Chooser {
+ public:
+  Chooser(Reader& reader, const std::string& block, const Methods& methods)
+      : reader_(reader), block_(block), methods_(methods) {}
+
+  // The first spelling that the region's own block, or its profile, gives; or null.
+  static const Spelling* own(const std::vector<Spelling>& spellings) {
+    const auto found =
+        std::ranges::find_if(spellings, [](const Spelling& s) { return s.own && !s.own->empty(); });
+    return found == spellings.end() ? nullptr : &*found;
+  }
+  const Spelling* column(const std::vector<Spelling>& spellings) const {
+    const auto found = std::ranges::find_if(spellings, [&](const Spelling& s) {
+      return methods_.profile && methods_.profile->column_of(s.key) > 0;
+    });
+    return found == spellings.end() ? nullptr : &*found;
+  }
+
+  // Also returns the spelling. Only a constant in the region's own block beats a column. Without a
+  // column, each spelling is looked for in the constants and then in the classes.
+  std::pair<Source, std::string> choose(const std::vector<Spelling>& spellings, int components) {
+    if (const Spelling* listed = column(spellings))
+      return choose_with_column(spellings, *listed, components);
+    for (const auto& [key, given, usual] : spellings) {
+      const auto owner = std::ranges::find_if(
+          methods_.classes,
+          [name = key](const UserClass& candidate) { return candidate.has(name); });
+      Source source{given.value_or(usual.value_or(std::vector<double>()))};
+      if (owner != methods_.classes.end() && (methods_.come_first || !(given || usual))) {
+        source = {{},
+                  [components, name = key, call = owner->call](std::span<const Position> points) {
+                    return call(name, points, components);
+                  }};
+      }
+      if (source.given()) return {source, key};
+    }
+    return {};
+  }
+
+  void warn_of_unused_columns() const {
+    if (!methods_.profile) return;
+    const ColumnFile& file = *methods_.profile->file;
+    for (int n = 1; n < std::ssize(file.columns.names); ++n) {
+      if (used_.contains(n)) continue;
+      const std::string why =
+          rivals_.contains(n)
+              ? rivals_.at(n)
+              : "it is not for a material of this region, or it needs the suffix of one";
+      reader_.warning(block_, "profile",
+                      file.about(file.names_line, fmt::format("the column {} is ignored: {}",
+                                                              file.columns.names[n], why)));
+    }
+  }
+
+ private:
+  std::pair<Source, std::string> choose_with_column(const std::vector<Spelling>& spellings,
+                                                    const Spelling& listed, int components) {
+    const Profile& profile = *methods_.profile;
+    const Spelling* constant = own(spellings);
+    const bool beaten = constant != nullptr && !methods_.come_first;
+    for (const Spelling& spelling : spellings) {
+      rivals_[profile.column_of(spelling.key)] =
+          beaten ? "the region's block sets " + constant->key
+                 : fmt::format("the column {} gives the same", listed.key);
+    }
+    if (beaten) return {Source{*constant->own}, constant->key};
+    if (constant != nullptr)
+      reader_.warning(block_, constant->key, "ignored: prefer_python_init puts the profile first");
+    used_.insert(profile.column_of(listed.key));
+    return {Source{{},
+                   [=, key = listed.key](std::span<const Position> points) {
+                     return profile.values(key, points, components);
+                   }},
+            listed.key};
+  }
+
+  Reader& reader_;
+  const std::string& block_;
+  const Methods& methods_;
+  std::set<int> used_;
+  std::map<int, std::string> rivals_;  // by column, what would be taken in its place
+};
+
+std::vector<std::string> RegionState::profile_keys(const Fluid& fluid) {
+  std::vector<std::string> keys{"c_c_bulk_electron_temperature"};
+  for (int material = 0; material < std::ssize(fluid.materials); ++material) {
+    for (const std::string& suffix : suffixes_of(fluid, material, material == 0)) {
+      for (const Key<StateKeys>& key : state_schema.keys) keys.push_back(key.info.name + suffix);
+    }
+  }
+  return keys;
+}
+
 void RegionState::accept_defaults(Reader& reader, const Fluid& fluid) {
   reader.read(bulk_schema, defaults_block);
   for (int material = 0; material < std::ssize(fluid.materials); ++material) {
@@ -138,13 +226,15 @@ RegionState::RegionState(Reader& reader, const std::string& block, const Fluid& 
   const std::vector<int> ids = reader.read(content_schema, block).matid;
   const BulkKeys own = reader.read(bulk_schema, block),
                  usual = reader.read(bulk_schema, defaults_block);
-  velocity_ = source_of<Source>("c_c_bulk_velocity", own.velocity, usual.velocity, methods, 3);
+  Chooser chooser(reader, block, methods);
+  velocity_ = chooser.choose({{"c_c_bulk_velocity", own.velocity, usual.velocity}}, 3).first;
   if (!velocity_.constant.empty() && velocity_.constant.size() != 3)
     reader.error(own.velocity ? block : defaults_block, "c_c_bulk_velocity",
                  fmt::format("expected 3 components, found {}", velocity_.constant.size()));
   const std::string electron_key = "c_c_bulk_electron_temperature";
-  electron_temperature_ = source_of<Source>(electron_key, own.electron_temperature,
-                                            usual.electron_temperature, methods, 1);
+  electron_temperature_ =
+      chooser.choose({{electron_key, own.electron_temperature, usual.electron_temperature}}, 1)
+          .first;
   if (electron_temperature_.constant.size() > 1)
     reader.error(block, electron_key, "expected 1 value");
   if (electron_temperature_.given() && !fluid.materials.ionized())
@@ -157,31 +247,43 @@ RegionState::RegionState(Reader& reader, const std::string& block, const Fluid& 
     return;
   }
   for (const int id : ids)
-    ingredients_.push_back(read_ingredient(reader, id, ids.size() == 1, methods));
+    ingredients_.push_back(read_ingredient(reader, id, ids.size() == 1, chooser));
+  chooser.warn_of_unused_columns();
   if (!methods.unknown && !reader.has_errors_in(block) && !reader.has_errors_in(defaults_block))
     check(reader);
 }
 
-// Each spelling of a key is looked for in the region and then in the defaults.
 RegionState::Ingredient RegionState::read_ingredient(Reader& reader, int material, bool alone,
-                                                     const Methods& methods) const {
-  Ingredient ingredient{material, {}};
+                                                     Chooser& chooser) const {
+  std::array<std::vector<Spelling>, quantities> spellings;
   for (const std::string& suffix : suffixes_of(*fluid_, material, alone)) {
     const auto own = read_state(reader, block_, suffix),
                usual = read_state(reader, defaults_block, suffix);
-    for (int n = 0; n < quantities; ++n) {
-      const std::string key = state_schema.keys[n].info.name + suffix;
-      const int components = n == volume_fraction ? 1 : fluid_->materials[material].phases;
-      Source& source = ingredient.sources[n];
-      if (source.given()) continue;
-      source =
-          source_of<Source>(key, own[n], usual[n], methods, n == phase_fraction ? components : 1);
-      const auto count = std::ssize(source.constant);
-      if (count > 0 && count != components && (count > 1 || n == phase_fraction))
-        reader.error(block_, key,
-                     fmt::format("expected {} value{}, found {}", components,
-                                 components > 1 ? "s" : "", count));
+    for (int n = 0; n < quantities; ++n)
+      spellings[n].push_back({state_schema.keys[n].info.name + suffix, own[n], usual[n]});
+  }
+  // Where a profile completes the region's pair of state keys, a default would be a third.
+  const std::span state = std::span(spellings).first(state_quantities);
+  const auto in_profile = [&](const auto& key) { return chooser.column(key) != nullptr; };
+  const auto in_region = [&](const auto& key) {
+    return in_profile(key) || Chooser::own(key) != nullptr;
+  };
+  const bool complete =
+      std::ranges::any_of(state, in_profile) && std::ranges::count_if(state, in_region) >= 2;
+
+  Ingredient ingredient{material, {}};
+  for (int n = 0; n < quantities; ++n) {
+    if (complete && n < state_quantities && !in_region(spellings[n])) {
+      for (Spelling& spelling : spellings[n]) spelling.usual.reset();
     }
+    const int components = n == volume_fraction ? 1 : fluid_->materials[material].phases;
+    const auto [source, key] = chooser.choose(spellings[n], n == phase_fraction ? components : 1);
+    ingredient.sources[n] = source;
+    const auto count = std::ssize(source.constant);
+    if (count > 0 && count != components && (count > 1 || n == phase_fraction))
+      reader.error(block_, key,
+                   fmt::format("expected {} value{}, found {}", components,
+                               components > 1 ? "s" : "", count));
   }
   return ingredient;
 }

@@ -1,20 +1,22 @@
-// What fills a region: constants from the deck, or the methods of a class.
+// What fills a region: constants from the deck, a profile, or the methods of a class.
 #pragma once
 
 #include "deck/reader.hpp"
 #include "package/user_class.hpp"
 #include "physics/setup/cut_cells.hpp"
 #include "physics/setup/problem.hpp"
+#include "physics/setup/profile.hpp"
 
 namespace tumult {
 
 inline const std::string defaults_block = "regions";
 
-// The classes whose methods a region may use, in order.
+// What a region may use besides constants.
 struct Methods {
-  std::vector<UserClass> classes;
-  bool come_first = false;  // before constants
-  bool unknown = false;     // a resumed run loads none, and needs no initial state
+  std::optional<Profile> profile;
+  std::vector<UserClass> classes;  // in order
+  bool come_first = false;         // before constants
+  bool unknown = false;            // a resumed run loads none, and needs no initial state
 };
 
 class RegionState {
@@ -29,6 +31,9 @@ class RegionState {
 
   // Lets <regions> hold defaults for any material, used or not.
   static void accept_defaults(Reader& reader, const Fluid& fluid);
+
+  // The keys, in every spelling, that a profile may have a column for.
+  static std::vector<std::string> profile_keys(const Fluid& fluid);
 
  private:
   // The values of one key: one for each component, or one for all.
@@ -49,9 +54,9 @@ class RegionState {
     MaterialState state;
   };
   class Values;
+  class Chooser;
 
-  Ingredient read_ingredient(Reader& reader, int material, bool alone,
-                             const Methods& methods) const;
+  Ingredient read_ingredient(Reader& reader, int material, bool alone, Chooser& chooser) const;
   void check(Reader& reader) const;
   std::vector<Portion> portions(const std::vector<std::vector<Values>>& values, std::size_t point,
                                 std::optional<double> electron_temperature) const;

@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <atomic>
+#include <memory>
 
 #include "base/errors.hpp"
 #include "physics/setup/masks.hpp"
 #include "physics/setup/profile.hpp"
 #include "physics/setup/region_state.hpp"
+#include "physics/setup/region_tree.hpp"
 #include "physics/setup/user_boundary.hpp"
 
 namespace tumult {
@@ -60,21 +62,31 @@ bool needs_initial_state(const Reader& reader, const MeshSpec& mesh) {
   return !reader.resumed() || std::ranges::any_of(mesh.boundaries, holds_initial_state);
 }
 
-std::optional<UserClass> load_class(Reader& reader, const Registry& registry,
-                                    const std::string& block) {
-  const ClassKeys keys = reader.read(class_schema, block);
-  if (!keys.file) return std::nullopt;
-  try {
-    if (!keys.name) throw InputError("needs the name of a class");
-    const ClassRequest request = request_class(reader, *keys.file, *keys.name);
-    if (!needs_initial_state(reader, registry.mesh_spec)) return std::nullopt;
-    if (!registry.load_class) throw InputError("a Python class needs the tumult command");
-    return registry.load_class(request);
-  } catch (const InputError& error) {
-    reader.error(block, "file", error.what());
-    return std::nullopt;
+// What all requests have in common takes a pass over the whole deck, so it is found once.
+class RegionClasses {
+ public:
+  std::optional<UserClass> load(Reader& reader, const Registry& registry,
+                                const std::string& block) {
+    const ClassKeys keys = reader.read(class_schema, block);
+    if (!keys.file) return std::nullopt;
+    try {
+      if (!keys.name) throw InputError("needs the name of a class");
+      if (!request_) request_ = request_class(reader, *keys.file, *keys.name);
+      request_->file = *keys.file;
+      request_->name = *keys.name;
+      request_->attributes = reader.take_all(*keys.name + "/params");
+      if (!needs_initial_state(reader, registry.mesh_spec)) return std::nullopt;
+      if (!registry.load_class) throw InputError("a Python class needs the tumult command");
+      return registry.load_class(*request_);
+    } catch (const InputError& error) {
+      reader.error(block, "file", error.what());
+      return std::nullopt;
+    }
   }
-}
+
+ private:
+  std::optional<ClassRequest> request_;
+};
 
 void ignore_mix_keys(Reader& reader, const std::string& block) {
   reader.ignore(block,
@@ -84,8 +96,9 @@ void ignore_mix_keys(Reader& reader, const std::string& block) {
 }
 
 Region read_region(Reader& reader, Registry& registry, const std::string& block,
-                   const std::optional<UserClass>& usual) {
-  const std::optional<UserClass> own = load_class(reader, registry, block);
+                   const std::optional<UserClass>& usual, RegionClasses& classes,
+                   ProfileReader& profiles) {
+  const std::optional<UserClass> own = classes.load(reader, registry, block);
   const std::optional<UserClass>& script = own ? own : usual;
   Methods methods{
       .come_first =
@@ -93,8 +106,8 @@ Region read_region(Reader& reader, Registry& registry, const std::string& block,
               .prefer_python_init.value_or(
                   reader.read(class_schema, defaults_block).prefer_python_init.value_or(false)),
       .unknown = !needs_initial_state(reader, registry.mesh_spec)};
-  for (const std::optional<UserClass>& source :
-       {read_profile(reader, block, !methods.unknown), own, usual}) {
+  methods.profile = profiles.read(reader, block, !methods.unknown);
+  for (const std::optional<UserClass>& source : {own, usual}) {
     if (source) methods.classes.push_back(*source);
   }
   const Mask mask = read_mask(reader, block);
@@ -106,28 +119,48 @@ Region read_region(Reader& reader, Registry& registry, const std::string& block,
   return {mask, script, RegionState(reader, block, registry.require<Fluid>(), methods)};
 }
 
-// From the highest region down, each is asked about the points that none has taken.
-std::vector<int> find_regions(const std::vector<Region>& regions,
-                              std::span<const Position> points) {
-  std::vector<int> found(points.size(), -1);
-  for (int n = static_cast<int>(regions.size()) - 1; n >= 0; --n) {
-    const Region& region = regions[n];
-    std::vector<Position> open;
-    for (std::size_t i = 0; i < points.size() && !region.mask.inside; ++i) {
-      if (found[i] < 0) open.push_back(points[i]);
-    }
-    const std::vector<double> answers = open.empty() || !region.script
-                                            ? std::vector<double>()
-                                            : region.script->call("mask", open, 1);
-    auto answer = answers.begin();
-    for (std::size_t i = 0; i < points.size(); ++i) {
-      if (found[i] < 0 && (region.mask.inside ? region.mask.inside(points[i]) : *answer++ != 0) !=
-                              region.mask.invert)
-        found[i] = n;
+std::vector<Mask> masks_of(const std::vector<Region>& regions) {
+  std::vector<Mask> masks;
+  masks.reserve(regions.size());
+  for (const Region& region : regions) masks.push_back(region.mask);
+  return masks;
+}
+
+// All the regions. The work for a block depends only on those near it, and on the Python masks.
+class Regions {
+ public:
+  Regions(std::vector<Region> regions, const MeshSpec& mesh)
+      : regions_(std::move(regions)), tree_(masks_of(regions_), mesh) {
+    for (int n = static_cast<int>(regions_.size()) - 1; n >= 0; --n) {
+      if (!regions_[n].mask.inside && regions_[n].script) scripted_.push_back(n);
     }
   }
-  return found;
-}
+
+  const std::vector<Region>& all() const { return regions_; }
+
+  // A Python mask is asked about the points that no higher region has taken.
+  std::vector<int> find(std::span<const Position> points) const {
+    std::vector<int> found = tree_.find(points);
+    for (const int n : scripted_) {
+      std::vector<Position> open;
+      for (std::size_t i = 0; i < points.size(); ++i) {
+        if (found[i] < n) open.push_back(points[i]);
+      }
+      if (open.empty()) break;
+      const std::vector<double> answers = regions_[n].script->call("mask", open, 1);
+      auto answer = answers.begin();
+      for (int& region : found) {
+        if (region < n && (*answer++ != 0) != regions_[n].mask.invert) region = n;
+      }
+    }
+    return found;
+  }
+
+ private:
+  std::vector<Region> regions_;
+  RegionTree tree_;
+  std::vector<int> scripted_;  // those with a Python mask, from the highest down
+};
 
 // Tells of the regions that were given no cell.
 class Census : public Package {
@@ -175,35 +208,37 @@ Problem read_regions(Reader& reader, Registry& registry) {
   read_python_path(reader);
   ignore_mix_keys(reader, defaults_block);
   RegionState::accept_defaults(reader, registry.require<Fluid>());
-  const std::optional<UserClass> usual = load_class(reader, registry, defaults_block);
-  std::vector<Region> regions;
+  RegionClasses classes;
+  ProfileReader profiles(registry.mesh_spec, RegionState::profile_keys(registry.require<Fluid>()));
+  const std::optional<UserClass> usual = classes.load(reader, registry, defaults_block);
+  std::vector<Region> list;
   std::vector<std::string> blocks;
   for (const auto& [number, block] : reader.numbered_blocks("region")) {
     if (reader.is_new(block)) reader.error(block, "", "a resumed run cannot gain a region");
-    regions.push_back(read_region(reader, registry, block, usual));
+    list.push_back(read_region(reader, registry, block, usual, classes, profiles));
     blocks.push_back(block);
   }
-  if (regions.empty()) reader.error("region0", "", "region_pgen needs at least one region");
+  if (list.empty()) reader.error("region0", "", "region_pgen needs at least one region");
+  const auto regions = std::make_shared<const Regions>(std::move(list), registry.mesh_spec);
   registry.on_build([&reader, regions] {
-    for (const Region& region : regions) region.state.check_scalars(reader);
+    for (const Region& region : regions->all()) region.state.check_scalars(reader);
   });
   auto census = std::make_unique<Census>(blocks, registry.notices);
   const auto fill = [regions, depth, &census = *census](
                         const Shape& shape, const Geometry& geometry, BlockState& block) {
-    std::vector<std::vector<Piece>> pieces(regions.size());
-    const auto find = [&](std::span<const Position> points) {
-      return find_regions(regions, points);
-    };
+    const auto find = [&](std::span<const Position> points) { return regions->find(points); };
+    std::map<int, std::vector<Piece>> by_region;
     for (const Piece& piece : divide_block(shape, geometry, depth, find))
-      pieces[piece.region].push_back(piece);
-    for (std::size_t n = 0; n < regions.size(); ++n) {
-      regions[n].state.fill(pieces[n], geometry.radial.power > 0, block);
-      if (!pieces[n].empty()) census.count(n);
+      by_region[piece.region].push_back(piece);
+    for (const auto& [n, pieces] : by_region) {
+      regions->all()[n].state.fill(pieces, geometry.radial.power > 0, block);
+      census.count(n);
     }
   };
   registry.packages.push_back(std::move(census));
-  return {fill, std::ranges::none_of(
-                    regions, [](const Region& region) { return region.script.has_value(); })};
+  return {fill, std::ranges::none_of(regions->all(), [](const Region& region) {
+            return region.script.has_value();
+          })};
 }
 
 }  // namespace tumult

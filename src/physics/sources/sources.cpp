@@ -5,7 +5,7 @@
 #include "base/errors.hpp"
 #include "exec/loops.hpp"
 #include "mesh/block_data.hpp"
-#include "package/columns.hpp"
+#include "package/column_file.hpp"
 #include "physics/common/fluid.hpp"
 
 namespace tumult {
@@ -128,11 +128,13 @@ class Source : public Package {
 };
 
 Columns read_energies(const std::string& path) {
-  Columns table = read_columns(path);
-  if (table.values.size() != 2) throw InputError(path + ": expected two columns, time and energy");
-  if (table.values[1][0] != 0 || !std::ranges::is_sorted(table.values[1]))
-    throw InputError(path + ": the energy must start at 0 and never fall");
-  return table;
+  ColumnFile file = read_energy_columns(path, 1);
+  const std::vector<double>& energies = file.columns.values[1];
+  const auto fault = energies[0] != 0 ? energies.begin() : std::ranges::is_sorted_until(energies);
+  if (fault != energies.end())
+    throw InputError(file.about(file.row_lines[fault - energies.begin()],
+                                "the energy must start at 0 and never fall"));
+  return std::move(file.columns);
 }
 
 }  // namespace

@@ -50,6 +50,17 @@ TEST(Reader, FillsInDefaults) {
             "<kitchen/oven>\nfan = False\nheat = 450\ntimers = 5, 10\ntrays = 2.0\n<par_end>\n");
 }
 
+TEST(Reader, NamesWhatCannotBeSeen) {
+  for (const auto& [keys, cause] : {std::pair{"heat = 1500\t1", "without blanks or tabs"},
+                                    {"timers = 1\t2", "commas separate a list"},
+                                    {"heat = 1e\u22123", "typographic minus"},
+                                    {"timers = 1, \u20132", "typographic minus"},
+                                    {"heat =\u00A0300", "no-break"},
+                                    {"\u00A0heat = 300", "no-break"}})
+    EXPECT_NE(Reading(std::string("trays = 1\n") + keys).errors().find(cause), std::string::npos)
+        << keys;
+}
+
 TEST(Reader, ReportsEveryErrorAndKeepsTheDefaults) {
   Reading reading("heat = 1,4\nfan = on\ntimers = 1, 2.5\ndish = soup\ntray = 2");
   EXPECT_EQ(reading.errors(), R"(a.rin:1: kitchen/oven/trays: is required

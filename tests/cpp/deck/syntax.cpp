@@ -34,7 +34,7 @@ not read)");
 TEST(Syntax, EveryEditorGivesTheSameDeck) {
   for (const char* text : {"<a>\n\nx = 1,&\n2\ny = é", "<a>\r\n\r\nx = 1,&\r\n2\r\ny = é\r\n",
                            "<a>\r\rx = 1,&\r2\ry = é\r", "\xEF\xBB\xBF<a>\n\nx = 1,&\n2\ny = é\n",
-                           "\t<a>\t\n\t\n\tx\t=\t1\t,&\t\n\t2\ny = é\n",
+                           "\t<a>\t\n\t\n\tx\t=\t1,\t&\t\n\t2\ny = é\n",
                            "<a> # größe\n# Latin-1: \xE9\xFF\nx = 1,& # ρ\n2\ny = é\n"}) {
     const Deck deck = parsed(text);
     EXPECT_EQ(deck.text(), "<a>\nx = 1,2\ny = é\n<par_end>\n");
@@ -61,6 +61,22 @@ TEST(Syntax, AStrayAmpersandMovesNoKeyAndHidesNoEnd) {
   Findings findings;
   deck.parse("<a>\nx = 1 &\n<b>\ny = 2 &\n<par_end>\nz = 3", "a.rin", findings);
   EXPECT_EQ(deck.text(), "<a>\nx = 1\n<b>\ny = 2\n<par_end>\n");
+}
+
+TEST(Syntax, ATabIsABlank) {
+  EXPECT_EQ(parsed("<\ta\t>\nx = 1500\t1\ny\t=\t1\t,\t2").text(),
+            "<a>\nx = 1500 1\ny = 1 , 2\n<par_end>\n");
+}
+
+TEST(Syntax, AnAmpersandJoinsNoNumbersAndSwallowsNoKey) {
+  for (const char* value : {"1500 &\n1", "1500&\n1", "1, 2 &\n# c\n3, 4", "1d3 &\n2 &\n, 3"})
+    EXPECT_NE(errors_in(std::string("<a>\nx = ") + value).find("joins two numbers"),
+              std::string::npos)
+        << value;
+  EXPECT_EQ(parsed("<a>\nx = 1 &\n, 2, &\n3\ny = run/1&\n2/n=3").text(),
+            "<a>\nx = 1, 2,3\ny = run/12/n=3\n<par_end>\n");
+  EXPECT_EQ(errors_in("<a>\nx = p, &\ndt = 1"),
+            "a.rin:3: the line before ends in &, but its value does not go on");
 }
 
 TEST(Overrides, SplitAtTheLastSlashBeforeTheFirstEqualsSign) {

@@ -1,8 +1,10 @@
 #include "deck/values.hpp"
 
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <random>
 
 namespace tumult {
 namespace {
@@ -19,7 +21,7 @@ std::optional<T> read(std::string_view text, const KeyRules& rules = {}) {
 }
 
 TEST(Values, AnIntegerIsAnyWholeNumberThatFits) {
-  for (const char* text : {"8", "+8", "08", "8.", "8.0", "0.8e1"})
+  for (const char* text : {"8", "+8", "08", "8.", "8.0", "0.8e1", "8d0", "0.8D+1"})
     EXPECT_EQ(read<int>(text), 8) << text;
   EXPECT_EQ(read<int>("-2147483647"), -2147483647);
   for (const char* text : {"", "8.5", "8x", "8 8", "0x8", "2147483648", "1e99", "inf", "nan"})
@@ -31,9 +33,21 @@ TEST(Values, ARealIsReadWhole) {
   EXPECT_EQ(read<double>("-.5"), -0.5);
   EXPECT_EQ(read<double>("1e-05"), 1e-5);
   EXPECT_EQ(read<double>("+8.6E200"), 8.6e200);
-  for (const char* text :
-       {"", "+", "1,4", "1.4.", "1e", "1d0", "+-1", "++1", "1 cm", "1e999", "inf", "nan"})
+  for (const char* text : {"", "+", "1,4", "1.4.", "1e", "1d", "d1", "1d0d0", "1.5-3", "+-1", "++1",
+                           "1 cm", "1e999", "inf", "nan"})
     EXPECT_FALSE(read<double>(text)) << text;
+}
+
+TEST(Values, FortransExponentGivesTheSameBits) {
+  std::mt19937 random(3);
+  for (int trial = 0; trial < 1000; ++trial) {
+    const double value = std::ldexp(1.0 * random() - 2e9, static_cast<int>(random() % 1800) - 900);
+    std::string text = fmt::format("{:.16e}", value);
+    text[text.find('e')] = "dD"[trial % 2];
+    ASSERT_EQ(read<double>(text), value) << text;
+  }
+  EXPECT_EQ(read<std::vector<double>>("1.25d-1, 2D0"), (std::vector{0.125, 2.0}));
+  EXPECT_EQ(read<std::string>("1d0"), "1d0");
 }
 
 TEST(Values, RangesKnowTheirEnds) {

@@ -7,6 +7,7 @@
 
 #include "base/errors.hpp"
 #include "deck/reader.hpp"
+#include "package/column_file.hpp"
 #include "physics/common/matter_view.hpp"
 #include "physics/radiation/coupling/planck.hpp"
 
@@ -211,21 +212,15 @@ const Schema<ScriptKeys> script_schema{
 
 std::string side_name(int side) { return fmt::format("{}x{}", "io"[side % 2], side / 2 + 1); }
 
-void assign_drives(const std::string& path, RadiationParams& params) {
-  const Columns& table = params.drives;
-  int found = 0;
+void assign_drives(const ColumnFile& file, RadiationParams& params) {
   for (int side = 0; side < 6; ++side) {
-    const int column = params.sides[side].column = table.find(side_name(side));
+    const int column = params.sides[side].column = file.columns.find(side_name(side));
     if (column < 0) continue;
-    ++found;
-    if (std::ranges::min(table.values[column]) < 0)
-      throw InputError(path + ": a temperature is negative");
+    file.refuse_negative(column, "a temperature");
     if (!is_lit(params.sides[side].wall) || params.sides[side].scripted)
-      throw InputError(fmt::format("{}: the side {} takes no temperature", path, side_name(side)));
+      throw InputError(file.about(
+          file.names_line, fmt::format("the side {} takes no temperature", side_name(side))));
   }
-  if (found + 1 != std::ssize(table.values))
-    throw InputError(
-        path + ": a line before the numbers must name the time, and then sides from ix1 to ox3");
 }
 
 void read_script(Reader& reader, const Registry& registry, RadiationParams& params) try {
@@ -247,8 +242,11 @@ void read_sides(Reader& reader, const Registry& registry, RadiationParams& param
                                   {"boundary_T", keys.temperatures.size()}}) {
     if (size != 1 && size != 6) return reader.error(block, key, "expected one value, or six");
   }
+  ColumnFile table;
   try {
-    if (keys.table) params.drives = read_columns(*keys.table);
+    if (keys.table)
+      table = read_named_columns(*keys.table, {"ix1", "ox1", "ix2", "ox2", "ix3", "ox3"});
+    params.drives = table.columns;
   } catch (const InputError& error) {
     return reader.error(block, "boundary_table", error.what());
   }
@@ -278,7 +276,7 @@ void read_sides(Reader& reader, const Registry& registry, RadiationParams& param
   if (std::ranges::any_of(params.sides, &RadiationSide::scripted))
     read_script(reader, registry, params);
   try {
-    if (keys.table) assign_drives(*keys.table, params);
+    if (keys.table) assign_drives(table, params);
   } catch (const InputError& error) {
     reader.error(block, "boundary_table", error.what());
   }

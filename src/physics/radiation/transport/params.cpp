@@ -6,6 +6,7 @@
 
 #include "base/errors.hpp"
 #include "deck/reader.hpp"
+#include "package/column_file.hpp"
 #include "physics/common/matter_view.hpp"
 #include "physics/radiation/coupling/planck.hpp"
 
@@ -249,14 +250,9 @@ const Schema<DriveKeys> drive_schema{
 
 Columns read_spectrum(const std::optional<std::string>& path, int groups) {
   if (!path) throw InputError("is required");
-  Columns table = read_columns(*path);
-  if (std::ssize(table.values) != groups + 1)
-    throw InputError(fmt::format("{}: expected {} columns: the time, and an energy for each group",
-                                 *path, groups + 1));
-  for (int g = 1; g <= groups; ++g) {
-    if (std::ranges::min(table.values[g]) < 0) throw InputError(*path + ": an energy is negative");
-  }
-  return table;
+  ColumnFile file = read_energy_columns(*path, groups);
+  for (int g = 1; g <= groups; ++g) file.refuse_negative(g, "an energy");
+  return std::move(file.columns);
 }
 
 void read_walls(Reader& reader, const MeshSpec& mesh, const Optics& optics,

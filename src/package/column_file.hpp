@@ -1,0 +1,31 @@
+// Reading a file of columns, by the rule in docs/decks.md.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "package/columns.hpp"
+
+namespace tumult {
+
+struct ColumnFile {
+  std::string path;
+  Columns columns;
+  int names_line = 0;
+  std::vector<int> row_lines;
+
+  // The message, after the path and this line of the file.
+  std::string about(int line, const std::string& message) const;
+  // Throws an InputError at the first row where this column is below 0.
+  void refuse_negative(int column, const std::string& what) const;
+};
+
+// Both throw an InputError that names the line. A file has at most 64 MiB.
+
+// Each column after the first has one of the `known` names, and no two have the same.
+ColumnFile read_named_columns(const std::string& path, const std::vector<std::string>& known);
+
+// The time and then so many energies, which are told apart by their order alone.
+ColumnFile read_energy_columns(const std::string& path, int energies);
+
+}  // namespace tumult
