@@ -2,12 +2,17 @@
 
 import os
 import re
-import shutil
 import textwrap
 from pathlib import Path
 
 from tumult import _core
+from tumult.overwrite import Kind, write_file
 from tumult.runner import EXAMPLES, example_path
+
+# A copy is there to be edited, so it carries no mark.
+_EXAMPLE = Kind(
+    "an unchanged copy of the example", lambda _: False, "choose another folder with -d"
+)
 
 
 def list_examples() -> str:
@@ -23,13 +28,9 @@ def list_examples() -> str:
 
 
 def copy_example(name: str, directory: str | os.PathLike[str] = ".") -> Path:
-    """Never replaces a file."""
+    """Never replaces a file that differs from the example."""
     source = example_path(name)
-    target = Path(directory, source.name)
-    if target.exists():
-        raise _core.InputError(f"{target} exists already")
-    target.parent.mkdir(parents=True, exist_ok=True)
-    return Path(shutil.copyfile(source, target))
+    return write_file(Path(directory, source.name), _EXAMPLE, source.read_bytes())
 
 
 def search_parameters(word: str = "") -> str:

@@ -9,6 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tumult.overwrite import Kind, marked_by, require_writable, write_file
+from tumult.text import print_path, stored_bytes
+
 
 class Entry(NamedTuple):
     """One key as the solver takes it. An empty block is an entry whose key is ""."""
@@ -162,14 +165,29 @@ class Deck:
         return "\n".join(paragraphs.values())
 
     def generate_input(self, path: str | os.PathLike[str] | None = None) -> None:
-        """Writes the text deck, by default beside the script, and prints its path."""
+        """Writes the text deck, by default beside the script, and prints its path.
+
+        It replaces only a deck and a log that it wrote, and otherwise raises `InputError`.
+        """
         if self.is_collecting:
             return
         target = _script_path().with_suffix(".rin") if path is None else Path(path)
-        target.write_text(self.text(), encoding="utf-8")
+        files = [(target, "deck", self.text(), "give generate_input another path")]
         if self._log:
-            _script_path().with_suffix(".log").write_text("".join(self._log), encoding="utf-8")
-        print(target, end="")
+            log = _script_path().with_suffix(".log")
+            files.append((log, "log", "".join(self._log), "rename the script"))
+        writes = []
+        for file, noun, text, remedy in files:
+            mark = (
+                f"# Tumult's generate_input wrote this {noun}, and replaces it if this line stays."
+            )
+            kind = Kind(f"a {noun} that generate_input wrote", marked_by(mark), remedy)
+            # The same text without the mark is what Tumult 0.1.0 wrote.
+            writes.append((file, kind, stored_bytes(f"{mark}\n{text}"), stored_bytes(text)))
+            require_writable(*writes[-1])
+        for write in writes:
+            write_file(*write)
+        print_path(target, end="")
 
     def generate_cmd(self) -> None:
         """Prints every key as a command-line override."""

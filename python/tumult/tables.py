@@ -2,12 +2,27 @@
 
 import os
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
 
 from tumult import _core
+from tumult.overwrite import Kind, require_writable, write_file
 from tumult.resample import Array
+
+
+def _is_converted(path: Path) -> bool:
+    import h5py
+
+    try:
+        with h5py.File(path, "r") as file:
+            return "TumultTableFormat" in file.attrs
+    except OSError:
+        return False
+
+
+_CONVERTED = Kind("a table that Tumult converted", _is_converted)
 
 
 class Part(NamedTuple):
@@ -61,11 +76,14 @@ class Table:
         return "\n".join(lines)
 
     def write(self, path: str | os.PathLike[str]) -> Path:
-        """In Tumult's own format, without the repairs."""
+        """In Tumult's own format, without the repairs. It replaces only another such table."""
         if os.path.exists(path) and os.path.samefile(path, self.path):
             raise _core.InputError(f"{path}: the converted table would replace its source")
-        self._table.write(os.fspath(path))
-        return Path(path)
+        require_writable(Path(path), _CONVERTED)
+        with TemporaryDirectory() as folder:
+            converted = Path(folder, "table.h5")
+            self._table.write(os.fspath(converted))
+            return write_file(Path(path), _CONVERTED, converted.read_bytes())
 
 
 def read_table(

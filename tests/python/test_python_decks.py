@@ -92,7 +92,7 @@ def test_generate_prints_overrides_or_writes_a_deck(tmp_path, capsys):
     assert capsys.readouterr().out == "a/b/c=1,2 a/b/d=e"
     riot.input.generate(tmp_path / "deck.rin")
     assert capsys.readouterr().out == str(tmp_path / "deck.rin")
-    assert (tmp_path / "deck.rin").read_text() == riot.input.text()
+    assert (tmp_path / "deck.rin").read_text().partition("\n")[2] == riot.input.text()
 
 
 def test_material_notes_add_nothing_to_the_deck():
@@ -117,7 +117,7 @@ def test_constants_agree_with_each_other_in_both_systems():
 def test_script_writes_its_deck_and_log_beside_itself(write, tmp_path):
     script = write("decks/tube.py", TUBE + "riot.log('note')\nriot.input.generate_input()")
     assert python(script).stdout == str(script.with_suffix(".rin"))
-    assert script.with_suffix(".log").read_text() == "note\n"
+    assert script.with_suffix(".log").read_text().partition("\n")[2] == "note\n"
     from_text, from_script = (
         tumult.run(deck, directory=tmp_path, quiet=True)
         for deck in (script.with_suffix(".rin"), script)

@@ -10,8 +10,14 @@ from tumult import _core
 from tumult.bench.accuracy import CONTESTS
 from tumult.bench.cases import CASES, Case
 from tumult.bench.peers import athena_speed, yardstick_speed
+from tumult.overwrite import Kind, marked_by, require_writable, write_file
 
 Figures = dict[str, float]
+
+_MARK = {"written_by": "tumult bench"}
+_FIGURES = Kind(
+    "a file of tumult bench", marked_by(json.dumps(_MARK)[1:-1]), "choose another name with --json"
+)
 
 
 @dataclass(frozen=True)
@@ -96,6 +102,8 @@ def _check(names: Sequence[str], settings: Settings) -> None:
 def bench(names: Sequence[str], settings: Settings, output: Path | None = None) -> None:
     """Prints a row for each of the named cases, or for all but those of accuracy."""
     _check(names, settings)
+    if output:
+        require_writable(output, _FIGURES)
     info, bandwidth = _core.build_info(), _core.ranks() * _core.copy_bandwidth()
     cells = settings.cells or (256 if info["gpu"] == "yes" else 128)
     rows: dict[str, Figures] = {}
@@ -120,4 +128,5 @@ def bench(names: Sequence[str], settings: Settings, output: Path | None = None) 
             say(_profile(CASES[name], cells, settings.cycles))
         if output and _core.rank() == 0:
             machine = {**info, "ranks": _core.ranks(), "copy_bytes_per_second": bandwidth}
-            output.write_text(json.dumps({"machine": machine, "cases": rows}, indent=2) + "\n")
+            text = json.dumps({**_MARK, "machine": machine, "cases": rows}, indent=2)
+            write_file(output, _FIGURES, f"{text}\n".encode())

@@ -5,6 +5,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tumult import _core
+from tumult.overwrite import require_writable
+from tumult.text import legible
 from tumult.verify import (
     blasts,
     curvilinear,
@@ -91,13 +93,15 @@ def verify(
 
     The runs are kept if `directory` is given. `report` is an HTML file.
     """
-    from tumult.verify.report import Section, write_report
+    from tumult.verify.report import REPORT, Section, write_report
 
     for name in names:
         if name not in CHECKS:
             raise _core.InputError(f"no check '{name}'; there are {', '.join(CHECKS)}")
     if _core.ranks() > 1:
         raise _core.InputError("verify runs on one rank: start it without mpiexec")
+    if report:
+        require_writable(report, REPORT)
 
     _print_row("Check", "Measure", "Value", "Bound", "Verdict")
     sections = []
@@ -118,7 +122,7 @@ def verify(
                 section.illustrate(folder)
                 write_report(sections, report)
     if report:
-        print(f"Wrote {report}")
+        print(f"Wrote {legible(report)}")
     if failures := [section.name for section in sections if section.verdict != "pass"]:
         raise _core.RunError(f"verification failed: {', '.join(failures)}")
     print("Every check passed.")
@@ -126,4 +130,4 @@ def verify(
 
 def _print_row(check: str, measure: str, value: str, bound: str, verdict: str) -> None:
     """Row by row, since the checks take a while."""
-    print(f"{check:<20}{measure:<50}{value:>9}  {bound:<16}{verdict}", flush=True)
+    print(legible(f"{check:<20}{measure:<50}{value:>9}  {bound:<16}{verdict}"), flush=True)

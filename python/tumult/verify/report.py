@@ -11,9 +11,14 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from tumult import _core
+from tumult.overwrite import Kind, marked_by, write_file
 from tumult.plot import draw
 from tumult.results import Results
+from tumult.text import legible
 from tumult.verify.measure import Curve, Measure
+
+_MARK = '<meta name="generator" content="tumult verify">'
+REPORT = Kind("a report of tumult verify", marked_by(_MARK))
 
 _STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; max-width: 60em; margin: 2em auto; padding: 0 1em }
@@ -89,13 +94,12 @@ def write_report(sections: list[Section], path: Path) -> None:
         f'<a class="{s.verdict}" href="#{escape(s.name)}">{escape(s.name)}</a>' for s in sections
     )
     build = f"Tumult {info['version']}, {info['backend']} back end, {info['precision']} precision"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(
-        '<!DOCTYPE html>\n<html lang="en"><meta charset="utf-8">\n'
+    page = (
+        f'<!DOCTYPE html>\n<html lang="en"><meta charset="utf-8">{_MARK}\n'
         '<meta name="viewport" content="width=device-width">\n'
         f"<title>Verification of Tumult</title><style>{_STYLE}</style>\n"
         f"<h1>{passed} of {len(sections)} checks passed</h1>\n"
         f"<p>{escape(build)}, on {escape(info['device'])}.</p><nav>{links}</nav>\n"
-        + "".join(section.html() for section in sections),
-        encoding="utf-8",
+        + "".join(section.html() for section in sections)
     )
+    write_file(path, REPORT, legible(page).encode())
