@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 
 from tumult import _core
 from tumult.runner import run
+from tumult.text import legible
 
 MOST_BYTES = 2e9  # of a root mesh that is set up just to be looked at
 _OUTPUT = "parthenon/output9999"
@@ -18,10 +19,12 @@ def check(deck: str | None, overrides: Sequence[str], lenient: bool, picture: Pa
     if predicted > MOST_BYTES:
         print("That is too large to set up here; with fewer cells, its start is drawn too.")
         return
+    from tumult.plot.files import require_picture, save
     from tumult.plot.maps import draw_materials
-    from tumult.plot.style import save
     from tumult.snapshot import Snapshot
 
+    target = picture or Path(f"{Path(os.fspath(deck or '')).stem}.initial.png")
+    require_picture(target)
     keys = {
         "file_type": "hdf5",
         "id": "check",
@@ -33,9 +36,9 @@ def check(deck: str | None, overrides: Sequence[str], lenient: bool, picture: Pa
         if _core.rank() > 0:
             return
         first = Snapshot(next(Path(folder).glob("*.check.*.phdf")))
-        target = picture or Path(f"{Path(os.fspath(deck or '')).stem}.initial.png")
         save(lambda: draw_materials(first), target)
     print(
         f"At the start: {summary.cells} cells on levels 0 to {first.max_level}, "
-        f"{summary.peak_bytes / 1e6:.1f} MB, and a first step of {first.dt:.3g} s.\nDrew {target}"
+        f"{summary.peak_bytes / 1e6:.1f} MB, and a first step of {first.dt:.3g} s.\n"
+        f"Drew {legible(target)}"
     )

@@ -3,7 +3,7 @@
 import difflib
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tumult._core import InputError
-from tumult.resample import Array, Indices, resample
+from tumult.resample import Array, Blocks, Indices, resample
+from tumult.text import legible, stored_bytes
 
 AXES = ("x", "y", "z")
 _AXIS_LABELS = {
@@ -30,7 +31,8 @@ class Snapshot:
 
     A field is an array (blocks, [components,] nz, ny, nx) over the leaf blocks, without ghost
     cells. It is named as in a deck (`c.c.bulk.rho`), in shorthand (`ccbulk::rho`), without the
-    `c.c.bulk.` prefix (`rho`), or with a component's number (`velocity_0`).
+    `c.c.bulk.` prefix (`rho`), or with a component's number (`velocity_0`). In the names
+    of fields, materials and swarms, a byte that is not UTF-8 is spelt as in `\\xe9`.
     """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
@@ -40,7 +42,8 @@ class Snapshot:
                 raise InputError(f"{self.path}: an HDF5 file, but not a snapshot")
             info = dict(file["Info"].attrs)
             names = file["Params"].attrs.get("materials/names", [])
-            self.swarms = [name for name in file if f"{name}/SwarmVars" in file]
+            groups = [name for name in file if isinstance(file[name], h5py.Group)]
+            swarms = [name for name in groups if "SwarmVars" in file[name]]
         if info["Coordinates"] not in _AXIS_LABELS:
             raise InputError(f"{self.path}: cannot read {info['Coordinates']} coordinates")
         self.coordinates = str(info["Coordinates"]).removeprefix("Uniform").lower()
@@ -52,10 +55,13 @@ class Snapshot:
         self.max_level = int(info["MaxLevel"])
         self.root_cells: Indices = info["RootGridSize"].astype(np.int64)  # along x, y, z
         self.domain: Array = info["RootGridDomain"].reshape(3, 3)[:, :2]  # (min, max) of x, y, z
-        self.materials = [str(name) for name in np.atleast_1d(names)]
-        counts = zip(info["OutputDatasetNames"], info["NumComponents"], strict=True)
+        self.materials = [legible(name) for name in np.atleast_1d(names)]
+        self.swarms = [legible(name) for name in swarms]
+        datasets = info["OutputDatasetNames"]
+        self._stored_names = {legible(name): stored_bytes(name) for name in (*datasets, *swarms)}
+        counts = zip(map(legible, datasets), info["NumComponents"], strict=True)
         # The prim_* datasets are second names of other fields, there for yt.
-        self._components = {str(n): int(c) for n, c in counts if not n.startswith("prim_")}
+        self._components = {n: int(c) for n, c in counts if not n.startswith("prim_")}
         ghosts = int(info["NGhost"]) if info.get("IncludesGhost") else 0
         self._interior = [
             slice(ghosts, -ghosts) if ghosts and axis < self.dimensions else slice(None)
@@ -63,7 +69,7 @@ class Snapshot:
         ]
 
     def __repr__(self) -> str:
-        return f"<Snapshot {self.path.name}: t = {self.time:g}, cycle {self.cycle}>"
+        return f"<Snapshot {legible(self.path.name)}: t = {self.time:g}, cycle {self.cycle}>"
 
     @property
     def fields(self) -> list[str]:
@@ -86,7 +92,7 @@ class Snapshot:
 
     def units(self, name: str) -> str:
         with self._open() as file:
-            return str(file[self._resolve(name)[0]].attrs.get("Units", ""))
+            return legible(file[self._stored_names[self._resolve(name)[0]]].attrs.get("Units", ""))
 
     @cached_property
     def levels(self) -> Indices:
@@ -124,10 +130,12 @@ class Snapshot:
 
     def swarm(self, name: str) -> dict[str, Array]:
         """The variables of a swarm of tracers, in order of `swarm.id`."""
+        name = legible(name)
         if name not in self.swarms:
             raise InputError(f"{self.path} has no swarm '{name}'; it has {self.swarms}")
         with self._open() as file:
-            variables = {key: item[...] for key, item in file[name]["SwarmVars"].items()}
+            group = file[self._stored_names[name]]["SwarmVars"]
+            variables = {legible(key): group[key][...] for key in group}
         order = np.argsort(variables["swarm.id"])
         return {key: values[..., order] for key, values in variables.items()}
 
@@ -140,16 +148,19 @@ class Snapshot:
         """The field on the uniform grid of a level, by default the finest.
 
         The shape is (nx,), (ny, nx) or (nz, ny, nx). Coarser cells are repeated and finer ones
-        averaged, so Cartesian integrals are kept.
+        averaged, so Cartesian integrals are kept. A grid too large for the memory is refused.
         """
         return self._resample(name, {}, level)
 
     def uniform_centres(self, axis: str, level: int | None = None) -> Array:
         """The cell centres along "x", "y" or "z" of the grid that `uniform` and `section` use."""
         index = self._axis_index(axis)
-        cells = self.root_cells[index] << self._level(level)
         low, high = self.domain[index]
-        return np.asarray(low + (np.arange(cells) + 0.5) * ((high - low) / cells))
+        with self._grid([index], level) as level:
+            centres = np.arange(0.5, self.root_cells[index] << level)
+        centres *= (high - low) / len(centres)
+        centres += low
+        return centres
 
     def section(self, name: str, normal: str, position: float, level: int | None = None) -> Array:
         """As `uniform`, for the cells that hold `normal` = `position`: a plane in 3D, a line in 2D.
@@ -160,12 +171,14 @@ class Snapshot:
 
     def line(self, name: str, axis: str, *position: float, level: int | None = None) -> Array:
         """As `section`, along `axis` and at this position on the other used axes."""
-        others = [other for other in AXES[: self.dimensions] if other != axis]
-        if len(position) != len(others) or len(others) == self.dimensions:
-            raise InputError(
-                f"a line in {self.dimensions}D needs a used axis, and its place on the rest"
-            )
-        return self._resample(name, dict(zip(others, position, strict=True)), level)
+        return self._resample(name, self._line_through(axis, position), level)
+
+    def lineout(self, name: str, axis: str, *position: float) -> tuple[Array, Array]:
+        """The centres and values of the cells along a `line`, in order, each on its own level."""
+        blocks, values = self._select(name, self._line_through(axis, position))
+        faces = self.faces[self._axis_index(axis)][blocks]
+        order = np.argsort(self.locations[blocks, AXES.index(axis)] * 0.5 ** self.levels[blocks])
+        return 0.5 * (faces[order, 1:] + faces[order, :-1]).ravel(), values[order].ravel()
 
     def probe(self, name: str, *position: float) -> float:
         """The value of the cell that holds a point."""
@@ -196,7 +209,29 @@ class Snapshot:
         blocks = np.flatnonzero(location == self.locations[:, index])
         return blocks, within[blocks]
 
-    def _select(self, name: str, fixed: dict[str, float]) -> tuple[Indices, Array]:
+    def blocks(self, name: str, fixed: Mapping[str, float]) -> Blocks:
+        """The field in the cells that hold the `fixed` coordinates, over the other used axes."""
+        blocks, values = self._select(name, fixed)
+        axes = self._free_axes(fixed)
+        values = values.reshape(len(values), *(values.shape[3 - axis] for axis in axes))
+        locations = self.locations[blocks][:, axes]
+        return Blocks(
+            np.ascontiguousarray(values), self.levels[blocks], locations, self.root_cells[axes]
+        )
+
+    def _line_through(self, axis: str, position: tuple[float, ...]) -> dict[str, float]:
+        others = [other for other in AXES[: self.dimensions] if other != axis]
+        if len(position) != len(others) or len(others) == self.dimensions:
+            raise InputError(
+                f"a line in {self.dimensions}D needs a used axis, and its place on the rest"
+            )
+        return dict(zip(others, position, strict=True))
+
+    def _free_axes(self, fixed: Mapping[str, float]) -> list[int]:
+        """In the order z, y, x."""
+        return [n for n in range(self.dimensions) if AXES[n] not in fixed][::-1]
+
+    def _select(self, name: str, fixed: Mapping[str, float]) -> tuple[Indices, Array]:
         """The blocks that hold these coordinates, and their cells that do."""
         cuts = {self._axis_index(axis): self.cut(axis, place) for axis, place in fixed.items()}
         blocks = np.arange(len(self.levels))
@@ -208,18 +243,36 @@ class Snapshot:
             values = np.take_along_axis(values, chosen, axis=3 - index)
         return blocks, values
 
-    def _resample(self, name: str, fixed: dict[str, float], level: int | None) -> Array:
-        blocks, values = self._select(name, fixed)
-        axes = [n for n in range(self.dimensions) if AXES[n] not in fixed][::-1]  # as z, y, x
-        values = values.reshape(len(values), *(values.shape[3 - axis] for axis in axes))
-        locations = self.locations[blocks][:, axes]
-        root_shape = self.root_cells[axes]
-        return resample(values, self.levels[blocks], locations, root_shape, self._level(level))
+    def _resample(self, name: str, fixed: Mapping[str, float], level: int | None) -> Array:
+        blocks = self.blocks(name, fixed)
+        with self._grid(self._free_axes(fixed), level) as level:
+            return resample(*blocks, level)
 
-    def _level(self, level: int | None) -> int:
-        if level is not None and level < 0:
+    @contextmanager
+    def _grid(self, axes: list[int], level: int | None) -> Iterator[int]:
+        """Yields the level of a uniform grid over these axes, if the memory can hold the grid."""
+        level = self.max_level if level is None else int(level)
+        if level < 0:
             raise InputError(f"there is no level {level}: the root is level 0")
-        return self.max_level if level is None else level
+        memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+        root_bytes = 8 * math.prod(self.root_cells[axes].tolist())
+        # The root level is no larger than the field itself, so it is always tried.
+        finest = max(math.floor(math.log2(memory / 2 / root_bytes) / max(len(axes), 1)), 0)
+
+        def refusal(levels: str) -> InputError:
+            return InputError(
+                f"{legible(self.path)}: the uniform grid of level {level} is too large for the "
+                f"memory. Give {levels}, or take the cells on their own levels, from "
+                "snapshot[name] and snapshot.centres or from snapshot.lineout"
+            )
+
+        if level > finest:
+            size = (root_bytes << finest * len(axes)) / 1e9
+            raise refusal(f"level={finest} ({size:.2g} GB) or lower")
+        try:
+            yield level
+        except MemoryError:
+            raise refusal("a lower level") from None
 
     def _axis_index(self, axis: str) -> int:
         if axis not in AXES[: self.dimensions]:
@@ -235,6 +288,7 @@ class Snapshot:
             raise InputError(f"{self.path}: not a readable snapshot: {error}") from error
 
     def _find(self, name: str) -> tuple[str, int | None] | None:
+        name = legible(name)
         prefix, separator, rest = name.partition("::")
         if separator and prefix != "bnd_flux":
             name = f"{_SHORTHAND.get(prefix, prefix)}.{rest}"
@@ -253,13 +307,13 @@ class Snapshot:
         nearest = difflib.get_close_matches(name, self.fields, n=1, cutoff=0.8)
         hint = f" (did you mean {nearest[0]}?)" if nearest else ""
         raise InputError(
-            f"{self.path} has no field '{name}'{hint}; it has {', '.join(self.fields)}"
+            legible(f"{self.path} has no field '{name}'{hint}; it has {', '.join(self.fields)}")
         )
 
     def _read(self, name: str, blocks: Indices | slice) -> Array:
         dataset, component = self._resolve(name)
         with self._open() as file:
-            stored = file[dataset]
+            stored = file[self._stored_names[dataset]]
             if component is None and stored.ndim > 4 and stored.shape[-4] == 1:
                 values = stored[blocks, ..., 0, :, :, :]  # the axis of one phase or group
             else:
@@ -277,7 +331,8 @@ class Snapshot:
     def _allocated(self, dataset: str) -> NDArray[np.bool_]:
         """The blocks that store a field. The others hold 0, or NaN with `sparse_seed_nans`."""
         with self._open() as file:
-            sparse = list(file["SparseInfo"].attrs["SparseFields"]) if "SparseInfo" in file else []
+            names = file["SparseInfo"].attrs["SparseFields"] if "SparseInfo" in file else []
+            sparse = [legible(name) for name in names]
             if dataset not in sparse:
                 return np.ones(len(self.levels), dtype=np.bool_)
             return np.asarray(file["SparseInfo"][:, sparse.index(dataset)], dtype=np.bool_)

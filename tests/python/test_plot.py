@@ -5,7 +5,8 @@ import pytest
 from matplotlib.image import imread
 
 from tumult.plot import Style, draw
-from tumult.plot.maps import Plane, draw_maps
+from tumult.plot.maps import draw_maps
+from tumult.plot.plane import Plane
 
 
 @pytest.mark.parametrize(

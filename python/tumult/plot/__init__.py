@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -11,10 +11,12 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from tumult._core import InputError
-from tumult.plot.in_time import draw_history, draw_xt, write_movie
-from tumult.plot.maps import Plane, draw_maps
+from tumult.plot.files import save, save_movie
+from tumult.plot.in_time import draw_history, draw_xt
+from tumult.plot.maps import draw_maps
+from tumult.plot.plane import Plane
 from tumult.plot.profiles import draw_profiles
-from tumult.plot.style import Style, colour_scale, save
+from tumult.plot.style import Style, colour_scale
 from tumult.resample import Array
 from tumult.results import Results, load, read_history
 from tumult.snapshot import Snapshot
@@ -49,7 +51,8 @@ def plot(
 ) -> Path:
     """Draws a snapshot or a folder to `output`, by default `path` + ".png", and returns that.
 
-    A name that ends in .gif makes a movie of all the snapshots.
+    A name that ends in .gif makes a movie of all the snapshots. A file that exists is replaced only
+    if Tumult drew it.
     """
     target = Path(output or f"{Path(path).resolve()}.png")
     if kind == "history" or Path(path).suffix == ".hst":
@@ -60,7 +63,7 @@ def plot(
         series = [source] if isinstance(source, Snapshot) else _frames(source, fields, sys.maxsize)
         if kind == "xt":
             return save(lambda: draw_xt(series, fields or _usual(series[-1])[:1], style), target)
-        return _movie(series, fields or _usual(series[-1]), style, target)
+        return save_movie(lambda: _movie(series, fields or _usual(series[-1]), style), target)
     return save(lambda: draw(load(path), fields, style, frames), target)
 
 
@@ -71,20 +74,16 @@ def _usual(snapshot: Snapshot) -> list[str]:
     return usual if snapshot.dimensions == 1 else usual[:1]
 
 
-def _movie(series: list[Snapshot], fields: Sequence[str], style: Style, target: Path) -> Path:
+def _movie(series: list[Snapshot], fields: Sequence[str], style: Style) -> Iterator[Figure]:
     """All frames share one scale."""
 
-    def ends(snapshot: Snapshot, name: str) -> Array:
-        values = (
-            snapshot.scalar(name)
-            if snapshot.dimensions == 1
-            else Plane(snapshot, style).image(name, style)
-        )
-        kept = values[np.isfinite(values) & ((values > 0) | (not style.log))]
-        return np.array([kept.min(), kept.max()]) if kept.size else kept
+    def shown(snapshot: Snapshot, name: str) -> Array:
+        if snapshot.dimensions == 1:
+            return snapshot.scalar(name)
+        return Plane(snapshot, style).image(name, style)
 
-    scales = {name: colour_scale([ends(s, name) for s in series], name, style) for name in fields}
-    return write_movie(series, lambda s: draw(s, fields, replace(style, scales=scales)), target)
+    scales = {name: colour_scale((shown(s, name) for s in series), name, style) for name in fields}
+    return (draw(snapshot, fields, replace(style, scales=scales)) for snapshot in series)
 
 
 def _frames(results: Results, fields: Sequence[str], count: int) -> list[Snapshot]:

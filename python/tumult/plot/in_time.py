@@ -1,18 +1,17 @@
-"""Pictures with a time axis: x-t diagrams, histories, and movies."""
+"""Pictures with a time axis: x-t diagrams and histories."""
 
-import io
 import re
-from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from matplotlib.figure import Figure
-from PIL import Image
 
 from tumult._core import InputError
+from tumult.plot.raster import pixel_centres, rasterize
 from tumult.plot.style import Style, colour_scale, field_label
 from tumult.resample import Array
-from tumult.snapshot import Snapshot
+from tumult.snapshot import AXES, Snapshot
+from tumult.text import legible
 
 _UNITS = {
     r"^dt$": "s",
@@ -25,6 +24,7 @@ _UNITS = {
     r"momentum": "g cm/s",
 }
 _BOOKKEEPING = ("time", "dt", "cycle", "nbtotal")
+_MOST_COLUMNS = 800  # of an x-t diagram: fewer than its pixels, so that each column is seen
 
 
 def draw_xt(snapshots: Sequence[Snapshot], fields: Sequence[str], style: Style) -> Figure:
@@ -33,14 +33,15 @@ def draw_xt(snapshots: Sequence[Snapshot], fields: Sequence[str], style: Style) 
     if len(series) < 2:
         raise InputError("an x-t diagram needs a folder with snapshots at several times")
     last, level = series[-1], max(snapshot.max_level for snapshot in series)
-    middle = [float(limits.mean()) for limits in last.domain[1 : last.dimensions]]
+    middle = {AXES[axis]: float(last.domain[axis].mean()) for axis in range(1, last.dimensions)}
+    columns = min(int(last.root_cells[0]) << level, _MOST_COLUMNS)
+    x, times = pixel_centres(last.domain[0], columns), [snapshot.time for snapshot in series]
     figure = Figure(figsize=(8, 0.5 + 3.6 * len(fields)), layout="constrained")
     for panel, name in zip(figure.subplots(len(fields), squeeze=False)[:, 0], fields, strict=True):
-        rows = np.array([snapshot.line(name, "x", *middle, level=level) for snapshot in series])
-        x, times = last.uniform_centres("x", level), [snapshot.time for snapshot in series]
+        rows = np.array([rasterize(s.blocks(name, middle), [columns]).with_peaks() for s in series])
         norm = colour_scale([rows], name, style)
         shown = panel.pcolormesh(x, times, rows, cmap="RdYlBu_r", norm=norm, rasterized=True)
-        figure.colorbar(shown, ax=panel, label=field_label(last, name))
+        figure.colorbar(shown, ax=panel).set_label(field_label(last, name), parse_math=False)
         panel.set(
             xlabel=f"{last.axis_labels[0]} (cm)", ylabel="time (s)", ylim=(times[0], times[-1])
         )
@@ -49,6 +50,8 @@ def draw_xt(snapshots: Sequence[Snapshot], fields: Sequence[str], style: Style) 
 
 def draw_history(history: Mapping[str, Array], columns: Sequence[str], style: Style) -> Figure:
     """By default, the first six columns that change."""
+    history = {legible(name): values for name, values in history.items()}
+    columns = [legible(name) for name in columns]
     for name in columns:
         if name not in history:
             raise InputError(f"the history has no column '{name}'; it has {', '.join(history)}")
@@ -61,21 +64,7 @@ def draw_history(history: Mapping[str, Array], columns: Sequence[str], style: St
             (unit for pattern, unit in _UNITS.items() if re.search(pattern, name)), "number"
         )
         panel.plot(history["time"], history[name], linewidth=1.2)
-        panel.set_title(name, fontsize="medium", loc="right", pad=3)
+        panel.set_title(name, fontsize="medium", loc="right", pad=3, parse_math=False)
         panel.set(ylabel=unit, yscale="log" if style.log else "linear")
     panels[-1].set_xlabel("time (s)")
     return figure
-
-
-def write_movie(
-    snapshots: Sequence[Snapshot], draw: Callable[[Snapshot], Figure], target: Path
-) -> Path:
-    def frame(snapshot: Snapshot) -> Image.Image:
-        picture = io.BytesIO()
-        draw(snapshot).savefig(picture, format="png")
-        return Image.open(picture).convert("RGB")
-
-    first = frame(snapshots[0])
-    target.parent.mkdir(parents=True, exist_ok=True)
-    first.save(target, save_all=True, append_images=map(frame, snapshots[1:]), duration=150, loop=0)
-    return target

@@ -1,18 +1,17 @@
 """Options and labels that all kinds of picture share."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import numpy as np
-from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.colors import LogNorm, Normalize, PowerNorm
-from matplotlib.figure import Figure
 
 from tumult._core import InputError
 from tumult.resample import Array
 from tumult.snapshot import Snapshot
+
+DPI = 150  # pixels to the inch of a saved picture
 
 
 @dataclass(frozen=True)
@@ -58,8 +57,18 @@ def require_positive(values: Array, name: str) -> None:
         raise InputError(f"{name} is nowhere positive, so it has no logarithmic scale")
 
 
-def colour_scale(images: list[Array], name: str, style: Style) -> Normalize:
-    values = np.concatenate([image[np.isfinite(image)] for image in images])
+def _extremes(values: Array) -> Array:
+    """The lowest, the lowest positive and the highest finite value, which set any colour scale."""
+    finite = values[np.isfinite(values)]
+    if not finite.size:
+        return finite
+    return np.array(
+        [finite.min(), finite.min(where=finite > 0, initial=finite.max()), finite.max()]
+    )
+
+
+def colour_scale(images: Iterable[Array], name: str, style: Style) -> Normalize:
+    values = np.concatenate([_extremes(image) for image in images])
     if style.log:
         require_positive(values, name)
         return LogNorm(max(values[values > 0].min(), 1e-12 * values.max()), values.max())
@@ -67,13 +76,3 @@ def colour_scale(images: list[Array], name: str, style: Style) -> Normalize:
         # Interfaces saturate and the scale is stretched near zero, so that weak waves show.
         return PowerNorm(0.5, 0.0, 0.25 * values.max())
     return Normalize(values.min(), values.max()) if values.size else Normalize(0.0, 1.0)
-
-
-def save(draw: Callable[[], Figure], target: Path) -> Path:
-    """Checks the name before the figure is drawn."""
-    if target.suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes():
-        raise InputError(f"{target}: the name of a picture ends in .png, .pdf, .svg or the like")
-    figure = draw()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    figure.savefig(target, dpi=150, bbox_inches="tight")
-    return target

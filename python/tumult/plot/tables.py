@@ -8,9 +8,10 @@ from matplotlib.colors import LogNorm, Normalize, SymLogNorm
 from matplotlib.figure import Figure
 
 from tumult._core import InputError
-from tumult.plot.style import save
+from tumult.plot.files import save
 from tumult.resample import Array
 from tumult.tables import Table
+from tumult.text import legible
 
 _UNITS = {
     "pressure": "erg/cm³",
@@ -51,9 +52,10 @@ def draw_table(table: Table) -> Figure:
     columns = min(len(maps), 3 if len(maps) < 10 else 4)
     rows = math.ceil(len(maps) / columns)
     figure = Figure(figsize=(4.6 * columns, 3.5 * rows), layout="constrained")
-    figure.suptitle(table.path.name, parse_math=False)
+    figure.suptitle(legible(table.path.name), parse_math=False)
     for n, (title, unit, axis, rho, t, values) in enumerate(maps, 1):
-        panel = figure.add_subplot(rows, columns, n, xscale="log", yscale="log", title=title)
+        panel = figure.add_subplot(rows, columns, n, xscale="log", yscale="log")
+        panel.set_title(title, parse_math=False)
         shown = panel.pcolormesh(_edges(rho), _edges(t), values.T, norm=_scale(values))
         panel.set(xlabel="density (g/cm³)", ylabel=axis)
         figure.colorbar(shown, label=unit)

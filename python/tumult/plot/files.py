@@ -1,0 +1,94 @@
+"""Writes pictures and movies, each with a mark that says that Tumult drew it."""
+
+import gzip
+import io
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from matplotlib.backend_bases import FigureCanvasBase
+from matplotlib.figure import Figure
+from PIL import Image
+
+from tumult._core import InputError
+from tumult.overwrite import Kind, marked_by, require_writable, write_file
+from tumult.plot.style import DPI
+from tumult.text import legible
+
+_MARK = "Drawn by Tumult"
+_SOFTWARE_TAG = 305  # of TIFF and Exif
+_BARE_PIXELS = ("raw", "rgba")  # these formats have no room for a mark
+
+
+def _has_mark(path: Path) -> bool:
+    if path.suffix.lower() != ".svgz":
+        return marked_by(_MARK)(path)
+    try:
+        with gzip.open(path) as file:
+            return _MARK.encode() in file.read(1024)
+    except (gzip.BadGzipFile, EOFError):
+        return False
+
+
+PICTURE = Kind("a picture that Tumult drew", _has_mark)
+
+
+def require_picture(target: Path) -> None:
+    """Refuses a name that `save` would refuse."""
+    if _format(target) not in FigureCanvasBase.get_supported_filetypes():
+        raise InputError(
+            f"{legible(target)}: the name of a picture ends in .png, .pdf, .svg or the like"
+        )
+    if _format(target) not in _BARE_PIXELS:
+        require_writable(target, PICTURE)
+
+
+def save(draw: Callable[[], Figure], target: Path) -> Path:
+    """Checks the name before the figure is drawn."""
+    require_picture(target)
+    return write_file(target, PICTURE, _encode(draw(), _format(target)))
+
+
+def save_movie(figures: Callable[[], Iterable[Figure]], target: Path) -> Path:
+    """Checks the name before any figure is drawn, and keeps only one figure at a time."""
+
+    def frame(figure: Figure) -> Image.Image:
+        picture = io.BytesIO()
+        figure.savefig(picture, format="png")
+        figure.clear()  # its parts refer to each other, so their arrays would linger
+        return Image.open(picture).convert("RGB")
+
+    require_writable(target, PICTURE)
+    frames, movie = map(frame, figures()), io.BytesIO()
+    next(frames).save(
+        movie, "GIF", save_all=True, append_images=frames, duration=150, loop=0, comment=_MARK
+    )
+    return write_file(target, PICTURE, movie.getvalue())
+
+
+def _format(target: Path) -> str:
+    return target.suffix[1:].lower()
+
+
+def _encode(figure: Figure, ending: str) -> bytes:
+    def rendered(**options: Any) -> bytes:
+        content = io.BytesIO()
+        figure.savefig(content, format=ending, dpi=DPI, bbox_inches="tight", **options)
+        return content.getvalue()
+
+    if ending in _BARE_PIXELS:
+        return rendered()
+    if ending == "png":
+        return rendered(metadata={"Software": _MARK})
+    if ending in ("svg", "svgz", "ps", "eps"):
+        return rendered(metadata={"Creator": _MARK})
+    if ending == "pdf":  # its metadata lie far from both ends, but a comment here moves no object
+        objects, keyword, offset = rendered().rpartition(b"startxref")
+        return objects + f"% {_MARK}\n".encode() + keyword + offset
+    if ending == "pgf":
+        return f"%% {_MARK}\n".encode() + rendered()
+    if ending == "gif":
+        return rendered(pil_kwargs={"comment": _MARK})
+    exif = Image.Exif()
+    exif[_SOFTWARE_TAG] = _MARK
+    return rendered(pil_kwargs={"exif": exif.tobytes()})
