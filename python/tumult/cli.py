@@ -9,6 +9,7 @@ from dataclasses import fields
 from pathlib import Path
 
 from tumult import _core
+from tumult.text import legible
 
 EXIT_BAD_INPUT = 2
 EXIT_FAILED = 3
@@ -31,7 +32,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _report(error: object, status: int) -> int:
     if _core.rank() == 0:  # every rank is given the same exception
-        print(f"tumult: {error}", file=sys.stderr)
+        print(legible(f"tumult: {error}"), file=sys.stderr)
     return status
 
 
@@ -73,7 +74,8 @@ def _check(arguments: argparse.Namespace) -> None:
 def _example(arguments: argparse.Namespace) -> None:
     from tumult.catalogue import copy_example, list_examples
 
-    print(copy_example(arguments.name, arguments.directory) if arguments.name else list_examples())
+    name = arguments.name
+    print(legible(copy_example(name, arguments.directory)) if name else list_examples())
 
 
 def _params(arguments: argparse.Namespace) -> None:
@@ -93,16 +95,10 @@ def _plot(arguments: argparse.Namespace) -> None:
         normal=arguments.normal,
         mirror=arguments.mirror,
     )
-    print(
-        plot(
-            arguments.file,
-            arguments.output,
-            arguments.field,
-            style,
-            arguments.frames,
-            arguments.kind,
-        )
+    picture = plot(
+        arguments.file, arguments.output, arguments.field, style, arguments.frames, arguments.kind
     )
+    print(legible(picture))
 
 
 def _table(arguments: argparse.Namespace) -> None:
@@ -112,11 +108,11 @@ def _table(arguments: argparse.Namespace) -> None:
     if arguments.verb == "plot":
         from tumult.plot.tables import plot_table
 
-        print(plot_table(table, arguments.output or Path(f"{arguments.file}.png")))
+        print(legible(plot_table(table, arguments.output or Path(f"{arguments.file}.png"))))
         return
-    print(table.describe())
+    print(legible(table.describe()))
     if arguments.verb == "convert":
-        print(f"Wrote {table.write(arguments.output or Path(f'{arguments.file}.h5'))}")
+        print(f"Wrote {legible(table.write(arguments.output or Path(f'{arguments.file}.h5')))}")
 
 
 def _verify(arguments: argparse.Namespace) -> None:

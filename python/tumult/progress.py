@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from rich import progress
+from rich.console import Console
 
 from tumult._core import Progress
 
@@ -16,6 +17,8 @@ def progress_bar() -> Iterator[Callable[[Progress], None]]:
         progress.TaskProgressColumn(),
         progress.TextColumn("{task.description}"),
         progress.TimeRemainingColumn(compact=True, elapsed_when_finished=True),
+        # What a deck prints passes through this console, and must stay as it is.
+        console=Console(markup=False, emoji=False, highlight=False),
         auto_refresh=False,  # a drawing thread would interleave with the solver's own output
     )
     task = bar.add_task("", total=1.0)

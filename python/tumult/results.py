@@ -116,7 +116,7 @@ def read_history(path: str | os.PathLike[str]) -> dict[str, Array]:
     """The columns of a `.hst` file by label. If it has several tables, the last one's."""
     labels: list[str] = []
     rows: list[list[float]] = []
-    with open(path, encoding="utf-8", errors="replace") as lines:
+    with open(path, encoding="utf-8", errors="backslashreplace") as lines:
         for number, line in enumerate(lines, start=1):
             if line.startswith("#"):
                 if found := re.findall(r"\[\d+\]=(\S+)", line):
