@@ -11,7 +11,8 @@ CMAKE_ARGS ?=
 # Make this `true` where you may not install packages.
 INSTALL_PACKAGES ?= scripts/install-packages
 BUILD_PACKAGES = g++ cmake ninja-build ccache python3-dev python3-venv libhdf5-dev zlib1g-dev \
-                 libfmt-dev libcli11-dev libopenmpi-dev openmpi-bin libgtest-dev
+                 libfmt-dev libcli11-dev libopenmpi-dev openmpi-bin libgtest-dev \
+                 hdf5-filter-plugin-blosc-serial
 KOKKOS_PACKAGES = libtrilinos-kokkos-dev
 # Version 22 skips the system's headers, and so takes a third of the time of Debian 12's default.
 CLANG_TIDY ?= $(or $(shell apt-cache pkgnames clang-tidy-22 2>/dev/null),clang-tidy)

@@ -12,6 +12,7 @@ dependencies:
   - python >=3.10
   - pip
   - hdf5 >=1.12.1
+  - blosc-hdf5-plugin  # for opacplot2's tables
   - zlib
   - fmt >=9
   - cli11 >=2

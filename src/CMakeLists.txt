@@ -15,7 +15,7 @@ add_library(tumult_matter STATIC
   exec/backend/${TUMULT_BACKEND}.cpp exec/allowance.cpp exec/host.cpp exec/index_space.cpp exec/memory.cpp
   exec/profile.cpp exec/threads.cpp
   deck/deck.cpp deck/values.cpp matter/group_means.cpp matter/solids.cpp
-  matter/tables/audit.cpp matter/tables/blosc.cpp matter/tables/gaps.cpp matter/tables/ionmix.cpp
+  matter/tables/audit.cpp matter/tables/gaps.cpp matter/tables/ionmix.cpp
   matter/tables/means.cpp matter/tables/models.cpp matter/tables/multi.cpp matter/tables/native.cpp
   matter/tables/opacplot.cpp matter/tables/parts.cpp matter/tables/sesame.cpp matter/tables/sp5.cpp
   matter/tables/swift.cpp matter/tables/table.cpp matter/tables/text.cpp

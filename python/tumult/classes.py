@@ -1,6 +1,7 @@
 """The classes through which a Python deck gives regions and boundaries their values."""
 
 import importlib.util
+import re
 import runpy
 import sys
 from collections.abc import Callable, Iterator
@@ -21,7 +22,7 @@ def _typed(text: str) -> bool | int | float | str:
         return text.lower() == "true"
     for kind in (int, float):
         try:
-            return kind(text)
+            return kind(re.sub(r"(?<=[\d.])[dD](?=[-+\d])", "e", text))  # Fortran's exponent
         except ValueError:
             pass
     return text

@@ -16,6 +16,8 @@ _OUTPUT = "parthenon/output9999"
 def check(deck: str | None, overrides: Sequence[str], lenient: bool, picture: Path | None) -> None:
     """The picture is by default DECK's name, ending in .initial.png, in the current folder."""
     predicted = run(deck, overrides, lenient=lenient, check_only=True).peak_bytes
+    if _core.rank() > 0:
+        return
     if predicted > MOST_BYTES:
         print("That is too large to set up here; with fewer cells, its start is drawn too.")
         return
@@ -32,9 +34,15 @@ def check(deck: str | None, overrides: Sequence[str], lenient: bool, picture: Pa
     }
     words = [*overrides, "parthenon/time/nlim=0", *(f"{_OUTPUT}/{k}={v}" for k, v in keys.items())]
     with TemporaryDirectory() as folder:
-        summary = run(deck, words, directory=folder, lenient=lenient, quiet=True, warn=False)
-        if _core.rank() > 0:
-            return
+        summary = run(
+            deck,
+            words,
+            directory=folder,
+            communicator="self",
+            lenient=lenient,
+            quiet=True,
+            warn=False,
+        )
         first = Snapshot(next(Path(folder).glob("*.check.*.phdf")))
         save(lambda: draw_materials(first), target)
     print(

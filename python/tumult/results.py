@@ -3,6 +3,7 @@
 import os
 import re
 import warnings
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -80,11 +81,7 @@ class Results:
     @property
     def series(self) -> dict[str, list[Snapshot]]:
         """Every snapshot in the folder, by the stem `<problem_id>.<id>` of its name."""
-        series: dict[str, list[Snapshot]] = {}
-        snapshots = map(Snapshot, sorted(self.directory.glob("*.phdf")))
-        for snapshot in sorted(snapshots, key=lambda each: each.time):
-            series.setdefault(snapshot.path.name.rsplit(".", 2)[0], []).append(snapshot)
-        return series
+        return by_output_block(map(Snapshot, sorted(self.directory.glob("*.phdf"))))
 
     @property
     def final(self) -> Snapshot:
@@ -110,6 +107,14 @@ class Results:
             names = ", ".join(file.name for file in files)
             raise InputError(f"{self.directory} holds {names}: give one to read_history")
         return read_history(files[0])
+
+
+def by_output_block(snapshots: Iterable[Snapshot]) -> dict[str, list[Snapshot]]:
+    """Each list is in order of time, under the stem `<problem_id>.<id>` of its files' names."""
+    series: dict[str, list[Snapshot]] = {}
+    for snapshot in sorted(snapshots, key=lambda each: each.time):
+        series.setdefault(snapshot.path.name.rsplit(".", 2)[0], []).append(snapshot)
+    return series
 
 
 def read_history(path: str | os.PathLike[str]) -> dict[str, Array]:

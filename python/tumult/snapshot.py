@@ -51,6 +51,7 @@ class Snapshot:
         self.time = float(info["Time"])
         self.dt = float(info["dt"])  # of the next step
         self.cycle = int(info["NCycle"])
+        self.run_id = int(info.get("RunId", 0))
         self.dimensions = int(info["NumDims"])
         self.max_level = int(info["MaxLevel"])
         self.root_cells: Indices = info["RootGridSize"].astype(np.int64)  # along x, y, z

@@ -95,7 +95,8 @@ void File::unlock(std::int64_t offset, std::int64_t size) const {
 }
 
 bool File::has_its_name() const {
-  struct stat own {}, named {};
+  struct stat own {
+  }, named{};
   return fstat(descriptor_, &own) == 0 && stat(path_.c_str(), &named) == 0 &&
          own.st_dev == named.st_dev && own.st_ino == named.st_ino;
 }

@@ -72,7 +72,8 @@ Pattern::Pattern(std::string text) : text_(std::move(text)) {
   if (text_.size() > longest)
     throw InputError("a pattern has at most " + std::to_string(longest) + " characters");
   if (repeats_in(text_) > most_repeats)
-    throw InputError(in_quotes(text_) + " repeats too often: its counts in braces multiply to over " +
+    throw InputError(in_quotes(text_) +
+                     " repeats too often: its counts in braces multiply to over " +
                      std::to_string(static_cast<int>(most_repeats)));
   try {
     expression_.assign(text_);

@@ -10,7 +10,8 @@ namespace tumult {
 
 class Folder {
  public:
-  // Locks a folder that exists, so that a second run is refused before it reads or sets up anything.
+  // Locks a folder that exists, so that a second run is refused before it reads or sets up
+  // anything.
   explicit Folder(const RunOptions& options);
 
   // Creates and locks it, and clears it of what does not belong to this run. Returns the path that

@@ -98,7 +98,8 @@ void require_same_inputs(const Deck& deck) {
   ranks::together([&] {
     const auto [mine, other] = std::ranges::mismatch(own, roots);
     if (mine == own.end() && other == roots.end()) return;
-    const bool only_mine = other == roots.end() || (mine != own.end() && mine->first < other->first);
+    const bool only_mine =
+        other == roots.end() || (mine != own.end() && mine->first < other->first);
     const std::string name = only_mine ? mine->first : other->first;
     const auto value = [&](const auto& inputs) {
       return inputs.contains(name) ? in_quotes(inputs.at(name)) : "absent";

@@ -70,7 +70,8 @@ bool Requests::sees_trigger_file() {
 
 Requests::Pending Requests::poll() {
   ++polls_;
-  std::array<std::int64_t, 3> asked{interrupt::signal(), since_start_.seconds() >= wall_limit_ ? 1 : 0,
+  std::array<std::int64_t, 3> asked{interrupt::signal(),
+                                    since_start_.seconds() >= wall_limit_ ? 1 : 0,
                                     sees_trigger_file() ? 1 : 0};
   ranks::combine(asked, ranks::Combine::max);
   const auto [signal, late, output] = asked;

@@ -90,8 +90,8 @@ void Simulation::choose_step(const Outputs& outputs) {
 }
 
 RunState Simulation::state(const Meter& meter) const {
-  return {registry_,   plan_.given,     plan_.resolved, plan_.identity, clock_.time(),
-          clock_.dt(), meter.seconds(), clock_.cycle()};
+  return {registry_,     plan_.given, plan_.resolved,  plan_.identity,
+          clock_.time(), clock_.dt(), meter.seconds(), clock_.cycle()};
 }
 
 std::map<std::string, double> Simulation::measure_columns() {

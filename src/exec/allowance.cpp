@@ -20,8 +20,8 @@ namespace {
 std::vector<std::string> groups_of(const std::string& root, const std::string& controller) {
   std::vector<std::string> folders;
   std::ifstream file(root + "/proc/self/cgroup");
-  for (std::string id, names, path; std::getline(file, id, ':') && std::getline(file, names, ':') &&
-                                    std::getline(file, path);) {
+  for (std::string id, names, path;
+       std::getline(file, id, ':') && std::getline(file, names, ':') && std::getline(file, path);) {
     if (!names.empty() && ("," + names + ",").find("," + controller + ",") == std::string::npos)
       continue;
     std::string folder = root + "/sys/fs/cgroup/" + names;
@@ -46,7 +46,8 @@ double number_in(const std::string& path, const std::string& label, double other
   return number > 0 ? number : otherwise;
 }
 
-// With OMP_PROC_BIND or OMP_PLACES, OpenMP has already narrowed this thread's own mask to one place.
+// With OMP_PROC_BIND or OMP_PLACES, OpenMP has already narrowed this thread's own mask to one
+// place.
 std::vector<int> allowed_cpus() {
   std::set<int> cpus;
   for (int place = 0; place < omp_get_num_places(); ++place) {

@@ -6,7 +6,6 @@
 #include <numeric>
 #include <system_error>
 
-#include "base/text.hpp"
 #include "io/checksum_header.hpp"
 
 namespace tumult {
@@ -46,17 +45,6 @@ h5::Id create_file(const BlockFile& plan, const std::string& path) {
   return h5::create_file(path, plan.checksum_header ? header_bytes : 0);
 }
 
-// XDMF can refer only to names in UTF-8, so any other gets a second name.
-void describe_and_close(const BlockFile& plan, h5::Id& file) {
-  plan.describe(file);
-  for (const std::string& name : h5::members(file)) {
-    const std::string second = as_utf8(name);
-    if (h5::has(file, second)) continue;
-    h5::check(H5Lcreate_hard(file, name.c_str(), file, second.c_str(), H5P_DEFAULT, H5P_DEFAULT));
-  }
-  file.close();
-}
-
 // Returns where each dataset starts, and then the size of the file.
 std::vector<std::int64_t> lay_out(const BlockFile& plan, int blocks, const std::string& path) {
   std::vector<std::int64_t> offsets;
@@ -66,7 +54,8 @@ std::vector<std::int64_t> lay_out(const BlockFile& plan, int blocks, const std::
     offsets.push_back(
         h5::check(static_cast<hid_t>(H5Dget_offset(create_dataset(file, dataset, blocks, 0)))));
   }
-  describe_and_close(plan, file);
+  plan.describe(file);
+  file.close();
   offsets.push_back(File(path, File::read).size());
   return offsets;
 }
@@ -76,7 +65,8 @@ std::uint32_t term_of(std::uint32_t checksum, std::int64_t bytes_after) {
   return crc32_combine(checksum, 0, bytes_after);
 }
 
-// The terms of what HDF5 itself has written around the rows. Only the root has touched the file yet.
+// The terms of what HDF5 itself has written around the rows. Only the root has touched the file
+// yet.
 std::uint32_t terms_between_rows(const BlockFile& plan, int blocks, const std::string& path,
                                  const std::vector<std::int64_t>& offsets) {
   const std::int64_t size = offsets.back();
@@ -113,15 +103,16 @@ void compress(const BlockFile& plan, int blocks, const File& rows,
     }
     target.close();
   }
-  describe_and_close(plan, file);
+  plan.describe(file);
+  file.close();
 }
 
 // Returns the rows' term in the checksum, if one is wanted.
 //
 // Linux's NFS client sends back the whole of a page that it holds, with stale bytes where another
 // node has written since, unless the file has a lock on a stretch (nfs_can_extend_write in
-// fs/nfs/write.c). Where there are no locks, the file is at least open only for writing, so that the
-// client fetches no page.
+// fs/nfs/write.c). Where there are no locks, the file is at least open only for writing, so that
+// the client fetches no page.
 std::uint32_t write_rows(const Mesh& mesh, const BlockDataset& dataset, const File& file,
                          std::int64_t offset, std::int64_t file_size, bool summed) {
   const auto row_bytes = static_cast<std::int64_t>(dataset.row_bytes());

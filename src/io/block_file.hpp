@@ -32,8 +32,8 @@ void append_bytes(std::vector<char>& bytes, T value) {
 
 struct BlockFile {
   std::vector<BlockDataset> datasets;
-  int compression = 0;                               // of the fields
-  std::function<void(hid_t)> describe;               // adds attributes, on the root
+  int compression = 0;                  // of the fields
+  std::function<void(hid_t)> describe;  // adds attributes, on the root
   bool checksum_header = false;
 
   // Throws a RunError, and leaves any earlier file of that name as it was.

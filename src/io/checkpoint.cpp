@@ -86,7 +86,8 @@ std::vector<std::string> list_checkpoints(const std::string& directory,
   if (!std::filesystem::is_directory(directory)) return {};
   for (const auto& entry : std::filesystem::directory_iterator(directory)) {
     const std::filesystem::path& path = entry.path();
-    if (path.extension() != ".rhdf" || as_utf8(path.stem().stem().stem().string()) != problem_id) continue;
+    if (path.extension() != ".rhdf" || as_utf8(path.stem().stem().stem().string()) != problem_id)
+      continue;
     found.emplace_back(written_at(path).value_or(INT64_MAX), path);
   }
   std::ranges::sort(found, std::greater());
@@ -159,7 +160,8 @@ Checkpoint Checkpoint::open(const std::string& path) {
 }
 
 std::optional<Checkpoint> Checkpoint::newest(const std::string& directory,
-                                             const std::string& problem_id, Findings& findings, std::int64_t least_cycle) {
+                                             const std::string& problem_id, Findings& findings,
+                                             std::int64_t least_cycle) {
   std::vector<std::string> paths;
   ranks::together([&] {
     if (ranks::is_root()) paths = list_checkpoints(directory, problem_id);

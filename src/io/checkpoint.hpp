@@ -26,7 +26,8 @@ struct Checkpoint {
   // The whole checkpoint of this problem that was written last. Warns of newer ones that are
   // damaged. Those from before `least_cycle` are not even read.
   static std::optional<Checkpoint> newest(const std::string& directory,
-                                          const std::string& problem_id, Findings& findings, std::int64_t least_cycle = 0);
+                                          const std::string& problem_id, Findings& findings,
+                                          std::int64_t least_cycle = 0);
 
   Tree tree(const MeshSpec& spec) const;
 

@@ -25,8 +25,7 @@ struct Header {
   // The line ends with a checksum of itself.
   std::string text() const {
     std::string line = fmt::format("{} {} {} {} {}", title, format, time, size, checksum);
-    line +=
-        fmt::format(" {}\n", tumult::checksum(line));
+    line += fmt::format(" {}\n", tumult::checksum(line));
     line.resize(header_bytes);
     return line;
   }

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <system_error>
 
+#include "base/hdf5.hpp"
 #include "mesh/ranks.hpp"
 
 namespace tumult {

@@ -10,8 +10,6 @@
 #include <optional>
 #include <string>
 
-#include "base/hdf5.hpp"
-
 namespace tumult {
 
 // What a snapshot or checkpoint says of its origin. The ids are 0 in files of Tumult 0.1.0.
@@ -34,9 +32,10 @@ struct Identity {
   // Whether a file was written on the way to the start of this leg.
   bool descends_from(const Stamp& file) const;
 
-  void write_stamp(hid_t info) const;
-  void write_descent(hid_t checkpoint_group) const;
-  static Identity read(hid_t checkpoint_file);
+  // These take open HDF5 objects.
+  void write_stamp(std::int64_t info) const;
+  void write_descent(std::int64_t checkpoint_group) const;
+  static Identity read(std::int64_t checkpoint_file);
 };
 
 }  // namespace tumult

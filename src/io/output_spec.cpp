@@ -169,8 +169,7 @@ std::vector<Variable> choose_variables(Reader& reader, const std::string& block,
       bool matched = false;
       for (const Variable& variable : all) {
         const std::string name = fields.name(variable);
-        if (pattern.empty() || !expression.starts(name))
-          continue;
+        if (pattern.empty() || !expression.starts(name)) continue;
         names.insert(name);
         matched = true;
       }

@@ -10,7 +10,7 @@
 namespace tumult {
 namespace {
 
-using Fields = std::vector<std::string_view>;
+using Cells = std::vector<std::string_view>;
 
 constexpr std::size_t npos = std::string_view::npos;
 constexpr std::string_view any_separator = ",;\t ", cell_separator = ",;\t";
@@ -32,8 +32,8 @@ bool lists(std::string_view list, std::string_view word) {
 
 bool is_digit(unsigned char c) { return std::isdigit(c) != 0; }
 
-Fields split(std::string_view text, std::string_view separators) {
-  Fields fields;
+Cells split(std::string_view text, std::string_view separators) {
+  Cells fields;
   for (bool cell_is_empty = true; !(text = trimmed(text)).empty();) {
     const bool ends_cell = text[0] == ',' || text[0] == ';', quoted = text[0] == '"';
     if (ends_cell && cell_is_empty) fields.emplace_back();
@@ -55,9 +55,9 @@ bool starts_with_spreadsheet_error(std::string_view text) {
   if (word.size() < 3 || !std::isupper(static_cast<unsigned char>(word[2])) ||
       std::ranges::any_of(word, [](unsigned char c) { return std::islower(c); }))
     return false;
-  const Fields rest = split(text.substr(word.size()), any_separator);
+  const Cells rest = split(text.substr(word.size()), any_separator);
   return !rest.empty() && std::ranges::all_of(rest, [](std::string_view field) {
-    return field.starts_with('#') || column_number(field);
+    return field.empty() || field.starts_with('#') || column_number(field);
   });
 }
 
@@ -88,7 +88,7 @@ std::vector<std::string> words_in(std::string_view text) {
   std::string letters(text);
   std::ranges::replace_if(
       letters, [](unsigned char c) { return !std::isalpha(c); }, ' ');
-  const Fields words = words_of(letters);
+  const Cells words = words_of(letters);
   return {words.begin(), words.end()};
 }
 
@@ -100,7 +100,7 @@ bool is_foreign(std::string_view unit) {
 
 struct Bracketed {
   std::string outside;
-  Fields inside;
+  Cells inside;
 };
 
 Bracketed take_brackets(std::string_view text) {
@@ -130,11 +130,11 @@ ColumnLine::ColumnLine(std::string_view whole, int line_number) : text(whole), n
   text = text.substr(0, text.find('#'));
 }
 
-Fields ColumnLine::fields() const { return split(text, any_separator); }
+Cells ColumnLine::fields() const { return split(text, any_separator); }
 
 std::vector<std::string> ColumnLine::names(std::size_t columns) const {
   const std::string bare = take_brackets(text).outside;
-  Fields found = split(bare, any_separator);
+  Cells found = split(bare, any_separator);
   if (found.size() > columns && trimmed(bare).find_first_of(cell_separator) != npos)
     found = split(bare, cell_separator);
   return {found.begin(), found.end()};
@@ -184,7 +184,7 @@ bool ColumnLine::is_units() const {
 }
 
 std::string ColumnLine::foreign_unit() const {
-  const Fields units = is_units() ? fields() : take_brackets(text).inside;
+  const Cells units = is_units() ? fields() : take_brackets(text).inside;
   const auto found = std::ranges::find_if(units, is_foreign);
   return found == units.end() ? "" : std::string(*found);
 }

@@ -29,8 +29,9 @@ template <class Call>
 auto calling_python(const Call& call) try {
   return call();
 } catch (const nb::python_error& error) {
-  throw InputError(error.matches(PyExc_KeyboardInterrupt) ? "interrupted"
-                                                          : nb::cast<std::string>(nb::str(error.value())));
+  throw InputError(error.matches(PyExc_KeyboardInterrupt)
+                       ? "interrupted"
+                       : nb::cast<std::string>(nb::str(error.value())));
 }
 
 UserClass load_class(const nb::callable& load, const ClassRequest& request) {
@@ -152,7 +153,8 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
              "restart_file"_a = "", "resume"_a = false, "wall_limit"_a = "", "layout_ranks"_a = 0,
              "watchdog"_a = 0, "analyse"_a = false, "check_only"_a = false, "quiet"_a = false,
              "profile"_a = false, "warn"_a = true, "on_progress"_a = nb::none(),
-             "load_class"_a = nb::none(), "overwrite"_a = false, "alone"_a = false, "communicator"_a = nb::none(), "deck_error"_a = "");
+             "load_class"_a = nb::none(), "overwrite"_a = false, "alone"_a = false,
+             "communicator"_a = nb::none(), "deck_error"_a = "");
   module.def("parameter_reference", &parameter_reference);
   bind_matter(module);
   module.def("rank", &once_started<ranks::rank>);

@@ -129,6 +129,7 @@ def test_rm_counts_the_samples_on_each_side_of_its_surface(cells, sizes, modes, 
     amplitude = 0.2 / modes ** (1 if len(cells) == 3 else 1.5)
     keys = {"riot/problem": "rm"} | until(0, "c.c.mat.volume_fraction")
     keys |= block("rm", x0=0.5, amp=amplitude, nmodes=modes, mode_min=2, nfine=samples, seed=5)
+    keys["rm/shock_x"] = 0  # shocked gas would expand in the cells that it shares
     first, second = (
         simulate(tmp_path, GAS, SECOND_GAS, mesh(*cells, size=size), keys).results.final.uniform(
             "c.c.mat.volume_fraction_0"

@@ -106,7 +106,7 @@ def test_a_run_opens_and_its_names_can_be_printed(odd_runs):
     results = tumult.load(odd_runs[2])
     first = results.snapshots[0]
     assert first.materials == [TEX, SPELT] and first.swarms == [SPELT]
-    assert f"prim.{SPELT}_1" in first.fields and SPELT in repr(first)
+    assert f"prim.{SPELT}_1" in first.fields and LATIN in repr(first)
     for name in (SPELT, FOLDER):  # as it is printed, and as a shell passes it
         assert first.integral(f"prim.{name}_1") == pytest.approx(0.5)
         assert first.swarm(name)["swarm.x"] == [0.5]

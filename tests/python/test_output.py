@@ -77,6 +77,19 @@ def test_xdmf_is_well_formed_and_points_at_the_data(problem_id, tmp_path):
             assert file[dataset].shape == tuple(map(int, item.get("Dimensions").split()))
 
 
+def test_xdmf_takes_names_in_latin_1(command, tmp_path):
+    keys = b"<parthenon/job>\nproblem_id = caf\xe9$\n<parthenon/output1>\nid = th\xe9\n"
+    (tmp_path / "deck.rin").write_bytes(tumult.example_path("sod").read_bytes() + keys)
+    command("run", "deck.rin", "parthenon/time/nlim=1")
+    root = ElementTree.parse(tmp_path / "café$.thé.final.phdf.xdmf").getroot()
+    items = root.findall(".//DataItem[@Format='HDF']")
+    assert items
+    for item in items:
+        name, _, dataset = item.text.strip().partition(":")
+        with h5py.File(tmp_path / name) as file:
+            assert dataset in file
+
+
 def test_history_agrees_with_the_snapshots(small_runs):
     summary, results = small_runs[2]
     history = results.history
@@ -177,3 +190,9 @@ def test_unknown_field_draws_a_warning(command, tmp_path):
     )
     assert "colour" in command("run", tumult.example_path("sod"), *overrides).stderr
     assert tumult.load(tmp_path).final.fields == ["c.c.bulk.rho"]
+
+
+@pytest.mark.parametrize("pattern", ["(.*)*(.*)*x", "((.?)*)*x", "((.{9}){99}){999}"])
+def test_a_pattern_that_would_never_finish_is_refused(pattern, command):
+    words = (tumult.example_path("sod"), f"parthenon/output1/variables={pattern}")
+    assert pattern in command("run", *words, status=2).stderr

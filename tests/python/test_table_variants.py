@@ -150,7 +150,8 @@ def test_every_format_may_have_a_stray_value(kind, write):
 
 
 def test_a_lost_entropy_leaves_the_node_alone(write):
-    text = FILES["swift"].replace("0.00000000e+00 \n", "-inf\n")
+    text = FILES["swift"].replace(" 0.00000000e+00 \n", " -inf\n")
+    assert "-inf" in text
     values = tumult.read_table(write("gas", text)).parts["total"].values
     assert_allclose(values["pressure"], PRESSURE)
 

@@ -144,7 +144,7 @@ def test_a_shock_tube_is_that_of_the_ideal_gas(kind, write, tmp_path):
             lambda rho, e: 0.4 * rho * e, lambda rho, e: e / 2.5, (0.01, 3), (0.1, 9)
         ),
     }[kind]
-    cells = {"parthenon/mesh/nx1": 200}
+    cells = {"parthenon/mesh/nx1": 200, "hydro/temp_floor": 0.01}
     deck = tumult.example_path("sod").read_text()
     gas = "eos_type = IdealGas\nGamma = 1.4\nCv = 2.5"
     assert gas in deck

@@ -1,5 +1,8 @@
 """MULTI's opacities, whose means are in separate files, and opacplot2's HDF5."""
 
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import h5py
@@ -172,22 +175,17 @@ def test_a_dataset_in_another_order_is_refused(tmp_path):
         tumult.read_table(opacplot(tmp_path, opp_mg=KAPPA.transpose(1, 0, 2)))
 
 
-def test_blosc_is_decoded_or_refused(tmp_path):
+def test_blosc_is_read_or_its_plugin_is_named(tmp_path):
     """PyTables wrote DATASETS to this file, with opacplot2's filters: Blosc 7, shuffled."""
     packed = Path(__file__).parent / "tables/opacplot2-blosc.h5"
     plain = tumult.read_table(opacplot(tmp_path))
     for name, part in tumult.read_table(packed).parts.items():
         for quantity, values in part.values.items():
             assert_allclose(values, plain.parts[name].values[quantity], rtol=1e-14)
-    with h5py.File(packed) as file:
-        chunk = file["opr_mg"].id.get_chunk_info(0)
-    random, refused = np.random.default_rng(2), 0
-    for _ in range(100):
-        data = bytearray(packed.read_bytes())
-        data[chunk.byte_offset + random.integers(chunk.size)] ^= random.integers(1, 256)
-        (tmp_path / "damaged").write_bytes(data)
-        try:
-            tumult.read_table(tmp_path / "damaged")
-        except tumult.InputError as error:
-            refused += '"opr_mg" is damaged' in str(error)
-    assert refused > 10
+    refusal = subprocess.run(
+        [sys.executable, "-m", "tumult", "table", "info", packed],
+        env=os.environ | {"HDF5_PLUGIN_PATH": str(tmp_path)},
+        capture_output=True,
+        text=True,
+    )
+    assert refusal.returncode == 2 and "plugin for Blosc" in refusal.stderr

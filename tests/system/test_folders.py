@@ -211,7 +211,9 @@ class all:
 
 
 @pytest.mark.parametrize("move", [shutil.move, shutil.copytree])
-@pytest.mark.parametrize("words", [("deck.py", "--resume"), ("-r", "out/parthenon.out1.final.rhdf")])
+@pytest.mark.parametrize(
+    "words", [("deck.py", "--resume"), ("-r", "out/parthenon.out1.final.rhdf")]
+)
 def test_a_moved_or_copied_python_deck_resumes(move, words, tmp_path):
     def tumult_run(folder, *words):
         command = [sys.executable, "-m", "tumult", "run", *words]

@@ -1,9 +1,11 @@
 """A signal is heeded inside a step that would go on for long."""
 
 import signal
+import subprocess
+import sys
 
 import pytest
-from solver import EXAMPLES, GENERAL_FLOWS, differences, ledger, run, start
+from solver import ENVIRONMENT, EXAMPLES, GENERAL_FLOWS, differences, ledger, run, start
 
 LIGHT = (
     EXAMPLES / "sod.rin",
@@ -11,6 +13,7 @@ LIGHT = (
     "physics/radiation_transport=true",
     "radiation_transport/do_explicit=true",
     "parthenon/output9/file_type=rst",
+    "parthenon/time/ncycle_out=1",
 )
 FINAL = "sod.out9.final.rhdf"
 
@@ -51,7 +54,30 @@ def test_an_implicit_step_is_dropped_without_a_trace(tmp_path):
     run(tmp_path / "unbroken", *deck)
     folder = tmp_path / "stopped"
     run(folder, *deck, "parthenon/time/nlim=3")
-    stop(start(folder, *deck, f"{sweeps}=100000000", "parthenon/time/ncycle_out=1", "--resume"))
+    stop(start(folder, *deck, f"{sweeps}=1000000", "parthenon/time/ncycle_out=1", "--resume"))
     run(folder, *deck, f"{sweeps}=0", "--resume")
     final = "plasma_box.out9.final.rhdf"
     assert differences(folder / final, tmp_path / "unbroken" / final) == []
+
+
+SLOW_SET_UP = """
+import os, signal, time, riot
+riot.input("riot", problem="region_pgen")
+riot.input("parthenon/mesh", nx1=64000, x1min=0, x1max=1)
+riot.input("parthenon/meshblock", nx1=8)
+riot.input("parthenon/time", nlim=1)
+riot.input("material0", material="air")
+riot.input("region0", name="slow", mask_type="python", matid=0, c_m_rho=1, c_m_pressure=1e6)
+class slow:
+    def mask(self, pos):
+        os.kill(os.getpid(), signal.SIGINT)
+        time.sleep(0.1)
+        return pos[:, 0] > -1
+"""
+
+
+def test_a_long_set_up_is_given_up(tmp_path):
+    (tmp_path / "deck.py").write_text(SLOW_SET_UP)
+    words = [sys.executable, "-m", "tumult", "run", "deck.py", "-d", "out"]
+    log = subprocess.check_output(words, cwd=tmp_path, env=ENVIRONMENT, text=True, timeout=120)
+    assert "interrupted during the set-up" in log and not (tmp_path / "out").exists()

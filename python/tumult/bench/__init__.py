@@ -92,6 +92,8 @@ def _check(names: Sequence[str], settings: Settings) -> None:
     for name in names:
         if name not in CASES | CONTESTS:
             raise _core.InputError(f"no case '{name}'; there are {', '.join(CASES | CONTESTS)}")
+        if name in CONTESTS and _core.ranks() > 1:
+            raise _core.InputError(f"{name} runs on one rank: start it without mpiexec")
     for program in filter(None, (settings.yardstick, settings.athena, settings.athena_blast)):
         if not program.is_file():
             raise _core.InputError(f"{program}: no such program")

@@ -18,7 +18,7 @@ from tumult.plot.plane import Plane
 from tumult.plot.profiles import draw_profiles
 from tumult.plot.style import Style, colour_scale
 from tumult.resample import Array
-from tumult.results import Results, load, read_history
+from tumult.results import Results, by_output_block, load, read_history
 from tumult.snapshot import Snapshot
 
 __all__ = ["Style", "draw", "plot"]
@@ -56,7 +56,7 @@ def plot(
     """
     target = Path(output or f"{Path(path).resolve()}.png")
     if kind == "history" or Path(path).suffix == ".hst":
-        history = Results(path).history if os.path.isdir(path) else read_history(path)
+        history = read_history(path) if os.path.isfile(path) else _results(path).history
         return save(lambda: draw_history(history, fields, style), target)
     if kind == "xt" or target.suffix.lower() == ".gif":
         source = load(path)
@@ -65,6 +65,12 @@ def plot(
             return save(lambda: draw_xt(series, fields or _usual(series[-1])[:1], style), target)
         return save_movie(lambda: _movie(series, fields or _usual(series[-1]), style), target)
     return save(lambda: draw(load(path), fields, style, frames), target)
+
+
+def _results(path: str | os.PathLike[str]) -> Results:
+    results = load(path)
+    assert isinstance(results, Results)  # since the path is no file
+    return results
 
 
 def _usual(snapshot: Snapshot) -> list[str]:
@@ -91,7 +97,7 @@ def _frames(results: Results, fields: Sequence[str], count: int) -> list[Snapsho
     if not results.snapshots:
         raise InputError(f"{results.directory} holds no snapshot (.phdf)")
     series = max(
-        results.series.values(),
+        by_output_block(results.snapshots).values(),
         key=lambda series: (all(name in series[-1] for name in fields or ["rho"]), len(series)),
     )
     picks = np.linspace(len(series) - 1, 0, min(count, len(series))).round().astype(int)

@@ -74,7 +74,8 @@ bool shares_host_memory() { return false; }
 std::size_t free_bytes(int sharers) {
   static std::size_t share = 0, held = 0;
   static int shared_by = 0;
-  if (std::exchange(shared_by, sharers) != sharers || device_bytes() < held / 2 || device_bytes() >= held + share / 8) {
+  if (std::exchange(shared_by, sharers) != sharers || device_bytes() < held / 2 ||
+      device_bytes() >= held + share / 8) {
     std::size_t free = 0, total = 0;
     check(cudaMemGetInfo(&free, &total), "reading the free memory");
     share = free / sharers;

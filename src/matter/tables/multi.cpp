@@ -198,7 +198,8 @@ void check_title(TableText top, const TableText& header) {
 Table read_multi(TableText top, TableText text, const TableChoice& choice) {
   check_title(top, text);
   text.admit_non_finite();
-  std::optional<double> chosen = choice.id;
+  std::optional<double> chosen;
+  if (choice.id) chosen = *choice.id;
   if (!chosen && choice.name) chosen = fortran_number(*choice.name).value_or(-1);
   Table table{"MULTI"};
   std::map<std::string, Spectrum> spectra;

@@ -7,7 +7,6 @@
 #include <tuple>
 
 #include "base/hdf5.hpp"
-#include "matter/tables/blosc.hpp"
 #include "matter/tables/formats.hpp"
 #include "matter/tables/gaps.hpp"
 #include "matter/tables/parts.hpp"
@@ -21,7 +20,9 @@ std::vector<double> read_dataset(hid_t file, const std::string& name) try {
   return h5::read_all(file, name, most_table_values);
 } catch (const std::system_error&) {
   throw TableFault(fmt::format(
-      "\"{}\" is damaged, or compressed with neither zlib nor Blosc's default codec", name));
+      "\"{}\" is damaged, or HDF5 lacks its plugin for Blosc, with which opacplot2 compresses: "
+      "install hdf5-filter-plugin-blosc-serial (Debian) or blosc-hdf5-plugin (conda-forge)",
+      name));
 }
 
 std::vector<double> read_shaped(hid_t file, const std::string& name, const h5::Extents& wanted) {
@@ -55,7 +56,6 @@ void read_composition(hid_t file, Table& table) {
 
 std::optional<Table> read_opacplot(std::int64_t file) {
   if (!h5::has(file, "dens") || !h5::has(file, "temp")) return std::nullopt;
-  register_blosc_decoder();
   Table table{"opacplot2"};
   read_composition(file, table);
   const Sheet grid{{read_dataset(file, "dens")},

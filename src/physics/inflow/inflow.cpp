@@ -140,8 +140,8 @@ class Inflow : public Package {
 // It is empty if the side has no table.
 ColumnFile read_table(Reader& reader, const std::string& block, int side, const InflowKeys& keys) {
   if (!keys.table) return {};
-  std::vector<std::string> names(state_keys.begin(), state_keys.end());
-  names.emplace_back("velocity");
+  std::vector<std::string> names{"velocity"};
+  names.insert(names.end(), state_keys.begin(), state_keys.end());
   ColumnFile file = read_named_columns(*keys.table, names);
   for (const char* key : state_keys) {
     if (file.columns.find(key) > 0 && reader.has_key(block, key))

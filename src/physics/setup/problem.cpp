@@ -5,12 +5,18 @@
 
 #include "exec/host.hpp"
 #include "mesh/block_data.hpp"
+#include "mesh/interrupt.hpp"
 
 namespace tumult {
 namespace {
 
-// Throws what the first block to fail threw.
-void for_each_block(const Problem& problem, int count, const std::function<void(int)>& body) {
+// Throws what the first block to fail threw. An interrupt is such a failure, of which the other
+// ranks hear as of any.
+void for_each_block(const Problem& problem, int count, const std::function<void(int)>& work) {
+  const auto body = [&](int n) {
+    if (interrupt::is_overdue()) throw interrupt::Interrupted();
+    work(n);
+  };
   for (int n = 0; n < count && !problem.on_any_thread; ++n) body(n);
   if (!problem.on_any_thread) return;
   std::vector<std::exception_ptr> failures(count);

@@ -55,8 +55,7 @@ TEST(Allowance, Version1HasATreeForEachController) {
 }
 
 TEST(Allowance, AContainerSeesItsOwnGroupAtTheTop) {
-  const Machine machine(
-      {{"/proc/self/cgroup", "0::/\n"}, {"/sys/fs/cgroup/memory.max", "7000\n"}});
+  const Machine machine({{"/proc/self/cgroup", "0::/\n"}, {"/sys/fs/cgroup/memory.max", "7000\n"}});
   EXPECT_EQ(host::group_bytes_left(machine.root), 7000);
   EXPECT_EQ(host::group_cpus(machine.root), infinity);
 }
