@@ -9,7 +9,7 @@ dependencies:
   - cmake >=3.25
   - ninja
   - make
-  - python >=3.10
+  - python =3.14  # a newer one may have no h5py on PyPI yet
   - pip
   - hdf5 >=1.12.1
   - blosc-hdf5-plugin  # for opacplot2's tables

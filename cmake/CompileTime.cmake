@@ -4,7 +4,12 @@
 # it last: of the copies of an inline function, the linker keeps the first.
 function(tumult_cold target)
   target_sources(${target} PRIVATE ${ARGN})
-  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+  set(flags -O1)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13
+     AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    list(APPEND flags -munroll-only-small-loops)  # as at -O3, or the precompiled header is refused
+  endif()
+  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:${flags}>")
 endfunction()
 
 # Parses the given headers once for a target. Parsing them is most of the time of a small file.

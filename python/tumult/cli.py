@@ -23,6 +23,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         arguments.action(arguments)
     except _core.InputError as error:
         return _report(error, EXIT_BAD_INPUT)
+    except BrokenPipeError:  # as after `| head`; Python would complain again at its last flush
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return EXIT_FAILED
     except (_core.RunError, RuntimeError, OSError) as error:
         return _report(error, EXIT_FAILED)
     except KeyboardInterrupt:
@@ -261,7 +264,12 @@ def _add_table_options(command: argparse.ArgumentParser) -> None:
     command.set_defaults(action=_table)
     add = command.add_argument
     add("verb", choices=("info", "convert", "plot"), help="what to do with the table")
-    add("file", metavar="FILE", type=Path, help="IONMIX, SESAME, SWIFT, TOPS or SP5")
+    add(
+        "file",
+        metavar="FILE",
+        type=Path,
+        help="IONMIX, MULTI, opacplot2, SESAME, SP5, SWIFT or TOPS",
+    )
     add("-o", dest="output", metavar="OUT", type=Path, help="default: FILE.h5 or FILE.png")
     add("--material", metavar="ID", help="its id or name, in a file with several")
     add("--mean-atomic-mass", metavar="A", type=float, help="for IONMIX (default: its elements')")

@@ -44,6 +44,7 @@ void Reader::read_key(const std::string& block, const std::string& key, const Ke
     if (preset != nullptr && *preset != '\0') resolved_.set(block, key, preset, {});
     return;
   }
+  if (info.rules.is_file) files_.set(block, key, entry->value, entry->place);
   try {
     assign(entry->value);
     if (has_unusual_space(entry->value))

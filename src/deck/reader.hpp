@@ -96,6 +96,9 @@ class Reader {
   // The deck with every default filled in, less the keys that are ignored.
   const Deck& resolved() const { return resolved_; }
 
+  // The part of the deck whose keys name files.
+  const Deck& files() const { return files_; }
+
  private:
   using Assign = std::function<void(std::string_view)>;
   void read_key(const std::string& block, const std::string& key, const KeyInfo& info,
@@ -108,7 +111,7 @@ class Reader {
   Findings& findings_;
   std::string source_;
   const Deck* resumed_;
-  Deck resolved_;
+  Deck resolved_, files_;
   std::map<std::string, std::set<std::string>> known_;  // the keys asked for in each block
   std::set<std::string> faulty_, skipped_;
 };

@@ -38,7 +38,8 @@ struct KeyRules {
   std::vector<std::string> choices{};  // matched in any letter case
   const char* unit = "";
   const char* help = "";
-  bool fixed = false;  // whether a resumed run must keep the value
+  bool fixed = false;    // whether a resumed run must keep the value
+  bool is_file = false;  // whether the value may be a path, which a resumed run is to follow
 };
 
 // Its message says what was expected.

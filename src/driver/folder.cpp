@@ -47,13 +47,15 @@ std::string Folder::claim(const Plan& plan) {
   on_root(options_.directory, [&] {
     EarlierFiles files(options_.directory, plan.problem_id);
     if (plan.takes_back) {
-      tell(fmt::format("The run in {} has the same inputs and has gone further, so it goes on.",
-                       checkpoint.parent_path().string()));
+      tell(fmt::format("The run in {} {}comes back to its folder.",
+                       checkpoint.parent_path().string(),
+                       options_.resume ? "has the same inputs and has gone further, so it " : ""));
       tell(files.clear_for({}, {}, options_.overwrite));
       files.bring_back(checkpoint.parent_path());
     }
     tell(files.clear_for(plan.identity, plan.checkpoint ? plan.checkpoint->ledger : Ledger(),
                          options_.overwrite));
+    if (plan.extends && !options_.overwrite) tell(files.keep_final());
   });
   return plan.takes_back ? options_.directory / checkpoint.filename() : checkpoint;
 }

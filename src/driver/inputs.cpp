@@ -83,9 +83,47 @@ std::string program_date() {
 }
 
 // A script is likely to have been edited in the copy, for instance to run for longer.
+bool is_script(const fs::path& path) { return path.extension() == ".py"; }
+
 bool is_same_file(const fs::path& old, const fs::path& now) {
   return old.filename() == now.filename() && is_file(now) &&
-         (!is_file(old) || old.extension() == ".py" || describe_file(old) == describe_file(now));
+         (!is_file(old) || is_script(old) || describe_file(old) == describe_file(now));
+}
+
+// A link keeps its own name, as it moves with its folder.
+fs::path real_path(const fs::path& file) {
+  return fs::weakly_canonical(fs::absolute(file).parent_path()) / file.filename();
+}
+
+// The run's folder now. Its checkpoint may have been set aside within it.
+fs::path folder_of(const Checkpoint& checkpoint) {
+  const fs::path folder = real_path(checkpoint.path).parent_path();
+  const auto is_aside = [](const fs::path& path) {
+    return path.parent_path().filename() == "earlier";
+  };
+  return is_aside(folder) && !is_aside(checkpoint.written_in) ? folder.parent_path().parent_path()
+                                                              : folder;
+}
+
+// Of the places where the file may be, the first that has its old contents, or else the first.
+std::string find_again(const InputFile& file, const std::string& named,
+                       const Checkpoint& checkpoint, Findings& findings) {
+  const fs::path beside =
+      (folder_of(checkpoint) / fs::path(file.path).lexically_relative(checkpoint.written_in))
+          .lexically_normal();
+  std::vector<fs::path> places{beside, named, file.path};
+  std::erase_if(places, [](const fs::path& path) { return !is_file(path); });
+  if (places.empty()) return named;
+  auto same = std::ranges::find_if(places, [&](const fs::path& path) {
+    return is_script(path) || describe_file(path) == file.contents;
+  });
+  if (same == places.end()) same = places.begin();
+  if (same != places.begin()) {
+    findings.warning({places[0]},
+                     fmt::format("it differs from the run's file, so {} is read; {}/{} chooses",
+                                 same->string(), file.block, file.key));
+  }
+  return real_path(named) == real_path(*same) ? named : same->string();
 }
 
 }  // namespace
@@ -125,21 +163,52 @@ std::uint32_t checksum_of_inputs(const Deck& deck) {
   return static_cast<std::uint32_t>(ranks::combined(sum, ranks::Combine::max));
 }
 
-void follow_moved_files(Checkpoint& checkpoint, const Deck& given) {
-  const fs::path folder = fs::weakly_canonical(fs::absolute(checkpoint.path)).parent_path();
+std::vector<InputFile> describe_files(const Deck& keys) {
+  std::vector<InputFile> files;
+  if (!ranks::is_root()) return files;
+  std::map<std::string, std::string> described;
+  for (const auto& [name, block] : keys.blocks()) {
+    for (const auto& [key, entry] : block.entries) {
+      if (!is_file(entry.value)) continue;
+      std::string& contents = described[entry.value];
+      if (contents.empty()) contents = describe_file(entry.value);
+      files.push_back({name, key, real_path(entry.value), contents});
+    }
+  }
+  return files;
+}
+
+void follow_moved_files(Checkpoint& checkpoint, const Deck& given, Findings& findings) {
   const Deck stored = checkpoint.deck;
+  std::map<std::string, std::string> found;  // by the old path, which many keys may share
+  for (const InputFile& file : checkpoint.identity.files) {
+    const Deck::Entry* old = stored.find(file.block, file.key);
+    if (old == nullptr || given.find(file.block, file.key) != nullptr) continue;
+    if (!found.contains(file.path)) {
+      found[file.path] = ranks::first_text(
+          ranks::is_root() ? find_again(file, old->value, checkpoint, findings) : "");
+    }
+    checkpoint.deck.set(file.block, file.key, found[file.path], old->place);
+  }
   for (const auto& [name, block] : stored.blocks()) {
     for (const auto& [key, entry] : block.entries) {
-      const fs::path old = entry.value;
-      if (const Deck::Entry* now = given.find(name, key)) {
-        if (now->value != entry.value && is_same_file(old, now->value))
-          checkpoint.deck.set(name, key, now->value, entry.place);
-      } else if (old.is_absolute() && !checkpoint.written_in.empty()) {
-        const fs::path beside =
-            (folder / old.lexically_relative(checkpoint.written_in)).lexically_normal();
-        if (is_same_file(old, beside)) checkpoint.deck.set(name, key, beside, entry.place);
-      }
+      const Deck::Entry* now = given.find(name, key);
+      if (now != nullptr && now->value != entry.value && is_same_file(entry.value, now->value))
+        checkpoint.deck.set(name, key, now->value, entry.place);
     }
+  }
+}
+
+void warn_of_changed_files(const std::vector<InputFile>& before, const std::vector<InputFile>& now,
+                           Findings& findings) {
+  std::map<std::string, std::string> old;
+  for (const InputFile& file : before) old[file.block + "/" + file.key] = file.contents;
+  for (const InputFile& file : now) {
+    const auto found = old.find(file.block + "/" + file.key);
+    if (found == old.end() || found->second == file.contents || is_script(file.path)) continue;
+    findings.warning({file.path}, fmt::format("it differs from the file that {} named when the "
+                                              "checkpoint was written",
+                                              found->first));
   }
 }
 

@@ -1,5 +1,10 @@
 #include "driver/plan.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
 #include "base/errors.hpp"
 #include "driver/console.hpp"
 #include "driver/inputs.hpp"
@@ -46,11 +51,6 @@ std::optional<Checkpoint> find_run_to_take_back(const std::string& folder,
 Plan find_start(const RunOptions& options, const Deck& deck, Findings& findings) {
   if (options.resume && !options.restart_file.empty())
     throw InputError("give -r or --resume, not both");
-  const std::string start = options.resume ? "--resume" : "-r " + options.restart_file;
-  const std::string roots = ranks::first_text(start);
-  ranks::together([&] {
-    if (start != roots) throw InputError("the ranks were not all given the same -r or --resume");
-  });
   if (!options.restart_file.empty()) return {Checkpoint::open(options.restart_file)};
   if (!options.resume) return {};
   Findings reported_later;
@@ -59,8 +59,29 @@ Plan find_start(const RunOptions& options, const Deck& deck, Findings& findings)
   std::optional<Checkpoint> current = Checkpoint::newest(options.directory, problem_id, findings),
                             earlier =
                                 find_run_to_take_back(options.directory, problem_id, deck, current);
-  if (earlier) return {std::move(earlier), true};
-  return {std::move(current)};
+  return {earlier ? std::move(earlier) : std::move(current)};
+}
+
+bool is_set_aside(const Checkpoint& checkpoint, const std::string& folder,
+                  const std::string& problem_id) {
+  const auto holds_it = [&](const std::string& earlier) {
+    std::error_code ignored;
+    return std::filesystem::equivalent(
+        earlier, std::filesystem::absolute(checkpoint.path).parent_path(), ignored);
+  };
+  const bool found = ranks::is_root() &&
+                     std::ranges::any_of(EarlierFiles(folder, problem_id).whole_runs(), holds_it);
+  return ranks::combined(found ? 1 : 0, ranks::Combine::max) != 0;
+}
+
+// Whether the checkpoint is at the time at which its run was to end, and that is now later.
+bool passes_end(const Checkpoint& checkpoint, const TimeParams& params) {
+  const Deck::Entry* end = checkpoint.deck.find("parthenon/time", "tlim");
+  if (end == nullptr) return false;
+  double old_end = 0;
+  parse_value(end->value, {.range = or_infinite({})}, old_end);
+  const double time = checkpoint.ledger.at("clock/time");
+  return old_end == time && time < params.tlim;
 }
 
 // An analysis writes what the checkpoint's own leg could have.
@@ -79,6 +100,21 @@ std::string source_name(const RunOptions& options) {
 
 }  // namespace
 
+void require_same_options(const RunOptions& options) {
+  const std::map<std::string, std::string> choices{
+      {"-r or --resume", fmt::format("{} {}", options.resume, options.restart_file)},
+      {"-n, -m or -a",
+       fmt::format("{} {} {}", options.check_only, options.layout_ranks, options.analyse)},
+      {"--lenient or --overwrite", fmt::format("{} {}", options.lenient, options.overwrite)}};
+  for (const auto& choice : choices) {
+    const std::string roots = ranks::first_text(choice.second);
+    ranks::together([&] {
+      if (choice.second != roots)
+        throw InputError("the ranks were not all given the same " + choice.first);
+    });
+  }
+}
+
 Deck read_deck(const RunOptions& options, Findings& findings) {
   Deck deck;
   ranks::together([&] {
@@ -96,7 +132,7 @@ Deck read_deck(const RunOptions& options, Findings& findings) {
 Plan make_plan(const RunOptions& options, const Deck& deck, Findings& findings) {
   Plan plan = find_start(options, deck, findings);
   if (plan.checkpoint) {
-    follow_moved_files(*plan.checkpoint, deck);
+    follow_moved_files(*plan.checkpoint, deck, findings);
     plan.given = plan.checkpoint->deck;
   }
   plan.given.overlay(deck);
@@ -120,6 +156,12 @@ Plan make_plan(const RunOptions& options, const Deck& deck, Findings& findings) 
   if (options.lenient) lenient = 1;
   reader.finish(lenient != 0);
   plan.resolved = reader.resolved();
+  plan.identity.files = describe_files(reader.files());
+  if (plan.checkpoint) {
+    warn_of_changed_files(plan.checkpoint->identity.files, plan.identity.files, findings);
+    plan.extends = passes_end(*plan.checkpoint, plan.time);
+    plan.takes_back = is_set_aside(*plan.checkpoint, options.directory, plan.problem_id);
+  }
 
   for (const std::string& warning : findings.warnings()) {
     if (options.warn) warn(warning);

@@ -44,8 +44,8 @@ void watch(const std::stop_token& stop, const std::atomic<std::int64_t>& polls, 
 
 Requests::Requests(const std::string& wall_limit, const std::string& directory,
                    int watchdog_seconds)
-    : wall_limit_(seconds_in(wall_limit)),
-      trigger_(std::filesystem::path(directory) / "output_now") {
+    : trigger_(std::filesystem::path(directory) / "output_now") {
+  ranks::together([&] { wall_limit_ = seconds_in(wall_limit); });
   if (watchdog_seconds > 0) watchdog_ = std::jthread(watch, std::cref(polls_), watchdog_seconds);
   interrupt::note(0);
   struct sigaction action {};

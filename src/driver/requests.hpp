@@ -40,7 +40,7 @@ class Requests {
  private:
   bool sees_trigger_file();
 
-  double wall_limit_;
+  double wall_limit_ = 0;
   std::string trigger_;
   Stopwatch since_start_;
   double next_look_ = 0;  // for the file, which is slow to ask about on a cluster

@@ -12,6 +12,7 @@ constexpr int most_layout_ranks = 1'000'000;
 
 Summary carry_out(const RunOptions& options) {
   reset_peak_device_bytes();
+  require_same_options(options);
   if (options.layout_ranks > most_layout_ranks)
     throw InputError("-m: at most a million ranks can be listed");
   Requests requests(options.wall_limit, options.directory, options.watchdog);

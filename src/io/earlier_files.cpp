@@ -173,6 +173,18 @@ std::string EarlierFiles::clear_for(const Identity& identity, const Ledger& ledg
                             overwrite ? "." : "; --overwrite would delete such files.");
 }
 
+std::string EarlierFiles::keep_final() {
+  int copied = 0;
+  for (const Output& file : list(folder_)) {
+    if (file.kind != Output::state || fs::path(file.subject).stem().extension() != ".final")
+      continue;
+    fs::copy_file(file.path, new_home(file));
+    ++copied;
+  }
+  if (copied == 0) return "";
+  return fmt::format("Copied {} of the former end time to {}.", counted(copied), home_);
+}
+
 void EarlierFiles::bring_back(const std::string& earlier) const {
   for (const Output& file : list(earlier)) fs::rename(file.path, folder_ / file.path.filename());
   std::error_code not_empty;

@@ -25,6 +25,10 @@ class EarlierFiles {
   // user, which is nothing if all belonged.
   std::string clear_for(const Identity& identity, const Ledger& ledger, bool overwrite);
 
+  // After `clear_for`: copies the final snapshots and checkpoints, which a longer run would
+  // replace. Returns what to tell the user.
+  std::string keep_final();
+
   // Moves the files of one of the `whole_runs` back, once the folder has been cleared.
   void bring_back(const std::string& earlier) const;
 

@@ -57,6 +57,10 @@ void Identity::write_descent(hid_t checkpoint_group) const {
   for (const auto& [id, cycle] : earlier_legs) pairs.insert(pairs.end(), {id, cycle});
   if (!pairs.empty()) h5::set(checkpoint_group, "EarlierLegs", pairs);
   h5::set(checkpoint_group, "InputChecksum", std::int64_t{inputs});
+  std::vector<std::string> words;
+  for (const auto& [block, key, path, contents] : files)
+    words.insert(words.end(), {block, key, path, contents});
+  if (!words.empty()) h5::set(checkpoint_group, "InputFiles", words);
 }
 
 Identity Identity::read(hid_t checkpoint_file) {
@@ -64,6 +68,11 @@ Identity Identity::read(hid_t checkpoint_file) {
                group = h5::open_object(checkpoint_file, "Checkpoint");
   Identity identity{number(info, "RunId"), number(info, "LegId")};
   identity.inputs = static_cast<std::uint32_t>(number(group, "InputChecksum"));
+  if (h5::check(H5Aexists(group, "InputFiles")) > 0) {
+    const std::vector<std::string> words = h5::get_texts(group, "InputFiles");
+    for (std::size_t n = 0; n + 3 < words.size(); n += 4)
+      identity.files.push_back({words[n], words[n + 1], words[n + 2], words[n + 3]});
+  }
   if (h5::check(H5Aexists(group, "EarlierLegs")) == 0) return identity;
   const std::vector<double> read = h5::get_numbers(group, "EarlierLegs");
   const std::vector<std::int64_t> pairs(read.begin(), read.end());

@@ -9,6 +9,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace tumult {
 
@@ -20,10 +21,18 @@ struct Stamp {
 // Empty unless the file has the layout of a snapshot. It may be damaged.
 std::optional<Stamp> read_stamp(const std::string& path);
 
+// A table, script or file of columns, as a leg found it.
+struct InputFile {
+  std::string block, key;  // that name it
+  std::string path;        // absolute
+  std::string contents;    // its size and checksum, in words
+};
+
 struct Identity {
   std::int64_t run = 0, leg = 0;
   std::map<std::int64_t, std::int64_t> earlier_legs{};  // each with the cycle at which it was left
   std::uint32_t inputs = 0;  // a checksum of all that decides the result; 0 if that is not known
+  std::vector<InputFile> files{};
 
   // All ranks call these two.
   static Identity of_new_run(std::uint32_t inputs);

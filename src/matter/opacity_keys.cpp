@@ -49,7 +49,7 @@ const Schema<FileKeys> file_schema{
     OnResume::may_change,
     {{"opac_filename",
       &FileKeys::filename,
-      {.help = "The [table](tables.md) for `opac_a` or `opac_s = table`."}},
+      {.help = "The [table](tables.md) for `opac_a` or `opac_s = table`.", .is_file = true}},
      {"opac_material",
       &FileKeys::material,
       {.help = "The material's id or name, in a file with several."}},
@@ -64,13 +64,15 @@ const Schema<MeanKeys> mean_schema{
     OnResume::may_change,
     {{"opac_rosseland_filename",
       &MeanKeys::rosseland,
-      {.help = "For `opac_a = table`: a table for the Rosseland mean alone, as MULTI has."}},
+      {.help = "For `opac_a = table`: a table for the Rosseland mean alone, as MULTI has.",
+       .is_file = true}},
      {"opac_planck_filename",
       &MeanKeys::planck,
-      {.help = "For `opac_a = table`: a table for the Planck mean alone."}},
+      {.help = "For `opac_a = table`: a table for the Planck mean alone.", .is_file = true}},
      {"opac_eps_filename",
       &MeanKeys::emission_factor,
-      {.help = "For `opac_a = table`: MULTI's table of the ratio of emission to absorption."}}}};
+      {.help = "For `opac_a = table`: MULTI's table of the ratio of emission to absorption.",
+       .is_file = true}}}};
 
 struct ConstantKeys {
   std::vector<double> kappa;
@@ -110,7 +112,8 @@ struct Process {
                .help = "The opacity: `_a` keys are for absorption and `_s` keys for scattering."}},
              {("opac" + suffix + "_filename").c_str(),
               &ModelKeys::filename,
-              {.help = "A table for this opacity alone, in place of `opac_filename`."}}}},
+              {.help = "A table for this opacity alone, in place of `opac_filename`.",
+               .is_file = true}}}},
         constant{"materialN",
                  OnResume::may_change,
                  {{("kappa" + suffix).c_str(),

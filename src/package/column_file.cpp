@@ -1,6 +1,7 @@
 #include "package/column_file.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
@@ -79,11 +80,16 @@ class ColumnReader {
       fail(*first_row_,
            fmt::format("expected {} columns, the time and then {}, found {}", energies + 1,
                        energies == 1 ? "the energy" : "an energy for each group", width_));
+    for (const ColumnLine& line : heading_) {
+      if (line.count_brackets() == energies + 1) check_units(line);
+    }
     if (header != nullptr) {
       check_units(*header);
       const Names names = names_in(*header);
       if (std::ranges::any_of(names, is_time) && in_lower_case(names[0]).starts_with('e'))
         fail(*header, "the time must be the first column");
+      if (in_lower_case(names.back()) == "power")
+        fail(*header, "a column holds a power, but an energy is expected");
     }
     return read_rows(indexed);
   }
@@ -216,8 +222,9 @@ class ColumnReader {
     for (auto name = names.begin() + 1; name != names.end(); ++name) {
       if (std::ranges::count(known, *name) == 0)
         fail(header,
-             fmt::format("the column {} is unknown; the nearest valid name is {}{}",
-                         in_quotes(*name), nearest_word(*name, known), typography_advice(*name)));
+             fmt::format("the column {} is unknown; the nearest valid name is {}{}. Valid are {}",
+                         in_quotes(*name), nearest_word(*name, known), typography_advice(*name),
+                         fmt::join(known, ", ")));
       if (std::find(names.begin(), name, *name) != name)
         fail(header, fmt::format("the column {} is given twice", *name));
     }

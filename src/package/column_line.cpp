@@ -20,11 +20,12 @@ constexpr std::string_view missing_values = " nan inf infinity na n/a null ";
 constexpr std::string_view spreadsheet_errors =
     " #n/a #div/0! #value! #ref! #name? #num! #null! #spill! #calc! #error! ";
 constexpr std::string_view cgs_units =
-    " cm cc g gm s sec seconds k kelvin erg ergs dyn dyne dynes ba barye none fraction "
+    " cm cc ml g gm s sec seconds k kelvin erg ergs dyn dyne dynes ba barye none fraction "
     "dimensionless ";
 constexpr std::string_view other_units =
     " m mm um nm km micron microns ft kg mg ms us ns ps fs min h pa kpa mpa gpa tpa bar kbar mbar "
-    "atm torr psi ev kev mev j kj mj joule joules w c degc ";
+    "atm torr psi ev kev mev j kj mj joule joules w c degc sh shakes jerk jerks ";
+constexpr std::string_view ambiguous_suffixes = " c h w min ";
 
 bool lists(std::string_view list, std::string_view word) {
   return list.find(' ' + in_lower_case(word) + ' ') != npos;
@@ -48,17 +49,24 @@ Cells split(std::string_view text, std::string_view separators) {
   return fields;
 }
 
-// Those of other languages, such as #NV, are capitals that only numbers follow.
+// Those of other languages, such as #NV and #N/D, have no small letter, and only numbers follow
+// them. So it is with the #### of a cell that is too narrow.
 bool starts_with_spreadsheet_error(std::string_view text) {
   const std::string_view word = text.substr(0, text.find_first_of(",;\t \""));
   if (lists(spreadsheet_errors, word)) return true;
-  if (word.size() < 3 || !std::isupper(static_cast<unsigned char>(word[2])) ||
-      std::ranges::any_of(word, [](unsigned char c) { return std::islower(c); }))
-    return false;
+  const std::string_view name = word.substr(std::min(word.find_first_not_of('#'), word.size()));
   const Cells rest = split(text.substr(word.size()), any_separator);
-  return !rest.empty() && std::ranges::all_of(rest, [](std::string_view field) {
-    return field.empty() || field.starts_with('#') || column_number(field);
-  });
+  const auto is_number = [](std::string_view field) { return column_number(field).has_value(); };
+  const bool is_narrow_cell =
+      name.empty() && word.size() > 3 && std::ranges::any_of(rest, is_number);
+  const bool is_error =
+      name.size() > 1 && !is_number(name) &&
+      std::ranges::none_of(name, [](unsigned char c) { return std::islower(c); }) &&
+      std::ranges::any_of(name, [](unsigned char c) { return std::isupper(c) || c > 127; });
+  return (is_narrow_cell || is_error) && !rest.empty() &&
+         std::ranges::all_of(rest, [&](std::string_view field) {
+           return field.empty() || field.starts_with('#') || is_number(field);
+         });
 }
 
 bool starts_with_digits(std::string_view field) {
@@ -128,6 +136,7 @@ ColumnLine::ColumnLine(std::string_view whole, int line_number) : text(whole), n
   if (!is_comment) return;
   text = whole.substr(std::min(whole.find_first_not_of('#', hash), whole.size()));
   text = text.substr(0, text.find('#'));
+  if (in_lower_case(trimmed(text)).starts_with("units:")) text.remove_prefix(text.find(':') + 1);
 }
 
 Cells ColumnLine::fields() const { return split(text, any_separator); }
@@ -183,8 +192,15 @@ bool ColumnLine::is_units() const {
          });
 }
 
+std::size_t ColumnLine::count_brackets() const { return take_brackets(text).inside.size(); }
+
 std::string ColumnLine::foreign_unit() const {
-  const Cells units = is_units() ? fields() : take_brackets(text).inside;
+  Cells units = is_units() ? fields() : take_brackets(text).inside;
+  for (const std::string_view name : fields()) {  // as in x_mm and t/ns
+    const std::string_view suffix = name.substr(name.find_last_of("_/") + 1);
+    if (suffix != name && lists(other_units, suffix) && !lists(ambiguous_suffixes, suffix))
+      units.push_back(suffix);
+  }
   const auto found = std::ranges::find_if(units, is_foreign);
   return found == units.end() ? "" : std::string(*found);
 }

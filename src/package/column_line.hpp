@@ -22,10 +22,12 @@ struct ColumnLine {
   bool begins_with_number() const;
   std::size_t count_numbers() const;
 
+  std::size_t count_brackets() const;
   bool has_decimal_commas() const;
   bool is_underline() const;
   bool is_units() const;
-  // The first unit that is known not to be CGS, in a line of units or in brackets; or empty.
+  // The first unit that is known not to be CGS, in a line of units, in brackets or at the end of a
+  // name; or empty.
   std::string foreign_unit() const;
 
   std::string_view text;  // before the comment; or the comment, if the line has nothing else

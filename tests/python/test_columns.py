@@ -58,6 +58,7 @@ SAME = {
     "pandas_with_tabs": indexed(NAMES + ROWS, "\t"),
     "coordinate_as_index": csv(NAMES[1:] + ROWS),
     "fortran": NAMES + ROWS.replace("0.5", "5D-1"),
+    "centres": "x_c" + NAMES[1:] + "#1E5 9 9 9\n### 1 9 9 9\n" + ROWS,
     "suffix": NAMES.replace("rho", "rho_0") + ROWS,
 }
 
@@ -92,6 +93,9 @@ REFUSED = {
     "short_names": (f"# {SWAPPED}x c_m_rho velocity\n{ROWS}", "line 2 names 3 columns"),
     "si_units": (f"{NAMES}m kg/m^3 Pa m/s\n{ROWS}", ':2: the unit "m" is not CGS'),
     "si_in_brackets": (NAMES.replace("sure", "sure (GPa)") + ROWS, '"GPa" is not CGS'),
+    "unit_in_name": ("x_mm" + NAMES[1:] + ROWS, '"mm" is not CGS'),
+    "unit_after_stroke": ("x/um" + NAMES[1:] + ROWS, '"um" is not CGS'),
+    "units_with_title": (f"{NAMES}# units: mm, g/cc, Mbar, km/s\n{ROWS}", '"mm" is not CGS'),
     "scaled_unit": (NAMES.replace("sure", "sure [1e6 Ba]") + ROWS, '"1e6 Ba" is not CGS'),
     "holes": ("x,c_m_rho,c_m_pressure\n0,,5,1\n1,,5,1\n", ":2: a cell is empty"),
     "moving_hole": ("x,c_m_rho,c_m_pressure\n0,1,5\n1,,5,1\n", ":3: a cell is empty"),
@@ -113,6 +117,21 @@ def heated(table):
     return UNIFORM | mesh(8) | until(0.1) | HISTORY | keys | {"physics/prescribed_sources": True}
 
 
+@pytest.mark.parametrize(
+    ("names", "cause"),
+    [
+        ("Time (ns)  Cumulative energy (kJ)", '"ns" is not CGS'),
+        ("# time (s)  cumulative energy (kJ)", '"kJ" is not CGS'),
+        ("time_s energy_J", '"J" is not CGS'),
+        ("time [s] power [erg/s]", "holds a power"),
+    ],
+)
+def test_energies_in_other_units_are_refused(names, cause, tmp_path):
+    (tmp_path / "e.txt").write_text(f"{names}\n0 0\n1 1\n")
+    with pytest.raises(tumult.InputError, match=cause):
+        simulate(tmp_path, GAS, BACKGROUND, heated(tmp_path / "e.txt"))
+
+
 def test_no_spoilt_row_is_dropped(profile, tmp_path):
     """Any cell is spoilt, in a file with names, with names behind #, or with none."""
     random = np.random.default_rng(4)
@@ -120,6 +139,10 @@ def test_no_spoilt_row_is_dropped(profile, tmp_path):
         "#N/A",
         "#DIV/0!",
         "#NV",
+        "#N/D",
+        "#¡VALOR!",
+        "#\u041d/\u0414",
+        "######",
         "NaN",
         "n/a",
         "oops",

@@ -158,6 +158,62 @@ def test_a_run_that_was_meant_to_be_new_is_the_one_resumed(change, tmp_path):
     assert "at cycle 3\n" in run(tmp_path, *keys, *limit, "--resume").stdout
 
 
+def test_a_checkpoint_that_was_set_aside_brings_its_run_back(tmp_path):
+    folder = tmp_path / "run"
+    run(tmp_path / "unbroken", *TUBE)
+    run(folder, *TUBE, "parthenon/time/nlim=25")
+    run(folder, *TUBE, *DENSE)
+    run(folder, "-r", checkpoint(folder / "earlier/1", 2), "parthenon/time/nlim=-1", ranks=2)
+    assert_same_run(folder, tmp_path / "unbroken")
+    assert tumult.load(folder / "earlier/2").final.time == 0.07
+
+
+def test_a_later_end_keeps_the_result_of_the_former(tmp_path):
+    run(tmp_path, *TUBE, "parthenon/time/tlim=0.1")
+    finals = {name: data for name, data in files(tmp_path).items() if ".final." in name}
+    shutil.copytree(tmp_path, copy := tmp_path / "copy")
+    assert "former end time" in run(tmp_path, *TUBE, "--resume").stdout
+    assert files(tmp_path / "earlier/1") == finals and tumult.load(tmp_path).final.time == 0.2
+    run(tmp_path, *TUBE, "--resume")  # which has nothing left to do
+    run(copy, *TUBE, "--resume", "--overwrite")
+    assert not (tmp_path / "earlier/2").exists() and not (copy / "earlier").exists()
+
+
+@pytest.mark.parametrize("case", ["moved", "copied", "output_alone", "edited"])
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_restart_reads_the_run_s_own_file_wherever_it_is_launched(case, ranks, tmp_path):
+    here, there, elsewhere = (tmp_path / name for name in ("here", "there", "elsewhere"))
+    for folder, energy in ((here, 1), (elsewhere, 7)):
+        folder.mkdir()
+        (folder / "e.txt").write_text(f"0 0\n1 {energy}\n")
+    keys = (*TUBE, "physics/prescribed_sources=true", "energy_source0/material=0")
+    keys += ("energy_source0/cumulative_energies=e.txt",)
+    run(tmp_path / "unbroken", *keys, cwd=here)
+    run("out", *keys, "parthenon/time/nlim=10", cwd=here)
+    (shutil.move if case in ("moved", "edited") else shutil.copytree)(here, there)
+    if case in ("output_alone", "edited"):
+        (there / "e.txt").write_text("0 0\n1 3\n")
+    final = "sod.out3.final.rhdf"
+    words = ("-r", there / "out" / final, "parthenon/time/nlim=-1")
+    warnings = run(there / "out", *words, cwd=elsewhere, ranks=ranks).stderr
+    assert ("differs" in warnings) == (case in ("output_alone", "edited"))
+    if case == "edited":
+        heat = tumult.load(there / "out").history["source_energy"]
+        start = tumult.load(there / "out").history["time"][10]
+        assert heat[-1] == pytest.approx(start + 3 * (0.2 - start))
+    else:
+        assert differences(there / "out" / final, tmp_path / "unbroken" / final) == []
+
+
+def test_an_analysis_with_other_fields_is_left_out_of_a_plot(tmp_path):
+    run(tmp_path, *TUBE)
+    keys = ("parthenon/output1/analysis_output=true", "parthenon/output1/variables=c.c.bulk.pres")
+    run(tmp_path, "-a", checkpoint(tmp_path, 1), *keys)
+    words = [sys.executable, "-m", "tumult", "plot", tmp_path, "-o", tmp_path / "p.png"]
+    subprocess.run(words, env=ENVIRONMENT, check=True)
+    assert (tmp_path / "p.png").exists()
+
+
 def test_a_second_live_run_is_refused_but_a_killed_one_blocks_nothing(tmp_path):
     process = start(tmp_path, *TUBE, *ENDLESS, "parthenon/time/ncycle_out=1")
     try:

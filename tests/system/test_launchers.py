@@ -104,6 +104,19 @@ def test_a_script_that_ends_on_one_rank_ends_the_job(first, ending, cause, tmp_p
     assert result.returncode != 0 and cause in result.stderr
 
 
+@pytest.mark.parametrize("option", ["wall_limit='zz'", "resume=True", "overwrite=True"])
+def test_an_option_of_one_rank_is_refused_on_all(option, tmp_path):
+    text = f"""
+try:
+    tube(**(dict({option}) if tumult.rank() else {{}}))
+except tumult.InputError:
+    print("refused", flush=True)
+tube(quiet=tumult.rank() == 1)
+"""
+    result = script(tmp_path, 2, text)
+    assert result.returncode == 0 and result.stdout.count("refused") == 2
+
+
 def test_a_script_may_finalise_mpi_itself(tmp_path):
     result = script(tmp_path, 2, "tube()\nfrom mpi4py import MPI\nMPI.Finalize()")
     assert result.returncode == 0, result.stderr

@@ -96,9 +96,7 @@ def _frames(results: Results, fields: Sequence[str], count: int) -> list[Snapsho
     """Snapshots evenly spread over the longest series that has the fields, ending with its last."""
     if not results.snapshots:
         raise InputError(f"{results.directory} holds no snapshot (.phdf)")
-    series = max(
-        by_output_block(results.snapshots).values(),
-        key=lambda series: (all(name in series[-1] for name in fields or ["rho"]), len(series)),
-    )
+    able = [each for each in results.snapshots if all(name in each for name in fields or ["rho"])]
+    series = max(by_output_block(able or results.snapshots).values(), key=len)
     picks = np.linspace(len(series) - 1, 0, min(count, len(series))).round().astype(int)
     return [series[pick] for pick in picks[::-1]]

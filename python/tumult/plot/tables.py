@@ -64,7 +64,7 @@ def draw_table(table: Table) -> Figure:
 
 def _edges(nodes: Array) -> Array:
     if nodes.size == 1:
-        return nodes * np.array([0.5, 2])
+        return np.concatenate([nodes / 2, nodes * 2])
     return np.concatenate([nodes[:1], np.sqrt(nodes[1:] * nodes[:-1]), nodes[-1:]])
 
 

@@ -50,7 +50,8 @@ const Schema<InflowKeys> schema{
      {"table",
       &InflowKeys::table,
       {.help = "A file of columns: time, then any of those four by name, and `velocity` into the "
-               "domain."}}}};
+               "domain.",
+       .is_file = true}}}};
 
 class Inflow : public Package {
  public:

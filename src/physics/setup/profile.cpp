@@ -21,7 +21,8 @@ const Schema<ProfileKeys> schema{
     {{"profile",
       &ProfileKeys::profile,
       {.help = "A file of columns: the coordinate, then state keys by their names, and `velocity` "
-               "along the coordinate."}},
+               "along the coordinate.",
+       .is_file = true}},
      {"profile_along",
       &ProfileKeys::along,
       {.preset = "x",

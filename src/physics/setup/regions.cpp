@@ -46,7 +46,8 @@ const Schema<ClassKeys> class_schema{
      {"file",
       &ClassKeys::file,
       {.help = "The script or module that defines the region's class. A Python deck sets this "
-               "itself."}},
+               "itself.",
+       .is_file = true}},
      {"prefer_python_init",
       &ClassKeys::prefer_python_init,
       {.help = "The class's methods win over constants (false)."}}}};

@@ -27,7 +27,8 @@ const Schema<SourceKeys> source_schema{
      {"cumulative_energies",
       &SourceKeys::table,
       {.help = "A file of two columns: time, and the energy given so far, which starts at 0 and "
-               "never falls."}}}};
+               "never falls.",
+       .is_file = true}}}};
 
 struct SharedKeys {
   double dt_safety;

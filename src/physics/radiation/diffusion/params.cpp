@@ -193,7 +193,8 @@ const Schema<SideKeys> side_schema{
      {"boundary_table",
       &SideKeys::table,
       {.help = "A file of columns: time, then temperatures named `ix1` to `ox3`, which replace "
-               "`boundary_T`."}}}};
+               "`boundary_T`.",
+       .is_file = true}}}};
 
 struct ScriptKeys {
   std::string name, file;
@@ -208,7 +209,8 @@ const Schema<ScriptKeys> script_schema{
            "A class with `rad_temperature(time, face, pos, T)`, for the sides that are `python`."}},
      {"file",
       &ScriptKeys::file,
-      {.help = "The script or module that defines it. A Python deck sets this itself."}}}};
+      {.help = "The script or module that defines it. A Python deck sets this itself.",
+       .is_file = true}}}};
 
 std::string side_name(int side) { return fmt::format("{}x{}", "io"[side % 2], side / 2 + 1); }
 

@@ -242,7 +242,7 @@ const Schema<DriveKeys> drive_schema{
        .help = "`trad_bc`, or `drive_filename`."}},
      {"drive_filename",
       &DriveKeys::file,
-      {.help = "A file of columns: time, then the energy density of each group."}},
+      {.help = "A file of columns: time, then the energy density of each group.", .is_file = true}},
      {"force_upwind_flux_bc",
       &DriveKeys::open,
       {.preset = "false",
