@@ -24,7 +24,8 @@ std::vector<std::string> groups_of(const std::string& root, const std::string& c
        std::getline(file, id, ':') && std::getline(file, names, ':') && std::getline(file, path);) {
     if (!names.empty() && ("," + names + ",").find("," + controller + ",") == std::string::npos)
       continue;
-    std::string folder = root + "/sys/fs/cgroup/" + names;
+    std::string folder = root + "/sys/fs/cgroup/";
+    folder += names;
     std::istringstream parts(path);
     for (std::string part; std::getline(parts, part, '/');) folders.push_back(folder += part + "/");
   }

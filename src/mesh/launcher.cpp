@@ -9,16 +9,19 @@ namespace {
 
 bool is_set(const char* variable) { return std::getenv(variable) != nullptr; }
 
+int number_in(const char* variable) {
+  return static_cast<int>(std::strtol(std::getenv(variable), nullptr, 10));
+}
+
 // The number at the start of the first of these variables that is set. Slurm's come last, because
 // mpiexec starts its own daemons through srun and its ranks inherit their variables. They do not
 // count in the shell of `srun --pty`, where only one task runs.
 int first_number(std::initializer_list<const char*> of_mpiexec, const char* of_slurm,
                  int otherwise) {
   for (const char* variable : of_mpiexec) {
-    if (is_set(variable)) return std::atoi(std::getenv(variable));
+    if (is_set(variable)) return number_in(variable);
   }
-  return is_set(of_slurm) && !is_set("SLURM_PTY_PORT") ? std::atoi(std::getenv(of_slurm))
-                                                       : otherwise;
+  return is_set(of_slurm) && !is_set("SLURM_PTY_PORT") ? number_in(of_slurm) : otherwise;
 }
 
 }  // namespace

@@ -20,6 +20,7 @@ using Names = std::vector<std::string>;
 template <class Text>
 std::vector<bool> filled_cells(const std::vector<Text>& fields) {
   std::vector<bool> filled;
+  filled.reserve(fields.size());
   for (const Text& field : fields) filled.push_back(!field.empty());
   return filled;
 }

@@ -93,7 +93,8 @@ std::vector<double> common_temperatures(std::vector<double> all, std::size_t roo
   if (distinct.size() <= room) return distinct;
   // Half of the room is for even steps in the logarithm, which serve where few densities have
   // nodes.
-  const double steps = static_cast<double>(room / 2 - 1);
+  const std::size_t half = room / 2;
+  const double steps = static_cast<double>(half - 1);
   const double ratio = portable::exp(portable::log(distinct.back() / distinct[1]) / steps);
   const auto stride =
       static_cast<std::size_t>(std::ceil(static_cast<double>(distinct.size()) / steps));

@@ -249,6 +249,7 @@ Mask read_planes(Reader& reader, const std::string& block) {
     list->resize(count);
   }
   std::vector<Plane> planes;
+  planes.reserve(count);
   for (std::size_t n = 0; n < count; ++n)
     planes.push_back({{keys.x[n], keys.y[n], keys.z[n]}, {keys.nx[n], keys.ny[n], keys.nz[n]}});
   return {[=](const Position& p) {
