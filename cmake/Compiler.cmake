@@ -41,7 +41,7 @@ target_compile_options(tumult_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:${TUMULT_HOST_FLAGS};-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^13\\.")  # its false alarms
   target_compile_options(tumult_options INTERFACE
-    "$<$<COMPILE_LANGUAGE:CXX>:-Wno-array-bounds;-Wno-dangling-reference>")
+    "$<$<COMPILE_LANGUAGE:CXX>:-Wno-array-bounds;-Wno-stringop-overflow;-Wno-dangling-reference>")
 endif()
 target_compile_definitions(tumult_options INTERFACE $<$<BOOL:${TUMULT_FLOAT}>:TUMULT_FLOAT>)
 target_link_libraries(tumult_options INTERFACE OpenMP::OpenMP_CXX)

@@ -1,6 +1,7 @@
 #include "deck/pattern.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <cstdlib>
 #include <iterator>
 
@@ -13,8 +14,23 @@ namespace {
 constexpr std::size_t longest = 200;
 constexpr double most_repeats = 100;
 constexpr int most_steps = 50'000;  // for one name
+constexpr std::intptr_t most_stack = 1 << 20;
 
 struct OutOfSteps {};
+
+std::intptr_t stack_top() { return reinterpret_cast<std::intptr_t>(__builtin_frame_address(0)); }
+
+// The matcher recurses for every state that it passes, so its stack is limited too.
+class Budget {
+ public:
+  void spend() {
+    if (--steps_left_ == 0 || std::abs(stack_top() - stack_start_) > most_stack) throw OutOfSteps();
+  }
+
+ private:
+  int steps_left_ = most_steps;
+  std::intptr_t stack_start_ = stack_top();
+};
 
 // A place in a name. The matcher backtracks, for exponential time at worst, and has no limit of its
 // own. But it can go nowhere without copying or comparing places, so each of those spends a step.
@@ -27,11 +43,11 @@ class Cursor {
   using reference = const char&;
 
   Cursor() = default;
-  Cursor(const char* at, int& steps_left) : at_(at), steps_left_(&steps_left) {}
+  Cursor(const char* at, Budget& budget) : at_(at), budget_(&budget) {}
   Cursor(const Cursor&) = default;
   Cursor& operator=(const Cursor& other) {  // NOLINT(*-self-assignment): it owns nothing
     at_ = other.at_;
-    steps_left_ = other.steps_left_;
+    budget_ = other.budget_;
     spend();
     return *this;
   }
@@ -39,8 +55,8 @@ class Cursor {
   reference operator*() const { return *at_; }
   Cursor& operator++() { return ++at_, *this; }
   Cursor& operator--() { return --at_, *this; }
-  Cursor operator++(int) { return {at_++, *steps_left_}; }
-  Cursor operator--(int) { return {at_--, *steps_left_}; }
+  Cursor operator++(int) { return {at_++, *budget_}; }
+  Cursor operator--(int) { return {at_--, *budget_}; }
   bool operator==(const Cursor& other) const {
     spend();
     return at_ == other.at_;
@@ -48,11 +64,11 @@ class Cursor {
 
  private:
   void spend() const {
-    if (steps_left_ != nullptr && --*steps_left_ == 0) throw OutOfSteps();
+    if (budget_ != nullptr) budget_->spend();
   }
 
   const char* at_ = nullptr;
-  int* steps_left_ = nullptr;
+  Budget* budget_ = nullptr;
 };
 
 // The product of the largest count in each pair of braces, which bounds how far they unfold.
@@ -91,9 +107,9 @@ bool Pattern::is_in(const std::string& name) const {
 }
 
 bool Pattern::search(const std::string& name, std::regex_constants::match_flag_type how) const try {
-  int steps_left = most_steps;
-  return std::regex_search(Cursor(name.data(), steps_left),
-                           Cursor(name.data() + name.size(), steps_left), expression_, how);
+  Budget budget;
+  return std::regex_search(Cursor(name.data(), budget), Cursor(name.data() + name.size(), budget),
+                           expression_, how);
 } catch (const OutOfSteps&) {
   throw InputError(in_quotes(text_) + " takes too long to match; write it with fewer * and +");
 }
