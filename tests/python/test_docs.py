@@ -44,7 +44,7 @@ def commands(text):
     """Those of Tumult itself, without a launcher. Checks and benchmarks have their own tests."""
     for line in text.splitlines():
         words = shlex.split(line, comments=True)
-        if "tumult" in words and not {"verify", "bench", "pip"} & set(words):
+        if "tumult" in words and not {"verify", "bench", "pip", "micromamba"} & set(words):
             yield words[words.index("tumult") + 1 :]
 
 
