@@ -39,8 +39,8 @@ target_include_directories(tumult_options INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src> $<INSTALL_INTERFACE:include/tumult>)
 target_compile_options(tumult_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:${TUMULT_HOST_FLAGS};-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^13\\.")  # its false alarms
-  target_compile_options(tumult_options INTERFACE
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  target_compile_options(tumult_options INTERFACE  # false alarms, the first two inside fmt 9
     "$<$<COMPILE_LANGUAGE:CXX>:-Wno-array-bounds;-Wno-stringop-overflow;-Wno-dangling-reference>")
 endif()
 target_compile_definitions(tumult_options INTERFACE $<$<BOOL:${TUMULT_FLOAT}>:TUMULT_FLOAT>)
