@@ -42,6 +42,9 @@ target_compile_options(tumult_options INTERFACE
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
   target_compile_options(tumult_options INTERFACE  # false alarms, the first two inside fmt 9
     "$<$<COMPILE_LANGUAGE:CXX>:-Wno-array-bounds;-Wno-stringop-overflow;-Wno-dangling-reference>")
+elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")  # it would name every loop that it leaves scalar
+  target_compile_options(tumult_options INTERFACE
+    "$<$<COMPILE_LANGUAGE:CXX>:-Wno-pass-failed;-Wno-unused-lambda-capture>")
 endif()
 target_compile_definitions(tumult_options INTERFACE $<$<BOOL:${TUMULT_FLOAT}>:TUMULT_FLOAT>)
 target_link_libraries(tumult_options INTERFACE OpenMP::OpenMP_CXX)

@@ -94,3 +94,9 @@ extern "C" int fsync(int descriptor) {
   if (S_ISDIR(file.st_mode) && is_fault("no_sync")) return errno = EINVAL, -1;
   return real<int(int)>("fsync")(descriptor);
 }
+
+// A program calls these instead if it was built with _FILE_OFFSET_BITS=64, as HDF5 2 asks.
+extern "C" [[gnu::alias("open")]] int open64(const char* path, int flags, ...);
+extern "C" [[gnu::alias("fcntl")]] int fcntl64(int descriptor, int command, ...);
+extern "C" [[gnu::alias("pwrite")]] ssize_t pwrite64(int descriptor, const void* bytes, size_t size,
+                                                     off64_t offset);
