@@ -1,6 +1,7 @@
 #include "base/text.hpp"
 
 #include <bit>
+#include <cctype>
 
 namespace tumult {
 namespace {
@@ -35,6 +36,12 @@ std::string as_utf8(std::string_view name) {
     name.remove_prefix(length == 0 ? 1 : length);
   }
   return text;
+}
+
+std::string in_lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return lower;
 }
 
 }  // namespace tumult

@@ -9,4 +9,6 @@ namespace tumult {
 // its character in Latin-1.
 std::string as_utf8(std::string_view name);
 
+std::string in_lower_case(std::string_view text);
+
 }  // namespace tumult

@@ -47,19 +47,19 @@ std::optional<Checkpoint> find_run_to_take_back(const std::string& folder,
   return furthest;
 }
 
-// The plan as far as its checkpoint.
-Plan find_start(const RunOptions& options, const Deck& deck, Findings& findings) {
+std::optional<Checkpoint> find_checkpoint(const RunOptions& options, const Deck& deck,
+                                          Findings& findings) {
   if (options.resume && !options.restart_file.empty())
     throw InputError("give -r or --resume, not both");
-  if (!options.restart_file.empty()) return {Checkpoint::open(options.restart_file)};
-  if (!options.resume) return {};
+  if (!options.restart_file.empty()) return Checkpoint::open(options.restart_file);
+  if (!options.resume) return std::nullopt;
   Findings reported_later;
   Reader reader(deck, reported_later, "");
   const std::string problem_id = read_problem_id(reader);
   std::optional<Checkpoint> current = Checkpoint::newest(options.directory, problem_id, findings),
                             earlier =
                                 find_run_to_take_back(options.directory, problem_id, deck, current);
-  return {earlier ? std::move(earlier) : std::move(current)};
+  return earlier ? std::move(earlier) : std::move(current);
 }
 
 bool is_set_aside(const Checkpoint& checkpoint, const std::string& folder,
@@ -130,7 +130,7 @@ Deck read_deck(const RunOptions& options, Findings& findings) {
 }
 
 Plan make_plan(const RunOptions& options, const Deck& deck, Findings& findings) {
-  Plan plan = find_start(options, deck, findings);
+  Plan plan{find_checkpoint(options, deck, findings)};
   if (plan.checkpoint) {
     follow_moved_files(*plan.checkpoint, deck, findings);
     plan.given = plan.checkpoint->deck;

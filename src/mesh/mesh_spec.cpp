@@ -4,6 +4,7 @@
 
 #include <numbers>
 
+#include "base/text.hpp"
 #include "deck/reader.hpp"
 
 namespace tumult {
@@ -244,10 +245,7 @@ void read_block_size(Reader& reader, MeshSpec& spec) {
 
 void read_boundaries(Reader& reader, const MeshKeys& keys, MeshSpec& spec) {
   spec.boundaries = {keys.ix1_bc, keys.ox1_bc, keys.ix2_bc, keys.ox2_bc, keys.ix3_bc, keys.ox3_bc};
-  for (std::string& name : spec.boundaries) {
-    for (char& letter : name)
-      letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  }
+  for (std::string& name : spec.boundaries) name = in_lower_case(name);
   for (int axis = 0; axis < spec.shape.dimensions; ++axis) {
     if (spec.periodic(axis) == (spec.boundaries[2 * std::size_t(axis) + 1] == "periodic")) continue;
     reader.error(mesh_block, fmt::format("{}x{}_bc", spec.periodic(axis) ? 'i' : 'o', axis + 1),

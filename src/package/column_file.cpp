@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/errors.hpp"
+#include "base/text.hpp"
 #include "deck/deck.hpp"
 #include "deck/typography.hpp"
 #include "deck/values.hpp"

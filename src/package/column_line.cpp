@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "base/text.hpp"
 #include "deck/typography.hpp"
 #include "deck/values.hpp"
 #include "matter/tables/text.hpp"
@@ -210,12 +211,6 @@ std::optional<double> column_number(std::string_view field) {
   if (field.find_first_of("+-", 1) != npos && field.find_first_of(".eEdD") == npos)
     return std::nullopt;
   return fortran_number(field);
-}
-
-std::string in_lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return lower;
 }
 
 }  // namespace tumult

@@ -37,6 +37,4 @@ struct ColumnLine {
 
 std::optional<double> column_number(std::string_view field);
 
-std::string in_lower_case(std::string_view text);
-
 }  // namespace tumult

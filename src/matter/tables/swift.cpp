@@ -19,6 +19,15 @@ Table named_table(const TableText& top) {
   return table;
 }
 
+// Checks the two sizes that the header gives, and moves past it.
+std::pair<int, int> take_sizes(TableText& text, double densities, double others, const char* what) {
+  text.check_size(densities * others);
+  const std::pair<int, int> sizes{text.count(densities, "the number of densities"),
+                                  text.count(others, what)};
+  text.next();
+  return sizes;
+}
+
 std::vector<double> take_rest(TableText& text, std::size_t count) {
   text.admit_non_finite();
   std::vector<double> values = text.take(count, 0, "values that the sizes call for");
@@ -37,10 +46,8 @@ bool gives_sizes(const TableText& text) {
 Table read_by_temperature(TableText top, TableText text, const TableChoice& /*choice*/) {
   Table table = named_table(top);
   const std::vector<double> sizes = plain_numbers(text.line());
-  text.check_size(sizes[0] * sizes[1]);
-  const int densities = text.count(sizes[0], "the number of densities"),
-            temperatures = text.count(sizes[1], "the number of temperatures");
-  text.next();
+  const auto [densities, temperatures] =
+      take_sizes(text, sizes[0], sizes[1], "the number of temperatures");
   Sheet& sheet = table.sheets["total"];
   sheet.density.nodes = scaled(text.take(densities, 0, "densities"), cgs_per_kg_m3);
   sheet.second.nodes = text.take(temperatures, 0, "temperatures");
@@ -74,10 +81,8 @@ std::vector<double> even_in_logarithm(double first, double last, int size, doubl
 Table read_by_energy(TableText top, TableText text, const TableChoice& /*choice*/) {
   Table table = named_table(top);
   const std::vector<double> ranges = plain_numbers(text.line());
-  text.check_size(ranges[2] * ranges[5]);
-  const int densities = text.count(ranges[2], "the number of densities"),
-            energies = text.count(ranges[5], "the number of energies");
-  text.next();
+  const auto [densities, energies] =
+      take_sizes(text, ranges[2], ranges[5], "the number of energies");
   const std::ptrdiff_t points = std::ptrdiff_t{densities} * energies;
   const std::vector<double> rows = take_rest(text, 2 * points);
   Sheet& sheet = table.sheets["total_by_energy"];

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <cmath>
 
+#include "base/text.hpp"
 #include "deck/values.hpp"
 #include "matter/tables/table.hpp"
 
@@ -19,9 +19,7 @@ std::optional<double> non_finite(std::string_view word) {
   const double sign = word.starts_with('-') ? -1 : 1;
   if (word.starts_with('-') || word.starts_with('+')) word.remove_prefix(1);
   if (word.size() > 16) return std::nullopt;
-  std::string text(word);
-  for (char& letter : text)
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const std::string text = in_lower_case(word);
   if (text == "inf" || text == "infinity" || text.starts_with("1.#inf")) return sign * infinity;
   if (text == "nan" || text == "nan(ind)" || text.starts_with("1.#"))
     return std::numeric_limits<double>::quiet_NaN();
