@@ -15,7 +15,7 @@
 #include "exec/par_for.hpp"
 #include "matter/closure/close.hpp"
 #include "matter/library.hpp"
-#include "mesh/ranks.hpp"
+#include "mesh/ranks/ranks.hpp"
 
 namespace tumult {
 namespace {

@@ -1,34 +1,37 @@
-// How the cost of remeshing and balancing grows with the number of blocks, and what the tree
-// weighs. Runs alone or under mpiexec. Blocks are as small as they can be, so that bookkeeping
-// dominates.
+// How the cost of deciding and remeshing depends on the number of blocks and on how many change.
+// Runs alone or under mpiexec; the arguments are the root blocks along a side. Blocks are small and
+// have one field, so that bookkeeping dominates.
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
+#include <string>
 
 #include "driver/console.hpp"
 #include "driver/requests.hpp"
 #include "mesh/mesh.hpp"
+#include "mesh/topology/leaves.hpp"
+#include "mesh/topology/tree.hpp"
 
 namespace tumult {
 namespace {
 
+constexpr int rounds = 7;
+
 MeshSpec periodic_cube(int roots) {
   MeshSpec spec;
-  spec.shape = {3, {4, 4, 4}, 2};
+  spec.shape = {3, {6, 6, 6}, 2};
   spec.cells = roots * spec.shape.cells;
   spec.boundaries.fill("periodic");
   spec.refinement = Refinement::adaptive;
   spec.top_level = 1;
   spec.derefine_count = 1;
-  spec.balancer = Balancer::manual;
-  spec.balance_tolerance = 0;
   return spec;
 }
 
-// A slab, an eighth of the cube thick, is refined and moves on by its thickness in each round.
-bool in_slab(const Location& block, int roots, int round) {
-  return (block.index.z >> block.level) * 8 / roots == round % 8;
+// A square front, one root block thick, is refined and moves on by that much in each round.
+bool in_front(const Location& block, int side, int round) {
+  const Int3 root = ancestor(block, 0).index;
+  return root.z == round && root.x < side && root.y < side;
 }
 
 template <class Work>
@@ -45,50 +48,63 @@ double median(std::vector<double> samples) {
   return samples[samples.size() / 2];
 }
 
+// What every rank does for each family that any rank splits or merges.
+double seconds_for_a_family(const MeshSpec& spec, int side) {
+  Tree tree(spec);
+  Tree::Changes asked;
+  std::vector<Neighbour> near;
+  std::vector<double> samples;
+  for (int round = 0; round < rounds; ++round) {
+    asked.merged = std::exchange(asked.split, {});
+    for_each_point({{0, 0, round}, {side, side, round + 1}},
+                   [&](const Int3& root) { asked.split.push_back({0, root}); });
+    const Stopwatch watch;
+    const Tree::Changes changes = tree.allowed(asked);
+    tree.apply(changes);
+    for (const auto* parents : {&changes.split, &changes.merged}) {
+      for (const Location& parent : *parents) tree.find_near(parent, ghost_reach(spec), near);
+    }
+    samples.push_back(watch.seconds() / (2.0 * side * side));
+  }
+  return median(samples);
+}
+
 void time_remeshing(int roots) {
   Fields fields;
   fields.add({.name = "q", .flags = flag::independent | flag::fill_ghost | flag::one_copy});
-  double slope = 0;
-  MeshHooks hooks;
-  hooks.manual_cost = [&](const Location& block, IdSet /*ids*/) {
-    return 1 + slope * (block.index.z >> block.level) / roots;
-  };
+  const MeshHooks hooks;
   Mesh mesh(periodic_cube(roots), fields, hooks);
-  mesh.arrange(Tree(mesh.spec()), {});
-
-  std::vector<double> remeshing, balancing;
-  for (int round = 0; round < 9; ++round) {
-    std::vector<Vote> votes(mesh.blocks());
-    for (int b = 0; b < mesh.blocks(); ++b)
-      votes[b] = in_slab(mesh.location(b), roots, round) ? Vote::refine : Vote::coarsen;
-    slope = 0;
-    remeshing.push_back(seconds_on_slowest_rank([&] { mesh.adapt(votes); }));
-    slope = 4;
-    balancing.push_back(seconds_on_slowest_rank([&] { mesh.rebalance(); }));
+  mesh.arrange(static_leaves(mesh.spec()), {});
+  for (const int side : {4, roots}) {
+    std::vector<double> deciding, remeshing;
+    for (int round = 0; round < rounds; ++round) {
+      std::vector<Vote> votes(mesh.blocks());
+      for (int b = 0; b < mesh.blocks(); ++b)
+        votes[b] = in_front(mesh.location(b), side, round) ? Vote::refine : Vote::coarsen;
+      Mesh::Decision decision;
+      deciding.push_back(seconds_on_slowest_rank([&] { decision = mesh.decide({.votes = &votes}); }));
+      mesh.fill_ghosts();  // as the step has done
+      remeshing.push_back(seconds_on_slowest_rank([&] { mesh.adapt(decision); }));
+    }
+    const std::int64_t touched =
+        ranks::combined(std::ssize(mesh.last_change().touched), ranks::Combine::sum);
+    say(fmt::format("{:>10}{:>10}{:>10}{:>12.3f}{:>12.3f}{:>18.2f}", mesh.total_blocks(),
+                    2 * side * side, touched, 1e3 * median(deciding), 1e3 * median(remeshing),
+                    1e6 * seconds_for_a_family(mesh.spec(), side)));
   }
-  const double blocks = mesh.tree().size(), unit = 1e-9 * blocks * std::log2(blocks);
-  say(fmt::format("{:>10}{:>14.4f}{:>20.0f}{:>14.4f}{:>20.0f}", blocks, median(remeshing),
-                  median(remeshing) / unit, median(balancing), median(balancing) / unit));
-}
-
-void weigh_tree() {
-  constexpr int roots = 176;
-  Tree tree(periodic_cube(roots));
-  tree.refine_box(1, {{}, {2 * roots, 2 * roots, 2 * roots / 8}});
-  const auto bytes = static_cast<double>(tree.bytes() + tree.size() * sizeof(IdSet));
-  say(fmt::format("A tree of {} blocks, with their sets of materials, takes {:.0f} MB on each rank",
-                  tree.size(), 1e-6 * bytes));
 }
 
 }  // namespace
 }  // namespace tumult
 
-int main() {
+int main(int count, char** words) {
   using namespace tumult;
   ranks::initialise();
   say(describe_build());
-  say(fmt::format("{:>10}{:>14}{:>20}{:>14}{:>20}", "blocks", "remesh, s", "ns / (n log2 n)",
-                  "balance, s", "ns / (n log2 n)"));
-  for (const int roots : {16, 24, 32, 40}) time_remeshing(roots);
-  if (ranks::is_root()) weigh_tree();
+  say(fmt::format("{:>10}{:>10}{:>10}{:>12}{:>12}{:>18}", "blocks", "families", "touched",
+                  "decide, ms", "remesh, ms", "tree, us a family"));
+  std::vector<int> sizes{10, 22, 46};
+  if (count > 1) sizes.clear();
+  for (int n = 1; n < count; ++n) sizes.push_back(std::max(std::atoi(words[n]), rounds + 1));
+  for (const int roots : sizes) time_remeshing(roots);
 }

@@ -32,27 +32,30 @@ target_link_libraries(tumult_matter PUBLIC tumult_options fmt::fmt PRIVATE HDF5:
 
 # An object library, because a schema enters the catalogue even if nothing names its file.
 add_library(tumult OBJECT
-  mesh/distribution.cpp mesh/fields.cpp mesh/ghost_plan.cpp mesh/ghosts.cpp mesh/mesh.cpp mesh/moves.cpp
-  mesh/pool.cpp mesh/ranks.cpp mesh/remesh.cpp mesh/transfer.cpp mesh/tree.cpp
-  solvers/graph_plan.cpp solvers/links.cpp solvers/solver.cpp
+  mesh/fields.cpp mesh/mesh.cpp mesh/ranks/ranks.cpp mesh/storage/pool.cpp
+  mesh/topology/distribution.cpp mesh/topology/leaves.cpp mesh/topology/neighbourhood.cpp
+  mesh/topology/succession.cpp mesh/topology/tree.cpp
+  mesh/exchange/channel.cpp mesh/exchange/ghost_plan.cpp mesh/exchange/ghosts.cpp mesh/exchange/links.cpp
+  mesh/exchange/moves.cpp mesh/exchange/transfer.cpp mesh/remesh/decide.cpp mesh/remesh/remesh.cpp
+  solvers/graph_plan.cpp solvers/solver.cpp
   package/criteria.cpp
   package/columns.cpp physics/common/fluid.cpp physics/radiation/coupling/step.cpp
   physics/radiation/coupling/totals.cpp physics/common/state.cpp physics/hydro/hydro.cpp physics/hydro/scheme.cpp
-  physics/inflow/inflow.cpp physics/materials/materials.cpp physics/setup/cut_cells.cpp
+  physics/inflow/inflow.cpp physics/materials/materials.cpp physics/materials/refinement.cpp physics/setup/cut_cells.cpp
   physics/setup/error_file.cpp physics/setup/generators.cpp physics/setup/linear_modes.cpp
   physics/setup/masks.cpp physics/setup/plasma_problems.cpp physics/setup/problem.cpp
   physics/setup/profile.cpp physics/setup/radiation_problems.cpp physics/setup/region_state.cpp
   physics/setup/regions.cpp physics/setup/region_tree.cpp physics/setup/ripples.cpp
   package/column_file.cpp package/column_line.cpp
-  physics/setup/setup.cpp physics/tracers/tracers.cpp
+  physics/setup/setup.cpp physics/tracers/seeds.cpp physics/tracers/tracers.cpp
   physics/radiation/transport/directions.cpp physics/radiation/transport/step.cpp
   io/block_file.cpp io/checkpoint.cpp io/layout.cpp io/checksum_header.cpp io/snapshot.cpp io/swarms.cpp
   driver/meter.cpp driver/simulation.cpp driver/stepper.cpp
 )
 tumult_kernels(tumult
-  exec/bandwidth.cpp
-  mesh/block_data.cpp mesh/indicators.cpp mesh/move_list.cpp mesh/prolongation.cpp mesh/sparse.cpp
-  mesh/storage.cpp mesh/update.cpp
+  exec/bandwidth.cpp exec/mirrored.cpp mesh/readback.cpp mesh/exchange/particles.cpp
+  mesh/block_data.cpp mesh/remesh/indicators.cpp mesh/exchange/move_list.cpp mesh/exchange/prolongation.cpp mesh/remesh/sparse.cpp
+  mesh/storage/storage.cpp mesh/update.cpp
   solvers/block_level.cpp solvers/graph_level.cpp solvers/grid.cpp solvers/sides.cpp
   physics/hydro/stage/mixed_2.cpp physics/hydro/stage/mixed_3.cpp physics/hydro/stage/pair_2.cpp
   physics/hydro/stage/pair_3.cpp physics/hydro/stage/pure_2.cpp physics/hydro/stage/pure_3.cpp
@@ -71,7 +74,7 @@ tumult_kernels(tumult
   physics/setup/user_boundary.cpp physics/boundaries/open.cpp physics/common/odd_cells.cpp
 )
 tumult_cold(tumult
-  mesh/interrupt.cpp mesh/launcher.cpp mesh/mesh_spec.cpp
+  mesh/ranks/interrupt.cpp mesh/ranks/launcher.cpp mesh/mesh_spec.cpp
   solvers/solver_keys.cpp
   package/user_class.cpp
   physics/radiation/coupling/step_limit.cpp
@@ -96,10 +99,10 @@ set_source_files_properties(driver/run.cpp PROPERTIES COMPILE_DEFINITIONS TUMULT
 
 if(TUMULT_MPI)
   find_package(MPI REQUIRED COMPONENTS C)
-  target_sources(tumult PRIVATE mesh/ranks_mpi.cpp)
+  target_sources(tumult PRIVATE mesh/ranks/mpi.cpp)
   target_link_libraries(tumult PRIVATE MPI::MPI_C)
 else()
-  target_sources(tumult PRIVATE mesh/ranks_serial.cpp)
+  target_sources(tumult PRIVATE mesh/ranks/serial.cpp)
 endif()
 
 add_library(tumult_command STATIC)

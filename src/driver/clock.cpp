@@ -170,8 +170,24 @@ void Clock::advance(double taken) {
   short_steps_ = dt_ <= params_.dt_min ? short_steps_ + 1 : 0;
   long_steps_ = dt_ >= params_.dt_max ? long_steps_ + 1 : 0;
   previous_dt_ = taken < dt() ? taken : dt_;
-  time_ = taken == stop_ - time_ ? stop_ : time_ + taken;
+  time_ = time_after(taken);
   ++cycle_;
+}
+
+void Clock::preview(double taken, const std::function<void()>& work) {
+  const double time = std::exchange(time_, time_after(taken));
+  ++cycle_;
+  const auto restore = [&] {
+    time_ = time;
+    --cycle_;
+  };
+  try {
+    work();
+  } catch (...) {
+    restore();
+    throw;
+  }
+  restore();
 }
 
 }  // namespace tumult

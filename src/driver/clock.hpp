@@ -45,7 +45,12 @@ class Clock {
   // After a step of this length, which is less than dt() if it was retried.
   void advance(double taken);
 
+  // Calls `work` with the time and cycle that `advance` would give, and changes nothing.
+  void preview(double taken, const std::function<void()>& work);
+
  private:
+  double time_after(double taken) const { return taken == stop_ - time_ ? stop_ : time_ + taken; }
+
   TimeParams params_;
   double &time_, &cycle_, &previous_dt_;
   double &short_steps_, &long_steps_;  // in a row, at or beyond dt_min and dt_max

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <numeric>
 #include <cstdio>
 
 namespace tumult {
@@ -20,6 +21,14 @@ std::string counted(std::int64_t count, const char* noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+std::string describe_counts(const std::vector<int>& by_level, const Shape& shape) {
+  const std::array cells{shape.cells.x, shape.cells.y, shape.cells.z};
+  return fmt::format("Mesh: {} of {} cells; by level: {}",
+                     counted(std::reduce(by_level.begin(), by_level.end()), "block"),
+                     fmt::join(cells.begin(), cells.begin() + shape.dimensions, " x "),
+                     fmt::join(by_level, ", "));
+}
+
 }  // namespace
 
 void say(const std::string& line) { print_line(stdout, line); }
@@ -32,16 +41,8 @@ std::string describe_build() {
                      counted(backend::threads(), "thread"), info["device"]);
 }
 
-std::string describe_levels(const Tree& tree, const Shape& shape) {
-  std::vector<int> counts;
-  for (const Location& leaf : tree.leaves()) {
-    counts.resize(max<std::size_t>(counts.size(), leaf.level + 1));
-    ++counts[leaf.level];
-  }
-  const std::array cells{shape.cells.x, shape.cells.y, shape.cells.z};
-  return fmt::format("Mesh: {} of {} cells; by level: {}", counted(tree.size(), "block"),
-                     fmt::join(cells.begin(), cells.begin() + shape.dimensions, " x "),
-                     fmt::join(counts, ", "));
+std::string describe_levels(const Mesh& mesh) {
+  return describe_counts(mesh.neighbourhood().blocks_by_level(), mesh.shape());
 }
 
 // Kernels below a thousandth of the time are left out.
@@ -76,13 +77,20 @@ std::string describe_memory(const MeshSpec& spec, const Fields& fields) {
       each * roots.x * roots.y * roots.z, each);
 }
 
-std::string describe_layout(const Tree& tree, const MeshSpec& spec, const Fields& fields,
+std::string describe_layout(const std::vector<Location>& leaves, const MeshSpec& spec, const Fields& fields,
                             int ranks) {
-  const Distribution distribution(std::vector<double>(tree.size(), 1.0), ranks);
+  std::vector<CostedBlock> alike;
+  std::vector<int> by_level;
+  for (const Location& leaf : leaves) {
+    alike.push_back({leaf, 1});
+    by_level.resize(max<std::size_t>(by_level.size(), leaf.level + 1));
+    ++by_level[leaf.level];
+  }
+  const Distribution distribution(alike, ranks);
   const double block_bytes = Storage::block_bytes(fields, spec.shape, IdSet::only(0));
-  std::string text = describe_levels(tree, spec.shape);
+  std::string text = describe_counts(by_level, spec.shape);
   for (int rank = 0; rank < ranks; ++rank) {
-    const int first = distribution.first(rank), count = distribution.count(rank);
+    const int first = distribution.first_id(rank), count = distribution.count(rank);
     text += fmt::format("\nrank {}: {}", rank, counted(count, "block"));
     if (count > 0)
       text += fmt::format(", ids {} to {}, {:.1f} MB with one material", first, first + count - 1,

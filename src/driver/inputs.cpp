@@ -13,7 +13,7 @@
 #include "base/errors.hpp"
 #include "base/file.hpp"
 #include "deck/values.hpp"
-#include "mesh/ranks.hpp"
+#include "mesh/ranks/ranks.hpp"
 
 namespace tumult {
 namespace {

@@ -11,12 +11,12 @@ void Meter::report(bool done) {
   if (options_.on_progress) {
     if (!done && steps_ > 0 && lap_.seconds() < 0.1) return;
     options_.on_progress({clock_.cycle(), clock_.time(), clock_.dt(), clock_.fraction_done(),
-                          mesh_.tree().size(), speed(), done});
+                          mesh_.total_blocks(), speed(), done});
     lap_ = {};
   } else if (!options_.quiet) {
     if (is_due(params_.ncycle_out)) print_line();
     if (is_due(params_.ncycle_out_mesh) || (params_.ncycle_out_mesh < 0 && mesh_changed_))
-      say(describe_levels(mesh_.tree(), mesh_.shape()));
+      say(describe_levels(mesh_));
     mesh_changed_ = false;
   }
 }

@@ -144,7 +144,6 @@ Plan make_plan(const RunOptions& options, const Deck& deck, Findings& findings) 
   plan.registry = std::make_unique<Registry>(read_mesh_spec(reader));
   Registry& registry = *plan.registry;
   if (plan.checkpoint) registry.ledger = plan.checkpoint->ledger;
-  if (plan.checkpoint) registry.arrays = plan.checkpoint->arrays;
   registry.load_class = options.load_class;
   register_packages(reader, registry, options.packages);
   registry.add_counter("retries", "driver", "steps redone with a shorter time step");

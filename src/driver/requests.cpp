@@ -9,8 +9,8 @@
 #include "base/errors.hpp"
 #include "base/real.hpp"
 #include "deck/values.hpp"
-#include "mesh/interrupt.hpp"
-#include "mesh/ranks.hpp"
+#include "mesh/ranks/interrupt.hpp"
+#include "mesh/ranks/ranks.hpp"
 
 namespace tumult {
 namespace {
@@ -68,13 +68,20 @@ bool Requests::sees_trigger_file() {
   return std::filesystem::exists(trigger_, ignored);
 }
 
+void Requests::join(ranks::Reduction& reduction) {
+  asked_ = {interrupt::signal(), since_start_.seconds() >= wall_limit_ ? 1 : 0,
+            sees_trigger_file() ? 1 : 0};
+  reduction.add(*asked_, ranks::Combine::max);
+}
+
 Requests::Pending Requests::poll() {
   ++polls_;
-  std::array<std::int64_t, 3> asked{interrupt::signal(),
-                                    since_start_.seconds() >= wall_limit_ ? 1 : 0,
-                                    sees_trigger_file() ? 1 : 0};
-  ranks::combine(asked, ranks::Combine::max);
-  const auto [signal, late, output] = asked;
+  if (!asked_) {
+    ranks::Reduction reduction;
+    join(reduction);
+    reduction.run();
+  }
+  const auto [signal, late, output] = std::exchange(asked_, {}).value_or(std::array<std::int64_t, 3>());
   if (output != 0) {
     ranks::together([&] {
       if (ranks::is_root()) std::filesystem::remove(trigger_);

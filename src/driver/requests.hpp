@@ -1,12 +1,16 @@
 // What the world outside asks of a run: signals, the wall-clock limit and the file output_now.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <csignal>
 #include <map>
+#include <optional>
 #include <string>
 #include <thread>
+
+#include "mesh/ranks/reduction.hpp"
 
 namespace tumult {
 
@@ -34,12 +38,16 @@ class Requests {
     bool output;
   };
 
+  // Lets a reduction that is made anyway carry what the next poll needs.
+  void join(ranks::Reduction& reduction);
+
   // All ranks call it, and get the same answer.
   Pending poll();
 
  private:
   bool sees_trigger_file();
 
+  std::optional<std::array<std::int64_t, 3>> asked_;  // a signal, the limit, the file
   double wall_limit_ = 0;
   std::string trigger_;
   Stopwatch since_start_;

@@ -3,7 +3,7 @@
 #include "base/errors.hpp"
 #include "driver/console.hpp"
 #include "driver/simulation.hpp"
-#include "mesh/interrupt.hpp"
+#include "mesh/ranks/interrupt.hpp"
 
 namespace tumult {
 namespace {
@@ -39,12 +39,12 @@ Summary carry_out(const RunOptions& options) {
             .peak_bytes = static_cast<std::int64_t>(min(bytes, 1e18))};
   }
   if (options.layout_ranks > 0) {
-    const Tree tree = plan.checkpoint ? plan.checkpoint->tree(registry.mesh_spec)
-                                      : initial_tree(registry.mesh_spec, registry.fields, false);
-    say(describe_layout(tree, registry.mesh_spec, registry.fields, options.layout_ranks));
+    const std::vector<Location> leaves = plan.checkpoint ? plan.checkpoint->leaves(registry.mesh_spec)
+                                      : initial_leaves(registry.mesh_spec, registry.fields, false);
+    say(describe_layout(leaves, registry.mesh_spec, registry.fields, options.layout_ranks));
     if (registry.mesh_spec.refinement == Refinement::adaptive && !plan.checkpoint)
       say("Adaptive refinement will add to these blocks.");
-    return {.stop_reason = "printed the layout", .blocks = tree.size()};
+    return {.stop_reason = "printed the layout", .blocks = static_cast<int>(leaves.size())};
   }
   if (!folder) return Simulation(plan, options).analyse();
   Summary summary = Simulation(plan, options).run(requests, *folder);

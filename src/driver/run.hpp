@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "exec/profile.hpp"
-#include "mesh/ranks.hpp"
+#include "mesh/ranks/ranks.hpp"
 #include "package/registry.hpp"
 
 namespace tumult {

@@ -8,12 +8,17 @@
 #include "base/errors.hpp"
 #include "driver/console.hpp"
 #include "io/earlier_files.hpp"
-#include "mesh/interrupt.hpp"
+#include "mesh/ranks/interrupt.hpp"
 
 namespace tumult {
 namespace {
 
 std::string initial_key(const std::string& label) { return "initial/" + label; }
+
+MeshSpec with_stages(MeshSpec spec, const std::string& integrator) {
+  spec.stages = Stepper::stages(integrator);
+  return spec;
+}
 
 }  // namespace
 
@@ -21,16 +26,22 @@ Simulation::Simulation(const Plan& plan, const RunOptions& options)
     : plan_(plan),
       options_(options),
       registry_(*plan.registry),
-      mesh_(registry_.mesh_spec, registry_.fields, registry_.hooks),
+      mesh_(with_stages(registry_.mesh_spec, plan.time.integrator), registry_.fields, registry_.hooks),
       clock_(plan.time, registry_.ledger),
-      stepper_(plan.time.integrator, registry_),
+      stepper_(plan.time.integrator, registry_,
+               [this](double dt, Readback& readback) {
+                 clock_.preview(dt, [&] { measure(readback); });
+               }),
       repairs_(registry_),
       due_(registry_.ledger["driver/due"]) {
   const profile::Region timed(profile::Region::phase, "set-up");
   try {
-    plan.checkpoint ? plan.checkpoint->restore(mesh_) : generate();
-    if (plan.checkpoint) state_changed();
-    tend_mesh();
+    plan.checkpoint ? plan.checkpoint->restore(mesh_, registry_.swarms) : generate();
+    if (plan.checkpoint) {
+      mesh_changed();
+      state_changed();
+    }
+    tend_mesh(nullptr);
     if (plan.checkpoint) return;
     for (const auto& package : registry_.packages) package->end_set_up(mesh_);
     for (const auto& [label, value] : measure_columns())
@@ -43,40 +54,74 @@ Simulation::Simulation(const Plan& plan, const RunOptions& options)
 
 // Fine blocks get their state from the problem, never from interpolation.
 void Simulation::generate() {
-  Tree tree = initial_tree(mesh_.spec(), mesh_.fields(), true);
+  std::vector<Location> leaves = initial_leaves(mesh_.spec(), mesh_.fields(), true);
   while (true) {
-    registry_.generate(mesh_, std::move(tree));
+    registry_.generate(mesh_, leaves);
     interrupt::heed_now();
-    mesh_.update_ids(stepper_.stages());
+    mesh_changed();
+    mesh_.update_ids(mesh_.decide({.ids = true}));
     for (const auto& package : registry_.packages) {
       package->initialise(mesh_);
       package->state_changed(mesh_, false);
     }
-    if (mesh_.spec().refinement != Refinement::adaptive) return;
+    if (!is_adaptive()) return;
     std::vector<Vote> refinements = votes();
     std::ranges::replace(refinements, Vote::coarsen, Vote::keep);
-    if (!mesh_.adapt(refinements)) return;
-    tree = mesh_.tree();
+    if (!mesh_.adapt(mesh_.decide({.votes = &refinements}))) return;
+    leaves = mesh_.neighbourhood().all_leaves();
   }
 }
 
+// The ghosts that criteria read are those of the next step's first stage, and count as its work.
+void Simulation::measure(Readback& readback) {
+  if (is_adaptive()) {
+    const profile::Region timed(profile::Region::phase, "stages");
+    mesh_.fill_ghosts();
+  }
+  const profile::Region timed(profile::Region::phase, "remeshing");
+  const Stopwatch measuring;
+  for (const auto& package : registry_.packages) package->measure(mesh_, readback);
+  mesh_.measure(readback);
+  measured_ = mesh_.edition();
+  if (is_adaptive()) measuring_seconds_ = measuring.seconds();
+}
+
 std::vector<Vote> Simulation::votes() {
+  if (measured_ != mesh_.edition()) {
+    Readback readback;
+    measure(readback);
+    readback.complete();
+    measuring_seconds_ = 0;  // the caller times this
+  }
   std::vector<Vote> votes(mesh_.blocks(), Vote::coarsen);
   for (const auto& package : registry_.packages) package->vote(mesh_, votes);
   return votes;
 }
 
-// Returns whether the tree changed.
-bool Simulation::tend_mesh() {
+// Returns whether the tree changed. Any entries of the reduction travel with the mesh's own.
+bool Simulation::tend_mesh(ranks::Reduction* reduction) {
   if (due() == Due::nothing) return false;
-  const bool changed = due() == Due::remeshing && mesh_.spec().refinement == Refinement::adaptive &&
-                       mesh_.adapt(votes());
+  const bool polled = due() == Due::remeshing && is_adaptive();
+  const std::vector<Vote> cast = polled ? votes() : std::vector<Vote>();
+  Mesh::Decision decision =
+      mesh_.decide({polled ? &cast : nullptr, true,
+                    clock_.cycle() % mesh_.spec().balance_interval == 0, reduction});
+  const bool changed = mesh_.adapt(decision);
   set_due(Due::ids);
-  mesh_.update_ids(stepper_.stages());
+  if (changed) {
+    mesh_changed();
+    decision = mesh_.decide({.ids = true});
+  }
+  mesh_.update_ids(decision);
   set_due(Due::nothing);
-  const bool moved = clock_.cycle() % mesh_.spec().balance_interval == 0 && mesh_.rebalance();
+  const bool moved = mesh_.rebalance(decision);
+  if (moved) mesh_changed();
   if (changed || moved) state_changed();
   return changed;
+}
+
+void Simulation::mesh_changed() {
+  for (const auto& package : registry_.packages) package->mesh_changed(mesh_, mesh_.last_change());
 }
 
 void Simulation::state_changed() {
@@ -148,8 +193,10 @@ std::string Simulation::advance(Requests& requests, Meter& meter, Outputs& outpu
     const profile::Region timed(profile::Region::phase, "remeshing");
     const Stopwatch remeshing;
     set_due(Due::remeshing);
-    const bool changed = tend_mesh();
-    meter.count_remeshing(remeshing.seconds(), changed);
+    ranks::Reduction reduction;
+    requests.join(reduction);
+    const bool changed = tend_mesh(&reduction);
+    meter.count_remeshing(remeshing.seconds() + std::exchange(measuring_seconds_, 0), changed);
     repairs_.check(mesh_);
   }
 }
@@ -176,7 +223,7 @@ Summary Simulation::run(Requests& requests, Folder& folder) {
                   registry_.ledger);
   outputs.write_record(record_heading(describe_build(), plan_.identity) + plan_.resolved.text());
   if (plan_.verbose && !options_.quiet)
-    say(describe_build() + "\n" + describe_levels(mesh_.tree(), mesh_.shape()));
+    say(describe_build() + "\n" + describe_levels(mesh_));
   if (plan_.checkpoint && !options_.quiet)
     say(fmt::format("Resuming from {} at cycle {}", checkpoint, clock_.cycle()));
   Meter meter(options_, plan_.time, mesh_, clock_);
@@ -200,7 +247,7 @@ Summary Simulation::run(Requests& requests, Folder& folder) {
   summary.zone_cycles_per_second = meter.speed();
   summary.cycles = clock_.cycle();
   summary.time = clock_.time();
-  summary.blocks = mesh_.tree().size();
+  summary.blocks = mesh_.total_blocks();
   summary.cells = mesh_.cells();
   summary.final = measure_columns();
   for (const auto& [label, value] : summary.final)

@@ -28,7 +28,9 @@ class Simulation {
 
   void generate();
   std::vector<Vote> votes();
-  bool tend_mesh();
+  void measure(Readback& readback);
+  bool tend_mesh(ranks::Reduction* reduction);
+  void mesh_changed();
   void state_changed();
   void give_notices();
   void choose_step(const Outputs& outputs);
@@ -37,6 +39,7 @@ class Simulation {
   std::map<std::string, double> measure_columns();
   RunState state(const Meter& meter) const;
 
+  bool is_adaptive() const { return mesh_.spec().refinement == Refinement::adaptive; }
   Due due() const { return static_cast<Due>(due_); }
   void set_due(Due due) { due_ = static_cast<int>(due); }
 
@@ -49,6 +52,8 @@ class Simulation {
   RepairWatch repairs_;
   double& due_;
   std::size_t notices_given_ = 0;
+  std::int64_t measured_ = -1;    // the edition of the state
+  double measuring_seconds_ = 0;  // in the step just taken
 };
 
 }  // namespace tumult

@@ -4,7 +4,7 @@
 
 #include "base/errors.hpp"
 #include "exec/profile.hpp"
-#include "mesh/interrupt.hpp"
+#include "mesh/ranks/interrupt.hpp"
 
 namespace tumult {
 namespace {
@@ -32,17 +32,22 @@ Part output_copy(Part start, int stage) {
 
 }  // namespace
 
-Stepper::Stepper(const std::string& integrator, Registry& registry)
+Stepper::Stepper(const std::string& integrator, Registry& registry, LookAhead look_ahead)
     : rules_(integrators.at(integrator)),
       safe_rules_(integrators.at(integrator == "rk4"   ? "rk3"
                                  : integrator == "vl2" ? "rk2"
                                                        : integrator)),
       registry_(registry),
+      look_ahead_(std::move(look_ahead)),
       with_fluxes_(registry.fields.with(flag::with_fluxes)),
       carried_(registry.fields.select([](const FieldSpec& field) {
         return field.staged() && !field.has(flag::with_fluxes | flag::fused | flag::rewritten);
       })),
       checked_steps_left_(registry.ledger["driver/checked_steps"]) {}
+
+int Stepper::stages(const std::string& integrator) {
+  return static_cast<int>(integrators.at(integrator).size());
+}
 
 double Stepper::step(Mesh& mesh, double time, double dt, bool may_shorten) {
   const Part start = mesh.current();
@@ -102,8 +107,12 @@ Stepper::Attempt Stepper::attempt(Mesh& mesh, double time, double dt, bool check
   bool changed = false;
   for (const auto& package : registry_.packages)
     changed = package->split_step(mesh, time, dt) || changed;
-  Verdict verdict = worst_verdict([&](Package& package) { return package.check_step(mesh); });
   if (changed) mesh.touch();
+  Readback readback;
+  for (const auto& package : registry_.packages) package->report_step(mesh, changed, readback);
+  if (!changed) look_ahead_(dt, readback);  // a split step may finish its edits in `accept_step`
+  readback.complete();
+  Verdict verdict = worst_verdict([&](Package& package) { return package.check_step(mesh); });
   double shorter = infinity;
   for (const auto& package : registry_.packages) shorter = min(shorter, package->accurate_step());
   if (may_shorten && shorter < 0.8 * dt) {
@@ -144,7 +153,7 @@ Verdict Stepper::run_stages(Mesh& mesh, const std::vector<StageRule>& rules, dou
                       share};
     Verdict verdict;
     do {
-      interrupt::heed();
+      if (checked || ranks::count() == 1) interrupt::heed();  // which ranks must confer on
       run_stage(mesh, stage);
       if (checked)
         verdict = worst_verdict([&](Package& package) { return package.check_stage(mesh, stage); });

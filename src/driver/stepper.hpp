@@ -12,9 +12,12 @@ struct StageRule {
 
 class Stepper {
  public:
-  Stepper(const std::string& integrator, Registry& registry);
+  // Launches the measures of the state that a step of this length has reached, before it is checked.
+  using LookAhead = std::function<void(double, Readback&)>;
 
-  int stages() const { return static_cast<int>(rules_.size()); }
+  Stepper(const std::string& integrator, Registry& registry, LookAhead look_ahead);
+
+  static int stages(const std::string& integrator);
 
   // Returns the length of the step taken. If none succeeds, throws a RunError. Whatever it throws,
   // it leaves the state as it was. With `may_shorten`, a package can have it redone for accuracy.
@@ -42,6 +45,7 @@ class Stepper {
   // order keep cells valid.
   const std::vector<StageRule>& safe_rules_;
   Registry& registry_;
+  LookAhead look_ahead_;
   std::vector<Field> with_fluxes_, carried_;  // the second are staged, but no stage changes them
   double& checked_steps_left_;
 };

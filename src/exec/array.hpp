@@ -11,6 +11,7 @@
 
 #include "base/real.hpp"
 #include "exec/memory.hpp"
+#include "exec/profile.hpp"
 
 namespace tumult {
 
@@ -84,6 +85,7 @@ class Array {
   }
 
   std::vector<T> to_vector() const {
+    const profile::Region timed(profile::Region::kernel, "(reading back)");
     std::vector<T> values(size_);
     if (size_ > 0) backend::copy(values.data(), Space::host, data_, space, bytes(size_));
     return values;

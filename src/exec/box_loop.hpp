@@ -40,22 +40,23 @@ struct BoxLoop {
   // body(range, n) for the n-th box of the list.
   template <class Body>
   static void outer(const char* label, const BoxList<run>& boxes, const Body& body) {
-    const DeviceSpan<Int3> extents = boxes.extents().span();
+    const DeviceSpan<const Int3> extents = boxes.extents().device();
     if constexpr (backend::simd_teams) {
-      backend::launch_teams(label, static_cast<int>(boxes.extents().size()), 0,
+      backend::launch_teams(label, boxes.extents().size(), 0,
                             PerBox<Body>{extents, body});
     } else {
       backend::launch(label, static_cast<std::int64_t>(boxes.pieces().size()) * BoxPiece::threads,
-                      PerRun<Body>{extents, boxes.pieces().span(), body});
+                      PerRun<Body>{extents, boxes.pieces().device(), body});
     }
   }
 
   template <class Body>
   struct PerBox {
-    DeviceSpan<Int3> extents;
+    DeviceSpan<const Int3> extents;
     Body body;
 
     TUMULT_INLINE void operator()(const Team& team, int n) const {
+      if (extents[n].x == 0) return;
       Arena arena{team, 0, 0, 0};
       body(Range{{{}, extents[n]}, {}, &arena}, n);
     }
@@ -63,8 +64,8 @@ struct BoxLoop {
 
   template <class Body>
   struct PerRun {
-    DeviceSpan<Int3> extents;
-    DeviceSpan<BoxPiece> pieces;
+    DeviceSpan<const Int3> extents;
+    DeviceSpan<const BoxPiece> pieces;
     Body body;
 
     TUMULT_INLINE void operator()(std::int64_t thread) const {

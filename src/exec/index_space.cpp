@@ -43,14 +43,4 @@ Pencils cut_into_pencils(const Int3& extent, int axis, int halo) {
   return wide.pieces * wide.bundles <= narrow.pieces * narrow.bundles ? wide : narrow;
 }
 
-std::vector<BoxPiece> cut_into_pieces(const std::vector<Int3>& extents, int piece_size) {
-  std::vector<BoxPiece> pieces;
-  pieces.reserve(2 * extents.size());
-  for (int box = 0; box < static_cast<int>(extents.size()); ++box) {
-    const int size = Box{{}, extents[box]}.size();
-    for (int first = 0; first < size; first += piece_size) pieces.push_back({box, first});
-  }
-  return pieces;
-}
-
 }  // namespace tumult

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/vec3.hpp"
-#include "exec/array.hpp"
+#include "exec/mirrored.hpp"
 
 namespace tumult {
 
@@ -74,26 +74,41 @@ struct BoxPiece {
   int box, first;
 };
 
-std::vector<BoxPiece> cut_into_pieces(const std::vector<Int3>& extents, int piece_size);
-
 // Boxes of different sizes, each starting at (0, 0, 0), covered by one launch. A GPU thread takes
 // up to `run` points: several, if the work on one is too light to hide the wait for memory.
 template <int run = 1>
 class BoxList {
  public:
   void assign(const std::vector<Int3>& extents) {
-    extents_.assign(extents);
-#ifndef TUMULT_BACKEND_RAW
-    pieces_.assign(cut_into_pieces(extents, run * BoxPiece::threads));
-#endif
+    clear();
+    for (const Int3& extent : extents) push_back(extent);
+    publish();
   }
 
-  const Array<Int3>& extents() const { return extents_; }
-  const Array<BoxPiece>& pieces() const { return pieces_; }
+  // Kernels see these changes once they are published. An erased box keeps its number.
+  void push_back(const Int3& extent) {
+#ifndef TUMULT_BACKEND_RAW
+    for (int first = 0; first < Box{{}, extent}.size(); first += run * BoxPiece::threads)
+      pieces_.push_back({extents_.size(), first});
+#endif
+    extents_.push_back(extent);
+  }
+  void erase(int box) { extents_.set(box, {}); }
+  void clear() {
+    extents_.resize(0);
+    pieces_.resize(0);
+  }
+  void publish() {
+    extents_.publish();
+    pieces_.publish();
+  }
+
+  const Mirrored<Int3>& extents() const { return extents_; }
+  const Mirrored<BoxPiece>& pieces() const { return pieces_; }
 
  private:
-  Array<Int3> extents_;
-  Array<BoxPiece> pieces_;
+  Mirrored<Int3> extents_;
+  Mirrored<BoxPiece> pieces_;
 };
 
 }  // namespace tumult

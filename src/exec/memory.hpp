@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <string>
+#include <utility>
 
 namespace tumult {
 
@@ -37,6 +38,26 @@ void release(void* data);
 // Follows the kernels launched so far. A copy to the host has finished when the call returns.
 void copy(void* to, Space to_space, const void* from, Space from_space, std::size_t bytes);
 void fence();
+
+// While it lives, kernels may run beside those launched in other lanes. They still follow those of
+// their own lane. Whatever is launched or copied outside a lane follows all, and is followed by
+// all. This keeps a GPU busy when each kernel is too small to fill it.
+class Lane {
+ public:
+  static constexpr int count = 4;
+
+  // -1 stands for no lane.
+  explicit Lane(int number) : outer_(std::exchange(current_, number % count)) {}
+  Lane(const Lane&) = delete;
+  Lane& operator=(const Lane&) = delete;
+  ~Lane() { current_ = outer_; }
+
+  static int current() { return current_; }
+
+ private:
+  static inline int current_ = -1;
+  int outer_;
+};
 
 // A range for profilers. Its end waits for the kernels launched so far.
 void begin_mark(const char* label);

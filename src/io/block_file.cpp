@@ -22,9 +22,35 @@ void on_all_ranks(const std::string& path, const std::function<void()>& work) {
   });
 }
 
-h5::Id create_dataset(hid_t file, const BlockDataset& dataset, int blocks, int compression) {
-  h5::Extents extents = dataset.row;
-  extents.insert(extents.begin(), blocks);
+// A dataset of either kind, as a whole.
+struct Whole {
+  const std::string& name;
+  hid_t type;
+  h5::Extents extents;
+  bool compressible;
+
+  std::int64_t bytes() const {
+    return static_cast<std::int64_t>(
+        std::accumulate(extents.begin(), extents.end(), hsize_t{H5Tget_size(type)}, std::multiplies()));
+  }
+};
+
+// Those by block come first.
+std::vector<Whole> wholes(const BlockFile& plan, int blocks) {
+  std::vector<Whole> all;
+  for (const BlockDataset& dataset : plan.datasets) {
+    all.push_back({dataset.name, dataset.type, dataset.row, dataset.field.has_value()});
+    all.back().extents.insert(all.back().extents.begin(), blocks);
+  }
+  for (const ListDataset& list : plan.lists) {
+    all.push_back({list.name, list.type, {list.total}, false});
+    if (list.components > 1) all.back().extents.insert(all.back().extents.begin(), list.components);
+  }
+  return all;
+}
+
+h5::Id create_dataset(hid_t file, const Whole& dataset, int compression) {
+  h5::Extents extents = dataset.extents;
   const int rank = static_cast<int>(extents.size());
   const h5::Id space(H5Screate_simple(rank, extents.data(), nullptr));
   const h5::Id links(H5Pcreate(H5P_LINK_CREATE)), layout(H5Pcreate(H5P_DATASET_CREATE));
@@ -49,10 +75,9 @@ h5::Id create_file(const BlockFile& plan, const std::string& path) {
 std::vector<std::int64_t> lay_out(const BlockFile& plan, int blocks, const std::string& path) {
   std::vector<std::int64_t> offsets;
   h5::Id file = create_file(plan, path);
-  offsets.reserve(plan.datasets.size() + 1);
-  for (const BlockDataset& dataset : plan.datasets) {
-    offsets.push_back(
-        h5::check(static_cast<hid_t>(H5Dget_offset(create_dataset(file, dataset, blocks, 0)))));
+  for (const Whole& dataset : wholes(plan, blocks)) {
+    const h5::Id created = create_dataset(file, dataset, 0);
+    offsets.push_back(dataset.bytes() == 0 ? 0 : h5::check(static_cast<hid_t>(H5Dget_offset(created))));
   }
   plan.describe(file);
   file.close();
@@ -71,8 +96,11 @@ std::uint32_t terms_between_rows(const BlockFile& plan, int blocks, const std::s
                                  const std::vector<std::int64_t>& offsets) {
   const std::int64_t size = offsets.back();
   std::map<std::int64_t, std::int64_t> rows{{size, 0}};
-  for (std::size_t n = 0; n < plan.datasets.size(); ++n)
-    rows[offsets[n]] = blocks * static_cast<std::int64_t>(plan.datasets[n].row_bytes());
+  auto offset = offsets.begin();
+  for (const Whole& dataset : wholes(plan, blocks)) {
+    if (dataset.bytes() > 0) rows[*offset] = dataset.bytes();
+    ++offset;
+  }
   const File file(path, File::read);
   std::uint32_t terms = 0;
   std::int64_t from = header_bytes;
@@ -91,13 +119,17 @@ void compress(const BlockFile& plan, int blocks, const File& rows,
               const std::vector<std::int64_t>& offsets, const std::string& path) {
   h5::Id file = create_file(plan, path);
   std::vector<char> bytes;
-  for (std::size_t n = 0; n < plan.datasets.size(); ++n) {
-    const BlockDataset& dataset = plan.datasets[n];
-    h5::Id target = create_dataset(file, dataset, blocks, dataset.field ? plan.compression : 0);
-    bytes.resize(dataset.row_bytes());
-    for (int id = 0; id < blocks; ++id) {
-      rows.read_at(offsets[n] + id * std::ssize(bytes), bytes);
-      const h5::Rows row(target, id, 1);
+  auto offset = offsets.begin();
+  for (const Whole& dataset : wholes(plan, blocks)) {
+    h5::Id target = create_dataset(file, dataset, dataset.compressible ? plan.compression : 0);
+    const std::int64_t start = *offset++, all = static_cast<std::int64_t>(dataset.extents[0]),
+                       row_bytes = dataset.bytes() / max<std::int64_t>(all, 1),
+                       most = max<std::int64_t>(1, (1 << 20) / max<std::int64_t>(row_bytes, 1));
+    for (std::int64_t first = 0; first < all && row_bytes > 0; first += most) {
+      const std::int64_t count = min(most, all - first);
+      bytes.resize(count * row_bytes);
+      rows.read_at(start + first * row_bytes, bytes);
+      const h5::Rows row(target, first, count);
       h5::check(
           H5Dwrite(target, dataset.type, row.in_memory, row.in_file, H5P_DEFAULT, bytes.data()));
     }
@@ -116,20 +148,38 @@ void compress(const BlockFile& plan, int blocks, const File& rows,
 std::uint32_t write_rows(const Mesh& mesh, const BlockDataset& dataset, const File& file,
                          std::int64_t offset, std::int64_t file_size, bool summed) {
   const auto row_bytes = static_cast<std::int64_t>(dataset.row_bytes());
-  const std::int64_t start = offset + mesh.first_id() * row_bytes, size = mesh.blocks() * row_bytes;
+  const std::int64_t start = offset + mesh.neighbourhood().first_id() * row_bytes, size = mesh.blocks() * row_bytes;
   const bool locked =
       ranks::count() > 1 && size > 0 && file.try_lock(start, size) == File::Lock::taken;
   std::uint32_t sum = 0;
+  std::int64_t next = start;
   std::vector<char> bytes;
   for (const BlockRange blocks : batches(mesh, ceil_div(dataset.row_bytes(), sizeof(Real)))) {
     bytes.clear();
     dataset.fill(blocks, bytes);
-    require(std::ssize(bytes) == blocks.count * row_bytes, "a dataset's rows have the wrong size");
+    require(std::ssize(bytes) == std::ssize(blocks) * row_bytes, "a dataset's rows have the wrong size");
     if (summed) sum = checksum(bytes, sum);
-    file.write_at(start + blocks.first * row_bytes, bytes);
+    file.write_at(std::exchange(next, next + std::ssize(bytes)), bytes);
   }
   if (locked) file.unlock(start, size);
   return term_of(sum, file_size - start - size);
+}
+
+// The same for each component's stretch of a list.
+std::uint32_t write_list(const ListDataset& list, const File& file, std::int64_t offset,
+                         std::int64_t file_size, bool summed) {
+  const std::int64_t size = std::ssize(list.own) / list.components;
+  std::uint32_t terms = 0;
+  for (int c = 0; c < list.components && size > 0; ++c) {
+    const auto start =
+        offset + static_cast<std::int64_t>((c * list.total + list.first) * H5Tget_size(list.type));
+    const std::span bytes(reinterpret_cast<const char*>(list.own.data()) + c * size, size);
+    const bool locked = ranks::count() > 1 && file.try_lock(start, size) == File::Lock::taken;
+    file.write_at(start, bytes);
+    if (locked) file.unlock(start, size);
+    if (summed) terms ^= term_of(checksum(bytes), file_size - start - size);
+  }
+  return terms;
 }
 
 }  // namespace
@@ -143,7 +193,7 @@ void BlockFile::write(Mesh& mesh, const std::string& path) const {
   std::optional<Draft> draft, plain_draft;
   std::vector<std::int64_t> offsets;
   std::uint32_t terms = 0;
-  const int blocks = mesh.tree().size();
+  const int blocks = mesh.total_blocks();
   on_all_ranks(path, [&] {
     if (!ranks::is_root()) return;
     draft.emplace(path);
@@ -167,6 +217,8 @@ void BlockFile::write(Mesh& mesh, const std::string& path) const {
     });
   }
   on_all_ranks(path, [&] {
+    for (std::size_t n = 0; n < lists.size(); ++n)
+      terms ^= write_list(lists[n], *file, offsets[datasets.size() + n], offsets.back(), checksum_header);
     file->sync();
     file.reset();
   });

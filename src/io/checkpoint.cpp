@@ -9,7 +9,9 @@
 #include "base/text.hpp"
 #include "io/checksum_header.hpp"
 #include "io/layout.hpp"
+#include "io/swarms.hpp"
 #include "io/xdmf.hpp"
+#include "mesh/topology/leaves.hpp"
 
 namespace tumult {
 namespace {
@@ -41,12 +43,6 @@ void describe_future(hid_t group, const RunState& run, const std::string& path) 
   h5::set(group, "Deck", words);
   h5::set(group, "LedgerNames", names);
   h5::set(group, "LedgerValues", values);
-  names.clear();
-  for (const auto& [name, array] : run.registry.arrays) {
-    h5::write_all(group, fmt::format("Array{}", names.size()), {array.size()}, array);
-    names.push_back(name);
-  }
-  h5::set(group, "ArrayNames", names);
 }
 
 void read_together(const std::string& path, const std::function<void(hid_t)>& work) {
@@ -72,9 +68,6 @@ Checkpoint read_whole(const std::string& path) {
       checkpoint.written_in = h5::get_texts(group, "Folder").at(0);
     const std::vector<double> values = h5::get_numbers(group, "LedgerValues");
     for (std::size_t n = 0; n < names.size(); ++n) checkpoint.ledger[names[n]] = values.at(n);
-    const std::vector<std::string> arrays = h5::get_texts(group, "ArrayNames");
-    for (std::size_t n = 0; n < arrays.size(); ++n)
-      checkpoint.arrays[arrays[n]] = h5::read_all(group, fmt::format("Array{}", n), SIZE_MAX);
   });
   return checkpoint;
 }
@@ -141,8 +134,10 @@ void write_checkpoint(Mesh& mesh, const RunState& run, SnapshotStyle style,
   style = {.variables = checkpointed_variables(mesh.fields()),
            .xdmf = style.xdmf,
            .compression = style.compression};
-  const MeshRecord record = mesh.record();
-  BlockFile file = parthenon_layout(mesh, record, run, style);
+  for (const auto& [name, swarm] : run.registry.swarms) style.swarms[name];
+  const SwarmFiles swarms(mesh, run, style);
+  BlockFile file = parthenon_layout(mesh, run, style);
+  swarms.add_to(file);
   file.describe = [&, describe_snapshot = file.describe](hid_t root) {
     describe_snapshot(root);
     describe_future(h5::create_group(root, "Checkpoint"), run, path);
@@ -178,7 +173,7 @@ std::optional<Checkpoint> Checkpoint::newest(const std::string& directory,
   }
 }
 
-Tree Checkpoint::tree(const MeshSpec& spec) const {
+std::vector<Location> Checkpoint::leaves(const MeshSpec& spec) const {
   std::vector<Location> leaves;
   read_together(path, [&](hid_t file) { leaves = read_leaves(file); });
   const int finest = std::ranges::max(leaves, {}, &Location::level).level;
@@ -186,27 +181,30 @@ Tree Checkpoint::tree(const MeshSpec& spec) const {
     throw InputError(fmt::format("parthenon/mesh/numlevel: must be at least {} to resume from {}",
                                  finest + 1, path));
   }
-  return {spec, leaves};
+  check_leaves(spec, leaves);
+  return leaves;
 }
 
-void Checkpoint::restore(Mesh& mesh) const {
-  Tree blocks_of_file = tree(mesh.spec());
+void Checkpoint::restore(Mesh& mesh, const std::map<std::string, Swarm>& swarms) const {
+  const std::vector<Location> blocks_of_file = leaves(mesh.spec());
   MeshRecord record;
   read_together(
-      path, [&](hid_t file) { record = read_record(file, mesh.fields(), blocks_of_file.size()); });
-  mesh.arrange(std::move(blocks_of_file), std::move(record));
+      path, [&](hid_t file) { record = read_record(file, mesh.fields(), static_cast<int>(blocks_of_file.size())); });
+  mesh.arrange(blocks_of_file, std::move(record));
   read_together(path, [&](hid_t file) {
     for (const Variable& variable : checkpointed_variables(mesh.fields())) {
       const FieldSpec& spec = mesh.fields()[variable.field];
       if (spec.has(flag::rewritten) && !h5::has(file, mesh.fields().name(variable))) continue;
       const Box box = stored_box(mesh.shape(), spec.centring, false);
+      hsize_t next = mesh.neighbourhood().first_id();
       for (const BlockRange blocks :
            batches(mesh, std::size_t{1} * mesh.fields().components(variable) * box.size())) {
         upload(mesh, variable, blocks, box,
                h5::read_rows<Real>(file, mesh.fields().name(variable),
-                                   mesh.first_id() + blocks.first, blocks.count));
+                                   std::exchange(next, next + blocks.size()), blocks.size()));
       }
     }
+    for (const auto& [name, swarm] : swarms) restore_swarm(file, name, mesh, swarm);
   });
   mesh.touch();  // on ranks without blocks too
 }

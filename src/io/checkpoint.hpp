@@ -14,7 +14,6 @@ struct Checkpoint {
   std::string path;
   Deck deck;
   Ledger ledger;
-  std::map<std::string, std::vector<double>> arrays;
   Identity identity;
   std::string written_in;  // the absolute path of its folder then; empty if it does not say
 
@@ -29,10 +28,10 @@ struct Checkpoint {
                                           const std::string& problem_id, Findings& findings,
                                           std::int64_t least_cycle = 0);
 
-  Tree tree(const MeshSpec& spec) const;
+  std::vector<Location> leaves(const MeshSpec& spec) const;
 
-  // Arranges and fills the mesh.
-  void restore(Mesh& mesh) const;
+  // Arranges and fills the mesh, and gives the swarms their particles.
+  void restore(Mesh& mesh, const std::map<std::string, Swarm>& swarms) const;
 };
 
 }  // namespace tumult

@@ -9,7 +9,7 @@
 
 #include "base/errors.hpp"
 #include "base/file.hpp"
-#include "mesh/ranks.hpp"
+#include "mesh/ranks/ranks.hpp"
 
 namespace tumult {
 namespace {

@@ -8,7 +8,7 @@
 
 namespace tumult {
 
-inline constexpr int checkpoint_format = 1;
+inline constexpr int checkpoint_format = 2;
 inline constexpr std::size_t header_bytes = 512;
 
 // `body` is the checksum of all that follows the header. The root calls this.

@@ -10,7 +10,7 @@
 #include <system_error>
 
 #include "base/errors.hpp"
-#include "mesh/ranks.hpp"
+#include "mesh/ranks/ranks.hpp"
 
 namespace tumult {
 namespace {

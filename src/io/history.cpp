@@ -76,7 +76,7 @@ void append_history(Mesh& mesh, const RunState& run, const HistoryStyle& style,
     return fmt::format(" {}", fmt::sprintf(style.number_format, value));
   };
   std::string row = number(run.time) + number(run.dt) +
-                    fmt::format(" {:12} {:12}", run.cycle, mesh.tree().size());
+                    fmt::format(" {:12} {:12}", run.cycle, mesh.total_blocks());
   for (const HistoryColumn& column : style.columns) row += number(column.measure(mesh));
   on_root(path, end, [&](const File& file) { append(file, row + "\n", end); });
 }

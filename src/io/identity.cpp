@@ -4,7 +4,7 @@
 #include <system_error>
 
 #include "base/hdf5.hpp"
-#include "mesh/ranks.hpp"
+#include "mesh/ranks/ranks.hpp"
 
 namespace tumult {
 namespace {

@@ -24,15 +24,17 @@ template <class T, class Value>
 BlockDataset table(std::string name, int length, const Value& value) {
   return {std::move(name), h5::type_of<T>(), length == 0 ? h5::Extents{} : h5::Extents(1, length),
           [=](BlockRange blocks, std::vector<char>& bytes) {
-            for (int b = blocks.first; b < blocks.first + blocks.count; ++b) {
+            for (const int b : blocks) {
               for (int n = 0; n < max(length, 1); ++n)
                 append_bytes(bytes, static_cast<T>(value(b, n)));
             }
           }};
 }
 
-std::vector<BlockDataset> mesh_datasets(const Mesh& mesh, const MeshRecord& record,
-                                        const Box& cells) {
+std::vector<BlockDataset> mesh_datasets(const Mesh& mesh, const Box& cells) {
+  const Neighbourhood& around = mesh.neighbourhood();
+  std::vector<int> places(mesh.blocks());
+  for (int place = 0; place < mesh.blocks(); ++place) places[around.order()[place]] = place;
   const auto position = [&mesh](int b, int axis, double index) {
     return mesh.info().host()[b].geometry.position(axis, index);
   };
@@ -42,15 +44,15 @@ std::vector<BlockDataset> mesh_datasets(const Mesh& mesh, const MeshRecord& reco
       table<std::int64_t>("LogicalLocations", 3, index),
       table<std::int64_t>("Blocks/loc.lx123", 3, index),
       table<int>("Blocks/loc.level-gid-lid-cnghost-gflag", 5,
-                 [&mesh](int b, int n) {
-                   return std::array{mesh.location(b).level + root_level(mesh), mesh.first_id() + b,
-                                     b, (mesh.shape().ghosts + 1) / 2 + 1, 0}[n];
+                 [&mesh, places, first = around.first_id()](int b, int n) {
+                   return std::array{mesh.location(b).level + root_level(mesh), first + places[b],
+                                     places[b], (mesh.shape().ghosts + 1) / 2 + 1, 0}[n];
                  }),
       table<double>(
           "Blocks/xmin", mesh.shape().dimensions,
           [position, &mesh](int b, int axis) { return position(b, axis, -mesh.shape().ghosts); }),
       table<int>("Blocks/derefinement_count", 1,
-                 [&](int b, int) { return record.coarsen_votes[mesh.first_id() + b]; })};
+                 [&mesh](int b, int) { return mesh.coarsen_votes(b); })};
   for (int axis = 0; axis < 3; ++axis) {
     const auto along = [=](double start) {
       return [=](int b, int n) { return position(b, axis, start + n); };
@@ -95,13 +97,12 @@ BlockDataset field_dataset(const Mesh& mesh, const Variable& variable, const Sna
           variable.field};
 }
 
-void describe_run(hid_t info, const Mesh& mesh, const MeshRecord& record, const RunState& run,
-                  bool ghosts) {
+void describe_run(hid_t info, const Mesh& mesh, const RunState& run, bool ghosts) {
   const MeshSpec& spec = mesh.spec();
   const auto triple = [](const Int3& n) { return std::vector{n.x, n.y, n.z}; };
   std::vector<int> blocks_per_rank(ranks::count());
   for (int rank = 0; rank < ranks::count(); ++rank)
-    blocks_per_rank[rank] = mesh.distribution().count(rank);
+    blocks_per_rank[rank] = mesh.neighbourhood().distribution().count(rank);
   const std::vector<std::string> boundaries(spec.boundaries.begin(), spec.boundaries.end());
   h5::set(info, "OutputFormatVersion", 4);
   run.identity.write_stamp(info);
@@ -110,8 +111,8 @@ void describe_run(hid_t info, const Mesh& mesh, const MeshRecord& record, const 
   h5::set(info, "dt", run.dt);
   h5::set(info, "WallTime", run.wall_seconds);
   h5::set(info, "NumDims", spec.shape.dimensions);
-  h5::set(info, "NumMeshBlocks", mesh.tree().size());
-  h5::set(info, "MaxLevel", std::ranges::max(mesh.tree().leaves(), {}, &Location::level).level);
+  h5::set(info, "NumMeshBlocks", mesh.total_blocks());
+  h5::set(info, "MaxLevel", mesh.neighbourhood().finest_level());
   h5::set(info, "MeshBlockSize", triple(stored_box(spec.shape, Centring::cell, ghosts).extent()));
   h5::set(info, "IncludesGhost", ghosts ? 1 : 0);
   h5::set(info, "NGhost", spec.shape.ghosts);
@@ -127,8 +128,8 @@ void describe_run(hid_t info, const Mesh& mesh, const MeshRecord& record, const 
   h5::set(info, "RootLevel", root_level(mesh));
   h5::set(info, "Refine", spec.refinement == Refinement::adaptive ? 1 : 0);
   h5::set(info, "Multilevel", spec.refinement != Refinement::none ? 1 : 0);
-  h5::set(info, "NBNew", static_cast<int>(record.blocks_gained));
-  h5::set(info, "NBDel", static_cast<int>(record.blocks_lost));
+  h5::set(info, "NBNew", static_cast<int>(mesh.blocks_gained()));
+  h5::set(info, "NBDel", static_cast<int>(mesh.blocks_lost()));
   h5::set(info, "BlocksPerPE", blocks_per_rank);
 }
 
@@ -197,10 +198,9 @@ std::vector<std::string> component_names(const std::string& dataset, int compone
   return names;
 }
 
-BlockFile parthenon_layout(const Mesh& mesh, const MeshRecord& record, const RunState& run,
-                           const SnapshotStyle& style) {
+BlockFile parthenon_layout(const Mesh& mesh, const RunState& run, const SnapshotStyle& style) {
   BlockFile file{
-      mesh_datasets(mesh, record, stored_box(mesh.shape(), Centring::cell, style.ghosts)),
+      mesh_datasets(mesh, stored_box(mesh.shape(), Centring::cell, style.ghosts)),
       style.compression};
   std::map<std::string, int> sparse;  // the id of each sparse dataset
   for (const Variable& variable : style.variables) {
@@ -219,15 +219,13 @@ BlockFile parthenon_layout(const Mesh& mesh, const MeshRecord& record, const Run
     file.datasets.push_back(table<std::uint8_t>(
         "SparseInfo", count, [&mesh, ids](int b, int n) { return mesh.ids(b).has(ids[n]); }));
     file.datasets.push_back(
-        table<int>("SparseDeallocCount", count, [&mesh, &record, ids](int b, int n) {
-          return record
-              .idle_ids[std::size_t{1} * (mesh.first_id() + b) * mesh.fields().sparse_ids() +
-                        ids[n]];
+        table<int>("SparseDeallocCount", count, [&mesh, ids](int b, int n) {
+          return mesh.idle_cycles(b, ids[n]);
         }));
   }
   file.describe = [&, sparse_names](hid_t root) {
     const h5::Id info = h5::create_group(root, "Info");
-    describe_run(info, mesh, record, run, style.ghosts);
+    describe_run(info, mesh, run, style.ghosts);
     describe_fields(root, info, mesh.fields(), style.variables);
     describe_packages(h5::create_group(root, "Params"), run.registry);
     h5::set(h5::create_group(root, "Input"), "File", run.resolved.text());

@@ -31,18 +31,53 @@ const Schema<SwarmKeys> schema{
       &SwarmKeys::xdmf,
       {.preset = "false", .help = "Write a `.swarm.xdmf` file for the tracers."}}}};
 
-void write_integers(hid_t parent, const char* name, const std::vector<std::uint64_t>& values) {
-  const hsize_t size = values.size();
-  const h5::Id dataset(H5Dcreate2(parent, name, H5T_NATIVE_UINT64,
-                                  h5::Id(H5Screate_simple(1, &size, nullptr)), H5P_DEFAULT,
-                                  H5P_DEFAULT, H5P_DEFAULT));
-  if (size > 0)
-    h5::check(H5Dwrite(dataset, H5T_NATIVE_UINT64, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
+constexpr hsize_t rows_in_a_batch = 1 << 16;
+
+BlockDataset by_block(std::string name, const std::vector<std::int64_t>& values) {
+  return {std::move(name), H5T_NATIVE_UINT64, {}, [&values](BlockRange blocks, std::vector<char>& bytes) {
+            for (const int b : blocks) append_bytes(bytes, values[b]);
+          }};
 }
 
-std::string grid_text(const std::string& name, const Particles& particles,
+void restore_listed(hid_t file, const std::string& name, const Mesh& mesh, Particles<>& particles) {
+  if (mesh.blocks() == 0) return;
+  const auto of_block = [&](const char* list, int place) {
+    return h5::read_rows<std::uint64_t>(file, name + list, mesh.neighbourhood().first_id() + place, 1)[0];
+  };
+  const int last = mesh.blocks() - 1;
+  const hsize_t end = of_block("/offsets", last) + of_block("/counts", last);
+  for (hsize_t first = of_block("/offsets", 0); first < end; first += rows_in_a_batch) {
+    const auto column = [&](const char* variable) {
+      return h5::read_rows<double>(file, name + "/SwarmVars/swarm." + variable, first,
+                                   min(rows_in_a_batch, end - first));
+    };
+    const std::vector<double> x = column("x"), y = column("y"), z = column("z"), ids = column("id");
+    std::vector<Particle> batch(ids.size());
+    for (std::size_t n = 0; n < batch.size(); ++n)
+      batch[n] = {{x[n], y[n], z[n]}, static_cast<std::int64_t>(ids[n])};
+    particles.add(mesh, std::move(batch));
+  }
+}
+
+// Format 1 has three coordinates for each id, of which the first is NaN once the particle has left.
+bool restore_format_1(hid_t file, const std::string& name, const Mesh& mesh, Particles<>& particles) {
+  const h5::Id group = h5::open_object(file, "Checkpoint");
+  if (h5::check(H5Aexists(group, "ArrayNames")) == 0) return false;
+  const std::vector<std::string> names = h5::get_texts(group, "ArrayNames");
+  const auto found = std::ranges::find(names, "tracers/" + name);
+  if (found == names.end()) return false;
+  const std::vector<double> x =
+      h5::read_all(group, fmt::format("Array{}", found - names.begin()), SIZE_MAX);
+  std::vector<Particle> all;
+  for (std::int64_t id = 0; 3 * id < std::ssize(x); ++id) {
+    if (!std::isnan(x[3 * id])) all.push_back({{x[3 * id], x[3 * id + 1], x[3 * id + 2]}, id});
+  }
+  particles.add(mesh, std::move(all));
+  return true;
+}
+
+std::string grid_text(const std::string& name, const ParticleColumns& particles, std::size_t count,
                       const std::string& file) {
-  const std::size_t count = particles.blocks.size();
   const auto item = [&](const std::string& variable) {
     return fmt::format(
         R"(<DataItem Format="HDF" Dimensions="{}" NumberType="Float" Precision="8">{}</DataItem>)",
@@ -53,8 +88,9 @@ std::string grid_text(const std::string& name, const Particles& particles,
       "NumberOfElements=\"{}\"/>\n"
       "<Geometry GeometryType=\"X_Y_Z\">{}{}{}</Geometry>\n",
       xml_escaped(name), count, item("swarm.x"), item("swarm.y"), item("swarm.z"));
-  for (const auto& [variable, values] : particles.values) {
-    if (values.size() == count)
+  text += fmt::format("<Attribute Name=\"swarm.id\" Center=\"Node\">{}</Attribute>\n", item("swarm.id"));
+  for (const auto& [variable, column] : particles.values) {
+    if (column.components == 1)
       text += fmt::format("<Attribute Name=\"{}\" Center=\"Node\">{}</Attribute>\n",
                           xml_escaped(variable), item(variable));
   }
@@ -93,33 +129,39 @@ void read_swarm_choices(Reader& reader, const std::string& block, const Registry
   }
 }
 
-SwarmFiles::SwarmFiles(Mesh& mesh, const RunState& run, const SnapshotStyle& style)
-    : blocks_(mesh.tree().size()) {
-  for (const auto& [name, variables] : style.swarms)
-    swarms_[name] = run.registry.swarms.at(name).collect(mesh, variables);
+SwarmFiles::SwarmFiles(Mesh& mesh, const RunState& run, const SnapshotStyle& style) {
+  for (const auto& [name, variables] : style.swarms) {
+    Share& share = swarms_[name];
+    share.columns = run.registry.swarms.at(name).collect(mesh, variables);
+    const std::vector<hsize_t> sizes = ranks::gather(std::vector<hsize_t>{share.columns.ids.size()});
+    share.first = std::reduce(sizes.begin(), sizes.begin() + ranks::rank());
+    share.total = std::reduce(sizes.begin(), sizes.end());
+    share.offsets.resize(mesh.blocks());
+    auto next = static_cast<std::int64_t>(share.first);
+    for (const int b : mesh.neighbourhood().order())
+      share.offsets[b] = std::exchange(next, next + share.columns.counts[b]);
+  }
 }
 
-void SwarmFiles::write(hid_t snapshot) const {
-  for (const auto& [name, particles] : swarms_) {
-    const h5::Id group = h5::create_group(snapshot, name),
-                 variables = h5::create_group(group, "SwarmVars");
-    std::vector<std::uint64_t> counts(blocks_), offsets(blocks_);
-    for (const int block : particles.blocks) ++counts[block];
-    std::exclusive_scan(counts.begin(), counts.end(), offsets.begin(), std::uint64_t{0});
-    write_integers(group, "counts", counts);
-    write_integers(group, "offsets", offsets);
-    const std::size_t count = particles.blocks.size();
-    for (const auto& [variable, values] : particles.values) {
-      if (variable == "swarm.id") {
-        for (const char* alias : {"swarm.id", "id"})
-          write_integers(variables, alias, {values.begin(), values.end()});
-      } else {
-        h5::write_all(
-            variables, variable,
-            values.size() == count ? h5::Extents{count} : h5::Extents{values.size() / count, count},
-            values);
-      }
-    }
+void SwarmFiles::add_to(BlockFile& file) const {
+  for (const auto& [name, share] : swarms_) {
+    file.datasets.push_back(by_block(name + "/counts", share.columns.counts));
+    file.datasets.push_back(by_block(name + "/offsets", share.offsets));
+    const std::string folder = name + "/SwarmVars/";
+    for (const char* alias : {"swarm.id", "id"})
+      file.lists.push_back({folder + alias, H5T_NATIVE_UINT64, 1, share.first, share.total,
+                            std::as_bytes(std::span(share.columns.ids))});
+    for (const auto& [variable, column] : share.columns.values)
+      file.lists.push_back({folder + variable, H5T_NATIVE_DOUBLE, column.components, share.first,
+                            share.total, std::as_bytes(std::span(column.values))});
+  }
+}
+
+void restore_swarm(hid_t file, const std::string& name, const Mesh& mesh, const Swarm& swarm) {
+  if (h5::has(file, name)) {
+    restore_listed(file, name, mesh, *swarm.particles);
+  } else if (!restore_format_1(file, name, mesh, *swarm.particles)) {
+    swarm.sow(mesh);
   }
 }
 
@@ -131,8 +173,8 @@ void SwarmFiles::write_xdmf(const RunState& run, const std::string& snapshot_pat
         "<Grid Name=\"Swarms\" GridType=\"Collection\" CollectionType=\"Spatial\">\n<Time "
         "Value=\"{}\"/>\n",
         run.time);
-    for (const auto& [name, particles] : swarms_)
-      text += grid_text(name, particles, std::filesystem::path(snapshot_path).filename());
+    for (const auto& [name, share] : swarms_)
+      text += grid_text(name, share.columns, share.total, std::filesystem::path(snapshot_path).filename());
     const Draft draft(snapshot_path + ".swarm.xdmf");
     File(draft.path(), File::replace).write_at(0, text + "</Grid>\n</Domain>\n</Xdmf>\n");
     draft.publish();

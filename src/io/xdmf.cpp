@@ -49,7 +49,7 @@ class GridText {
 GridText grid_text(const Mesh& mesh, const SnapshotStyle& style, const std::string& file) {
   const Int3 faces =
       stored_box(mesh.shape(), Centring::cell, style.ghosts).extent() + Int3{1, 1, 1};
-  GridText grid(file, mesh.tree().size());
+  GridText grid(file, mesh.total_blocks());
   grid.add(R"(<Grid GridType="Uniform" Name=")");
   grid.add_id();
   grid.add(
@@ -111,7 +111,7 @@ void write_xdmf(const Mesh& mesh, const RunState& run, const SnapshotStyle& styl
 )",
                        run.cycle, run.time));
     const GridText grid = grid_text(mesh, style, std::filesystem::path(snapshot_path).filename());
-    for (int id = 0; id < mesh.tree().size(); ++id) append(grid.of_block(id));
+    for (int id = 0; id < mesh.total_blocks(); ++id) append(grid.of_block(id));
     append("</Grid>\n</Domain>\n</Xdmf>\n");
     draft.publish();
   });

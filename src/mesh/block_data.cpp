@@ -7,7 +7,7 @@ namespace {
 
 std::size_t value_count(const FieldView& view, const Variable& variable, BlockRange blocks,
                         const Box& box) {
-  return std::size_t{1} * blocks.count * variable.phases * element_count(view.centring) *
+  return blocks.size() * variable.phases * element_count(view.centring) *
          view.components * box.size();
 }
 
@@ -18,10 +18,13 @@ void stage_values(const FieldView& view, const Variable& variable, BlockRange bl
   const int each = element_count(view.centring) * view.components, arrays = variable.phases * each,
             first_id = variable.id;
   const Layout order(box);
-  const IndexSpace space{blocks.count, {}, box, view.layout.strides};
+  Array<int> listed;
+  listed.assign(blocks);
+  const DeviceSpan<int> numbers = listed.span();
+  const IndexSpace space{static_cast<int>(blocks.size()), {}, box, view.layout.strides};
   Loop<>::outer(
       "stage values", space, TUMULT_LAMBDA(const Loop<>::Range& range, int n) {
-        const int b = blocks.first + n;
+        const int b = numbers[n];
         const Real missing = absent;
         for (int a = 0; a < arrays; ++a) {
           const BlockView values{&dense[(std::int64_t{n} * arrays + a) * box.size()] + order.origin,
@@ -56,7 +59,7 @@ std::vector<Real> download(const Mesh& mesh, const Variable& variable, BlockRang
 
 std::vector<Real> download_cell(const Mesh& mesh, const Variable& variable, Part copy, int b,
                                 const Int3& cell) {
-  return fetch(mesh.view(variable.field, copy), variable, {b, 1}, {cell, cell + Int3{1, 1, 1}}, 0);
+  return fetch(mesh.view(variable.field, copy), variable, {&b, 1}, {cell, cell + Int3{1, 1, 1}}, 0);
 }
 
 void upload(Mesh& mesh, const Variable& variable, BlockRange blocks, const Box& box,
@@ -75,7 +78,7 @@ std::vector<BlockRange> batches(const Mesh& mesh, std::size_t values_per_block) 
   const int size = static_cast<int>(max<std::size_t>(1, (std::size_t{1} << 21) / values_per_block));
   std::vector<BlockRange> ranges;
   for (int first = 0; first < mesh.blocks(); first += size)
-    ranges.push_back({first, min(size, mesh.blocks() - first)});
+    ranges.emplace_back(&mesh.neighbourhood().order()[first], min(size, mesh.blocks() - first));
   return ranges;
 }
 

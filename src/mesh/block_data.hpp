@@ -9,10 +9,8 @@
 
 namespace tumult {
 
-// Some consecutive blocks of this rank.
-struct BlockRange {
-  int first, count;
-};
+// Some of this rank's blocks, by number.
+using BlockRange = std::span<const int>;
 
 // One variable of the current state in a box of each block, ordered by block, element, component,
 // z, y and x. A block that does not hold the variable gives `absent`, and takes nothing.
@@ -25,7 +23,7 @@ void upload(Mesh& mesh, const Variable& variable, BlockRange blocks, const Box& 
 std::vector<Real> download_cell(const Mesh& mesh, const Variable& variable, Part copy, int b,
                                 const Int3& cell);
 
-// This rank's blocks in stretches of a few million values, given the values in each block.
+// This rank's blocks along the curve, in stretches of a few million values, given the values in each block.
 std::vector<BlockRange> batches(const Mesh& mesh, std::size_t values_per_block);
 
 // The integral of a cell variable over the domain: the same bits on any ranks and hardware.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/errors.hpp"
+#include "mesh/topology/leaves.hpp"
 
 namespace tumult {
 namespace {
@@ -23,15 +24,13 @@ std::string too_large(double needed, double allowed) {
       1e-9 * needed, ranks::rank(), 1e-9 * allowed);
 }
 
-// A tree with one block, for a mesh that has not been arranged.
-Tree placeholder_tree(MeshSpec spec) {
-  spec.cells = spec.shape.cells;
-  return Tree(spec);
-}
+// What a block costs besides its stages, in the unit of MeshHooks::stage_cost: its ghosts, measures
+// and checks; and more if some of its ghosts are prolonged.
+constexpr double upkeep_cost = 0.3, prolongation_cost = 0.35;
 
 }  // namespace
 
-Tree initial_tree(const MeshSpec& spec, const Fields& fields, bool check_memory) {
+std::vector<Location> initial_leaves(const MeshSpec& spec, const Fields& fields, bool check_memory) {
   double blocks = Box{{}, spec.root_blocks()}.size();
   for (const StaticRegion& region : spec.static_regions) {
     const Int3 n = blocks_covering(spec, region).extent();
@@ -47,10 +46,7 @@ Tree initial_tree(const MeshSpec& spec, const Fields& fields, bool check_memory)
     const double allowed = memory_allowed(spec, 0);
     if (check_memory && needed > allowed) throw InputError(too_large(needed, allowed));
   });
-  Tree tree(spec);
-  for (const StaticRegion& region : spec.static_regions)
-    tree.refine_box(region.level, blocks_covering(spec, region));
-  return tree;
+  return static_leaves(spec);
 }
 
 Mesh::Mesh(MeshSpec spec, const Fields& fields, const MeshHooks& hooks)
@@ -60,61 +56,67 @@ Mesh::Mesh(MeshSpec spec, const Fields& fields, const MeshHooks& hooks)
       ghost_fields_(fields.select(
           [](const FieldSpec& field) { return field.remeshed() && field.has(flag::fill_ghost); })),
       remeshed_fields_(fields.select(&FieldSpec::remeshed)),
-      tree_(placeholder_tree(spec_)),
-      distribution_({}, ranks::count()),
+      around_(spec_, max(ghost_reach(spec_), allocates_ids() ? sparse_reach(spec_) : 0)),
+      storage_(fields, spec_.shape),
       ghosts_(spec_, fields, hooks) {}
 
-void Mesh::arrange(Tree tree, MeshRecord record) {
-  record.ids.resize(tree.size());
-  record.coarsen_votes.resize(tree.size());
-  record.idle_ids.resize(std::size_t{1} * tree.size() * fields_.sparse_ids());
-  for (int id = 0; id < tree.size(); ++id)
-    record.ids[id] = completed(record.ids[id], tree.leaves()[id]);
-  if (!spec_.sparse) record.ids.assign(tree.size(), IdSet::first(fields_.sparse_ids()));
-  Distribution distribution(costs(tree, record.ids), ranks::count());
-  GhostPlan plan = plan_ghosts(spec_, tree, distribution, ranks::rank(), fields_);
-  storage_ = std::make_unique<Storage>(fields_, shape(), pool_, distribution.count(ranks::rank()));
-  install(std::move(tree), std::move(distribution), std::move(record), std::move(plan));
-  check_memory(storage_->demand(needs(ids_)));
-  storage_->provide(needs(ids_));
-}
-
-MeshRecord Mesh::record() const {
-  return {ids_, ranks::gather(coarsen_votes_), ranks::gather(idle_ids_), blocks_gained_,
-          blocks_lost_};
-}
-
-void Mesh::install(Tree tree, Distribution distribution, MeshRecord record, GhostPlan plan) {
-  tree_ = std::move(tree);
-  distribution_ = std::move(distribution);
-  ids_ = std::move(record.ids);
-  const std::ptrdiff_t first = first_id(), end = first + blocks(), per_block = fields_.sparse_ids();
+void Mesh::arrange(const std::vector<Location>& leaves, MeshRecord record) {
+  const std::ptrdiff_t each = fields_.sparse_ids();
+  record.ids.resize(leaves.size());
+  record.coarsen_votes.resize(leaves.size());
+  record.idle_ids.resize(leaves.size() * each);
+  std::vector<CostedBlock> all;
+  all.reserve(leaves.size());
+  first_ids_ = {};
+  for (const Location& leaf : leaves) {
+    IdSet& ids = record.ids[all.size()];
+    ids = spec_.sparse ? completed(ids, leaf) : IdSet::first(fields_.sparse_ids());
+    first_ids_ = first_ids_ | ids;
+    all.push_back({leaf, cost(leaf, ids)});
+  }
+  change_ = around_.arrange(all);
+  const std::ptrdiff_t first = around_.first_id(), end = first + blocks();
+  ids_.assign(record.ids.begin() + first, record.ids.begin() + end);
   coarsen_votes_.assign(record.coarsen_votes.begin() + first, record.coarsen_votes.begin() + end);
-  idle_ids_.assign(record.idle_ids.begin() + first * per_block,
-                   record.idle_ids.begin() + end * per_block);
+  idle_ids_.assign(record.idle_ids.begin() + first * each, record.idle_ids.begin() + end * each);
   blocks_gained_ = record.blocks_gained;
   blocks_lost_ = record.blocks_lost;
+  storage_.clear();
+  const std::vector<BlockNeeds> needs = follow_change();
+  check_memory(storage_.shortfall_bytes(needs));
+  storage_.provide(needs);
+}
 
-  std::vector<BlockInfo> info;
-  std::array<std::vector<int>, 3> fine_sides;
-  for (int b = 0; b < blocks(); ++b) {
+// Brings all but the storage up to date with the last change. Returns what the touched blocks need.
+std::vector<BlockNeeds> Mesh::follow_change() {
+  around_.share(ids_);
+  const std::vector<Surroundings> surroundings = ghosts_.update(around_, change_);
+  std::vector<BlockNeeds> needs;
+  needs.reserve(change_.touched.size());
+  info_.resize(blocks());
+  for (const int b : change_.touched) {
+    const Surroundings& near = surroundings[needs.size()];
     const Geometry geometry = spec_.geometry(location(b));
     const auto inverse = [&](int axis) {
       return static_cast<Real>(shape().used()[axis] / geometry.width[axis]);
     };
-    info.push_back(
-        {geometry, {inverse(0), inverse(1), inverse(2)}, plan.surroundings[b], location(b).level});
-    for (const int side : IdSet{plan.surroundings[b].coarser_sides})
+    info_.set(b, {geometry, {inverse(0), inverse(1), inverse(2)}, near, location(b).level});
+    needs.push_back({b, ids(b), near.prolonged, (near.coarser_sides | near.finer_sides) != 0});
+  }
+  info_.publish();
+  std::array<std::vector<int>, 3> fine_sides;
+  for (const int b : around_.order()) {
+    for (const int side : IdSet{info_[b].surroundings.coarser_sides})
       fine_sides[side / 2].push_back(2 * b + side % 2);
   }
-  info_.assign(std::move(info));
   for (int axis = 0; axis < 3; ++axis) fine_sides_[axis].assign(std::move(fine_sides[axis]));
-  ghosts_.set_plan(std::move(plan), tree_, distribution_);
+  if (fields_.work_size > 0) links_.update(around_, shape(), change_);
+  if (allocates_ids()) sparse_.mesh_changed(*this, change_);
   ++generation_;
   asleep_.assign(blocks(), 0);
   make_partitions();
-  reach_.assign({});
   touch();
+  return needs;
 }
 
 IdSet Mesh::completed(IdSet ids, const Location& location) const {
@@ -139,8 +141,9 @@ void Mesh::make_partitions() {
     for (const bool early : {true, false}) {
       std::vector<int> all, several, awake, asleep;
       std::array<std::vector<int>, block_kinds> by_kind;
-      for (int b = static_cast<int>(first); b < min<std::int64_t>(first + size, blocks()); ++b) {
-        if (early != (ranks::count() > 1 && info_.host()[b].surroundings.plain)) continue;
+      for (const int b :
+           std::span(around_.order()).subspan(first, min<std::int64_t>(size, blocks() - first))) {
+        if (early != (ranks::count() > 1 && info_[b].surroundings.plain)) continue;
         all.push_back(b);
         if (ids(b).size() > 1) several.push_back(b);
         (asleep_[b] != 0 ? asleep : awake).push_back(b);
@@ -161,36 +164,38 @@ void Mesh::make_partitions() {
   partitions_.resize(count);
 }
 
-std::vector<BlockNeeds> Mesh::needs(const std::vector<IdSet>& ids) const {
-  std::vector<BlockNeeds> needs;
-  needs.reserve(blocks());
-  for (int b = 0; b < blocks(); ++b)
-    needs.push_back(needs_of(ids[first_id() + b], info_.host()[b].surroundings));
-  return needs;
+std::string Mesh::lack_of_memory(std::size_t more_bytes, int more_blocks) const {
+  const double work = fields_.work_bytes(shape());
+  const double held = static_cast<double>(storage_.bytes()) + work * blocks(),
+               more = static_cast<double>(more_bytes) + work * max(more_blocks, 0);
+  if (more == 0) return "";
+  const double allowed = memory_allowed(spec_, held);
+  return held + more > allowed ? too_large(held + more, allowed) : "";
 }
 
-void Mesh::check_memory(const Pool::Demand& demand, int more_blocks) const {
-  ranks::together([&] {
-    const double work = fields_.work_bytes(shape());
-    const double held = static_cast<double>(pool_.bytes()) + work * blocks(),
-                 more = static_cast<double>(pool_.shortfall_bytes(demand)) +
-                        work * max(more_blocks, 0);
-    if (more == 0) return;
-    const double allowed = memory_allowed(spec_, held);
-    if (held + more > allowed) throw RunError(too_large(held + more, allowed));
-  });
+void Mesh::check_memory(std::size_t more_bytes, int more_blocks) const {
+  const std::string complaint = ranks::first_text(lack_of_memory(more_bytes, more_blocks));
+  if (!complaint.empty()) throw RunError(complaint);
 }
 
-std::vector<double> Mesh::costs(const Tree& tree, const std::vector<IdSet>& ids) const {
-  std::vector<double> costs(tree.size(), 1.0);
-  for (int id = 0; id < tree.size(); ++id) {
-    if (spec_.balancer == Balancer::manual && hooks_.manual_cost) {
-      costs[id] = hooks_.manual_cost(tree.leaves()[id], ids[id]);
-    } else if (spec_.balancer == Balancer::automatic && ids[id].size() > 1) {
-      costs[id] += ids[id].size();  // roughly as measured: see docs/performance.md
-    }
+// Costs are whole numbers, so that all ranks add them up alike.
+std::int64_t Mesh::cost(const Location& location, IdSet ids, bool asleep,
+                        const Surroundings& around) const {
+  double cost = 1;
+  if (spec_.balancer == Balancer::automatic) {
+    const double arrays = (4.0 + ids.size()) / 5;
+    cost = hooks_.split_cost + arrays * (upkeep_cost + (around.prolonged ? prolongation_cost : 0));
+    if (!asleep) cost += hooks_.stage_cost ? hooks_.stage_cost(ids) : ids.size();
+  } else if (hooks_.manual_cost) {
+    cost = hooks_.manual_cost(location, ids);
   }
-  return costs;
+  return std::llround(std::clamp(100 * cost, 1.0, 1e10));
+}
+
+IndexSpace Mesh::flat_space(const BlockList& blocks) const {
+  const Box all = shape().entire();
+  return {blocks.size(), blocks.device(), {all.lo, all.lo + Int3{all.size(), 1, 1}},
+          shape().layout().strides};
 }
 
 IndexSpace Mesh::space(const BlockList& blocks, Domain domain, int halo, Element element) const {
@@ -207,21 +212,12 @@ void Mesh::set_current(Part copy) {
 
 void Mesh::activate(Field field) {
   if (!active(field)) {
-    storage_->set_active(field, true);
-    const Pool::Demand demand = storage_->demand(needs(ids_));
-    storage_->set_active(field, false);
-    check_memory(demand);
-    storage_->set_active(field, true);
-    storage_->provide(needs(ids_));
+    check_memory(storage_.shortfall_bytes(field));
+    storage_.activate(field);
   }
   if (!fields_[field].derive) return;
   fill_ghosts();
   fields_[field].derive(*this, field);
-}
-
-void Mesh::deactivate(Field field) {
-  storage_->set_active(field, false);
-  storage_->provide(needs(ids_));
 }
 
 void Mesh::fill_ghosts() {

@@ -1,12 +1,14 @@
-// The mesh: a tree of blocks distributed among the ranks, and the fields on this rank's share.
+// The mesh: this rank's blocks, their fields and their neighbours.
 // Calls that change anything are made by all ranks together.
 #pragma once
 
-#include <memory>
+#include <string>
 #include <vector>
 
-#include "mesh/ghosts.hpp"
-#include "mesh/storage.hpp"
+#include "mesh/exchange/ghosts.hpp"
+#include "mesh/exchange/links.hpp"
+#include "mesh/remesh/sparse.hpp"
+#include "mesh/storage/storage.hpp"
 
 namespace tumult {
 
@@ -30,7 +32,7 @@ struct BlockInfo {
   int level;
 };
 
-// What the mesh remembers of each block of every rank, besides fields.
+// What a checkpoint keeps of each block of every rank, besides fields; along the curve.
 struct MeshRecord {
   std::vector<IdSet> ids;
   std::vector<int> coarsen_votes;      // cycles in a row
@@ -46,26 +48,31 @@ class Mesh {
   // The fields and hooks must outlive the mesh. It has no blocks until `arrange`.
   Mesh(MeshSpec spec, const Fields& fields, const MeshHooks& hooks);
 
-  // Takes this tree, with all fields zero. Counters missing from the record start at zero.
+  // Takes these blocks, with all fields zero. Counters missing from the record start at zero.
   // Every call that allocates throws a RunError if the blocks of some rank would not fit; all but
   // this one then leave the state as it was.
-  void arrange(Tree tree, MeshRecord record);
-  MeshRecord record() const;
+  void arrange(const std::vector<Location>& leaves, MeshRecord record);
 
   const MeshSpec& spec() const { return spec_; }
   const Shape& shape() const { return spec_.shape; }
   const Fields& fields() const { return fields_; }
-  const Tree& tree() const { return tree_; }
-  const Distribution& distribution() const { return distribution_; }
-  const std::vector<IdSet>& all_ids() const { return ids_; }
-  std::int64_t cells() const { return std::int64_t{tree_.size()} * shape().interior().size(); }
+  const Neighbourhood& neighbourhood() const { return around_; }
 
-  // This rank's blocks are numbered from 0.
-  int blocks() const { return distribution_.count(ranks::rank()); }
-  int first_id() const { return distribution_.first(ranks::rank()); }
-  const Location& location(int b) const { return tree_.leaves()[first_id() + b]; }
-  IdSet ids(int b) const { return ids_[first_id() + b]; }
-  const SharedList<BlockInfo>& info() const { return info_; }
+  // Of all ranks.
+  int total_blocks() const { return around_.distribution().total(); }
+  std::int64_t cells() const { return std::int64_t{total_blocks()} * shape().interior().size(); }
+  std::int64_t blocks_gained() const { return blocks_gained_; }
+  std::int64_t blocks_lost() const { return blocks_lost_; }
+
+  // This rank's blocks are numbered from 0. The next two serve for its halo too.
+  int blocks() const { return around_.blocks(); }
+  const Location& location(int b) const { return around_.location(b); }
+  IdSet ids(int b) const { return ids_[b]; }
+  int coarsen_votes(int b) const { return coarsen_votes_[b]; }
+  int idle_cycles(int b, int id) const {
+    return idle_ids_[std::size_t{1} * b * fields_.sparse_ids() + id];
+  }
+  const Mirrored<BlockInfo>& info() const { return info_; }
   const std::vector<Partition>& partitions() const { return partitions_; }
 
   // The sides normal to an axis that meet a coarser block, each as 2 * block + (1 if high).
@@ -75,92 +82,127 @@ class Mesh {
   IndexSpace space(const BlockList& blocks, Domain domain = Domain::interior, int halo = 0,
                    Element element = {Centring::cell, 0}) const;
 
+  // Interior and ghosts as one long row, for a kernel that reads no neighbour and no coordinate.
+  IndexSpace flat_space(const BlockList& blocks) const;
+
+  // Only a mesh whose solvers have `Fields::work_size` keeps these.
+  const Links& links() const { return links_; }
+
   // Work space for one kernel's results by block, kept so that a cycle allocates nothing.
   Array<std::int64_t>& tallies() const { return tallies_; }
 
   // The copy that holds the state between steps.
   Part current() const { return current_; }
   void set_current(Part copy);
-  const FieldView& view(Field field, Part part) const { return storage_->view(field, part); }
+  const FieldView& view(Field field, Part part) const { return storage_.view(field, part); }
   const FieldView& view(Field field) const { return view(field, current_); }
-  Pack pack(Part copy) const { return storage_->pack(copy); }
+  Pack pack(Part copy) const { return storage_.pack(copy); }
   Pack pack() const { return pack(current_); }
 
   // An on-demand field is zero when it becomes active, and filled if it has a `derive`.
   void activate(Field field);
-  void deactivate(Field field);
-  bool active(Field field) const { return storage_->active(field); }
+  void deactivate(Field field) { storage_.deactivate(field); }
+  bool active(Field field) const { return storage_.active(field); }
 
   // The ghosts of the current state are filled only when someone asks for them.
   void fill_ghosts();
-  void touch() { ghosts_filled_ = false; }  // after changing the current state
   void fill_ghosts(const FieldList& fields, Part copy);
+
+  // Call after changing the current state, on all ranks. That makes a new edition of it.
+  void touch() {
+    ghosts_filled_ = false;
+    ++edition_;
+  }
+  std::int64_t edition() const { return edition_; }
 
   // Fills the ghosts that a stage reads, and calls `meanwhile` when those of early partitions are
   // whole.
   void fill_ghosts_while(Part copy, const std::function<void()>& meanwhile);
   void correct_fluxes() { ghosts_.correct_fluxes(pack(), ids_); }
 
-  // Stages pass over a block that is asleep, so its three copies must be alike. Distributing the
-  // blocks anew wakes them all, and makes a new generation.
+  // Stages pass over a block that is asleep, so its three copies must be alike.
   const std::vector<std::uint8_t>& asleep() const { return asleep_; }
   void set_asleep(std::vector<std::uint8_t> asleep);
+
+  // Any change to the blocks or their ranks wakes them all, and makes a new generation.
   std::int64_t generation() const { return generation_; }
+  const MeshChange& last_change() const { return change_; }
 
-  // Counts the votes of this rank's blocks and remeshes. Returns whether the tree changed.
-  bool adapt(const std::vector<Vote>& votes);
+  // Launches what `decide` needs to know of the current state. Without this it reads for itself.
+  void measure(Readback& readback);
 
-  // Distributes the blocks again if their costs have become too uneven. Returns whether any moved.
-  bool rebalance();
+  struct Agenda {
+    const std::vector<Vote>* votes = nullptr;  // of this rank's blocks, if it may be remeshed
+    bool ids = false, balance = false;
+    ranks::Reduction* reduction = nullptr;  // with the caller's own entries; it is run
+  };
+  struct Decision {
+    // Of all ranks.
+    std::int64_t remeshes = 0, changes_ids = 0, lacks_memory = 0;
+    std::int64_t busiest = 0, total_cost = 0, dearest_block = 0;
 
-  // Gives each block the ids that can reach it or its ghosts in a step of this many stages, and
-  // frees those that have long been out of reach.
-  void update_ids(int stages);
+    std::vector<int> coarsen_votes;
+    std::vector<Location> split, merge;
+    std::vector<std::uint8_t> idle_ids;
+    std::vector<BlockNeeds> needs;  // of the blocks whose ids change
+    std::string complaint;          // of memory
+  };
+  Decision decide(const Agenda& agenda);
+
+  // Returns whether the tree changed. The rest of the decision is then void.
+  bool adapt(const Decision& decision);
+
+  // Gives each block the ids that can reach it or its ghosts in a step, and frees those that have
+  // long been out of reach.
+  void update_ids(const Decision& decision);
+
+  // Distributes the blocks again if their costs have become too uneven. Returns whether it did.
+  bool rebalance(const Decision& decision);
+
+  // With those that a block there always holds, and all phases of each material.
+  IdSet completed(IdSet ids, const Location& location) const;
 
  private:
-  // A block that may need what one of this rank's holds in a zone of it.
-  struct Dependent {
-    int block, id, zone;
-  };
-
-  std::vector<double> costs(const Tree& tree, const std::vector<IdSet>& ids) const;
-  void remesh(Tree tree, MeshRecord record);
-  void install(Tree tree, Distribution distribution, MeshRecord record, GhostPlan plan);
-  void check_memory(const Pool::Demand& demand, int more_blocks = 0) const;
-  static BlockNeeds needs_of(IdSet ids, const Surroundings& around) {
-    return {ids, around.prolonged, (around.coarser_sides | around.finer_sides) != 0};
+  bool allocates_ids() const { return spec_.sparse && fields_.sparse_ids() > 1; }
+  void count_votes(const std::vector<Vote>& votes, Decision& decision) const;
+  void choose_ids(Decision& decision);
+  std::int64_t cost(const Location& location, IdSet ids, bool asleep = false,
+                    const Surroundings& around = {}) const;
+  std::int64_t cost(int b) const {
+    return cost(location(b), ids(b), asleep_[b] != 0, info_[b].surroundings);
   }
-  std::vector<BlockNeeds> needs(const std::vector<IdSet>& ids) const;
-  IdSet completed(IdSet ids, const Location& location) const;
+  void remesh(const std::vector<Location>& split, const std::vector<Location>& merge,
+              std::vector<int> coarsen_votes, double tolerance);
+  std::vector<BlockNeeds> follow_change();
+  std::string lack_of_memory(std::size_t more_bytes, int more_blocks = 0) const;
+  void check_memory(std::size_t more_bytes, int more_blocks = 0) const;
   void make_partitions();
-  void find_dependents(int stages);
-  std::vector<IdSet> needed_ids(int stages);
 
   MeshSpec spec_;
   const Fields& fields_;
   const MeshHooks& hooks_;
   FieldList ghost_fields_, remeshed_fields_;
 
-  Tree tree_;
-  Distribution distribution_;
-  std::vector<IdSet> ids_;              // of every block
-  std::vector<int> coarsen_votes_;      // of this rank's
-  std::vector<std::uint8_t> idle_ids_;  // likewise
+  Neighbourhood around_;
+  MeshChange change_;
+  std::vector<IdSet> ids_;  // the halo's too
+  IdSet first_ids_;         // those of any block when the mesh was arranged
+  std::vector<int> coarsen_votes_;
+  std::vector<std::uint8_t> idle_ids_;
   std::int64_t blocks_gained_ = 0, blocks_lost_ = 0;
 
-  Pool pool_;
-  std::unique_ptr<Storage> storage_;
+  Storage storage_;
   Part current_ = Part::copy0;
   Ghosts ghosts_;
+  Links links_;
+  SparseNeeds sparse_;
   bool ghosts_filled_ = false;
+  std::int64_t generation_ = 0, edition_ = 0, measured_ = -1;
 
-  SharedList<BlockInfo> info_;
+  Mirrored<BlockInfo> info_;
   std::vector<std::uint8_t> asleep_;
-  std::int64_t generation_ = 0;
   std::vector<Partition> partitions_;
   std::array<BlockList, 3> fine_sides_;
-  std::vector<Dependent> dependents_;
-  SharedList<int> reach_;  // by block: how far from a side its zones extend; empty if out of date
   mutable Array<std::int64_t> tallies_;
 };
 
@@ -182,8 +224,8 @@ class Activation {
   bool borrowed_;
 };
 
-// The root blocks and static regions. Throws an InputError, before building it, if the ranks could
-// not hold even one material on it.
-Tree initial_tree(const MeshSpec& spec, const Fields& fields, bool check_memory);
+// The root blocks and static regions. Throws an InputError, before listing them, if the ranks could
+// not hold even one material on them.
+std::vector<Location> initial_leaves(const MeshSpec& spec, const Fields& fields, bool check_memory);
 
 }  // namespace tumult

@@ -153,11 +153,11 @@ const Schema<BalanceKeys> balance_schema{
       &BalanceKeys::balancer,
       {.preset = "default",
        .choices = {"default", "manual", "automatic"},
-       .help = "Distribute blocks by count, by the materials' `block_cost`, or by the number of "
-               "materials that they hold."}},
+       .help = "With `manual`, a block costs 1 plus its materials' `block_cost`. Otherwise it "
+               "[costs what its kernels do](clusters.md#balance)."}},
      {"tolerance",
       &BalanceKeys::tolerance,
-      {.preset = "0.5",
+      {.preset = "0.1",
        .range = at_least(0),
        .help = "Distribute again when the busiest rank exceeds the mean by this fraction."}},
      {"interval",
@@ -165,7 +165,7 @@ const Schema<BalanceKeys> balance_schema{
       {.preset = "10",
        .range = at_least(1),
        .help =
-           "Cycles between looks at the balance. A changed mesh is always distributed again."}}}};
+           "Cycles between looks at the balance. A changed mesh is always looked at."}}}};
 
 struct SparseKeys {
   bool enable_sparse;
@@ -377,7 +377,6 @@ MeshSpec read_mesh_spec(Reader& reader) {
 
   const BalanceKeys balance = reader.read(balance_schema);
   if (balance.balancer == "manual") spec.balancer = Balancer::manual;
-  if (balance.balancer == "automatic") spec.balancer = Balancer::automatic;
   spec.balance_tolerance = balance.tolerance;
   spec.balance_interval = balance.interval;
 

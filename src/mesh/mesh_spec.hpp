@@ -15,7 +15,7 @@ class Findings;
 class Reader;
 
 enum class Refinement { none, fixed, adaptive };
-enum class Balancer { by_count, manual, automatic };
+enum class Balancer { automatic, manual };
 
 struct StaticRegion {
   Position low, high;
@@ -40,13 +40,14 @@ struct MeshSpec {
 
   int pack_size = -1, packs_per_rank = 1;
 
-  Balancer balancer = Balancer::by_count;
-  double balance_tolerance = 0.5;
+  Balancer balancer = Balancer::automatic;
+  double balance_tolerance = 0.1;
   int balance_interval = 10;
 
   bool sparse = true;
   bool free_ids = true;  // whether blocks give up the sparse ids that they no longer need
   int dealloc_count = 5;
+  int stages = 2;  // of a step; a material can cross a cell in each
 
   double memory_limit = infinity;  // bytes of block storage a rank
 

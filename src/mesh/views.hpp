@@ -60,7 +60,7 @@ struct BlockView {
 // One part of one field on all blocks of the rank.
 struct FieldView {
   DeviceSpan<Real* const> slots;  // by block and id; null where nothing is allocated
-  int ids, components;
+  int row, components;            // `row` slots lie between one block's and the next's
   Layout layout;
   Centring centring;
   Prolongation prolongation;
@@ -69,7 +69,7 @@ struct FieldView {
   int unread_by_stages;
 
   TUMULT_INLINE IdSet arrays(IdSet held) const { return held_by.arrays(held, sparse); }
-  TUMULT_INLINE Real* slot(int b, int id = 0) const { return slots[std::int64_t{b} * ids + id]; }
+  TUMULT_INLINE Real* slot(int b, int id = 0) const { return slots[std::int64_t{b} * row + id]; }
   TUMULT_INLINE std::ptrdiff_t component_stride() const {
     return std::ptrdiff_t{layout.size} * element_count(centring);
   }

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "mesh/indicators.hpp"
+#include "mesh/remesh/indicators.hpp"
 
 namespace tumult {
 namespace {
@@ -58,31 +58,51 @@ struct Criterion {
 // further. It must not want to be refined again at once.
 constexpr double first_order_gap = 2.5, second_order_gap = 5;
 
-void set_guard(const Mesh& mesh, Criterion& criterion) {
-  if (criterion.scale == nullptr) return;
-  Gauge& gauge = criterion.gauge;
-  if (*criterion.scale == 0) {
-    const std::vector<double> sizes =
-        indicate(mesh, {{Indicator::size, gauge.variable, gauge.component}}).front();
-    *criterion.scale = ranks::largest(sizes.empty() ? 0 : std::ranges::max(sizes));
-  }
-  gauge.negligible = 1e-20 * *criterion.scale;
-}
-
 class Criteria : public Package {
  public:
   explicit Criteria(std::vector<Criterion> criteria)
       : Package(passive(Phase::observers)), criteria_(std::move(criteria)) {}
 
-  void vote(Mesh& mesh, std::vector<Vote>& votes) override {
+  // A field that has no scale yet has its size measured too, after all the criteria.
+  void measure(Mesh& mesh, Readback& readback) override {
     mesh.fill_ghosts();
-    for (Criterion& criterion : criteria_) {
-      mesh.activate(criterion.gauge.variable.field);
-      set_guard(mesh, criterion);
-      const std::vector<double> measures = indicate(mesh, {criterion.gauge}).front();
+    const backend::Lane lane(0);
+    std::vector<Gauge> gauges;
+    for (const Criterion& criterion : criteria_) {
+      const Field field = criterion.gauge.variable.field;
+      if (std::ranges::none_of(gauges, [=](auto& each) { return each.variable.field == field; }))
+        mesh.activate(field);
+      gauges.emplace_back(criterion.gauge).negligible =
+          criterion.scale == nullptr ? 0 : 1e-20 * *criterion.scale;
+    }
+    unscaled_.clear();
+    for (const Criterion& criterion : criteria_) {
+      if (criterion.scale == nullptr || *criterion.scale != 0) continue;
+      unscaled_.emplace_back(criterion.scale, ordered_key(0.0));
+      gauges.emplace_back(criterion.gauge).indicator = Indicator::size;
+    }
+    measures_.take(mesh, gauges, &Partition::all, readback);
+    readback.combine([this, &mesh](ranks::Reduction& reduction) {
+      int gauge = static_cast<int>(criteria_.size());
+      for (auto& [scale, size] : unscaled_) {
+        for (int b = 0; b < mesh.blocks(); ++b) size = max(size, ordered_key(measures_(gauge, b)));
+        reduction.add(size, ranks::Combine::max);
+        ++gauge;
+      }
+    });
+  }
+
+  void vote(Mesh& mesh, std::vector<Vote>& votes) override {
+    if (set_scales()) {
+      Readback readback;
+      measure(mesh, readback);
+      readback.complete();
+    }
+    for (int n = 0; n < std::ssize(criteria_); ++n) {
+      const Criterion& criterion = criteria_[n];
       for (int b = 0; b < mesh.blocks(); ++b) {
-        const bool finer = measures[b] > criterion.refine_above;
-        if (!finer && measures[b] < criterion.coarsen_below) continue;
+        const bool finer = measures_(n, b) > criterion.refine_above;
+        if (!finer && measures_(n, b) < criterion.coarsen_below) continue;
         votes[b] =
             std::max(votes[b], finer && mesh.location(b).level < criterion.max_level ? Vote::refine
                                                                                      : Vote::keep);
@@ -91,7 +111,19 @@ class Criteria : public Package {
   }
 
  private:
+  // Returns whether any field has got one.
+  bool set_scales() const {
+    bool any = false;
+    for (const auto& [scale, size] : unscaled_) {
+      *scale = from_ordered_key(size);
+      any = any || *scale != 0;
+    }
+    return any;
+  }
+
   std::vector<Criterion> criteria_;
+  Measures measures_;
+  std::vector<std::pair<double*, std::int64_t>> unscaled_;  // with the ordered_key of the size
 };
 
 Variable find_variable(Reader& reader, const std::string& block, const CriterionKeys& keys,

@@ -54,6 +54,9 @@ class Package {
   // Phase::flow, the cells are closed.
   virtual void initialise(Mesh& /*mesh*/) {}
 
+  // Blocks were set up, restored, remeshed or distributed. `state_changed` follows.
+  virtual void mesh_changed(Mesh& /*mesh*/, const MeshChange& /*change*/) {}
+
   // The current state was set by something other than a stage. It is `edited` if a split step
   // changed cells; otherwise blocks were set up, restored, remeshed or distributed.
   virtual void state_changed(Mesh& /*mesh*/, bool /*edited*/) {}
@@ -85,6 +88,10 @@ class Package {
   // After the stages, on the current state. Returns whether it changed that.
   virtual bool split_step(Mesh& /*mesh*/, double /*time*/, double /*dt*/) { return false; }
 
+  // Launches what the next three need of the device and of other ranks. The state is `edited` if a
+  // split step changed it.
+  virtual void report_step(Mesh& /*mesh*/, bool /*edited*/, Readback& /*readback*/) {}
+
   // A step may be redone until `accept_step`. Staged fields are rolled back; a package must change
   // nothing else that lasts, its `one_copy` fields included, before then.
   virtual Verdict check_step(Mesh& /*mesh*/) { return {}; }
@@ -97,6 +104,11 @@ class Package {
   // The clock has advanced by `dt`. The copy `before` still holds the start of the step, with
   // ghosts.
   virtual void end_step(Mesh& /*mesh*/, Part /*before*/, double /*dt*/) {}
+
+  // Launches what `vote` and the next `begin_step` need to know of the current state. So that one
+  // read serves all, this comes before `check_step` where it can, with the clock already advanced.
+  // It is called again if the step is redone, or if the state changes before `vote`.
+  virtual void measure(Mesh& /*mesh*/, Readback& /*readback*/) {}
 
   // Raises the votes of this rank's blocks, which start at `coarsen`.
   virtual void vote(Mesh& /*mesh*/, std::vector<Vote>& /*votes*/) {}

@@ -9,6 +9,7 @@
 #include <typeindex>
 #include <utility>
 
+#include "mesh/exchange/particles.hpp"
 #include "package/package.hpp"
 #include "package/user_class.hpp"
 
@@ -29,15 +30,24 @@ struct HistoryColumn {
 // the future. One that was never set is zero.
 using Ledger = std::map<std::string, double>;
 
-// Particles, of which every rank has a copy.
-struct Particles {
-  std::vector<int> blocks;                            // the id of each one's block, ascending
-  std::map<std::string, std::vector<double>> values;  // by name; by component, then particle
+// This rank's particles, by block along the curve and then by id.
+struct ParticleColumns {
+  struct Column {
+    int components = 1;
+    std::vector<double> values{};  // by component, then particle
+  };
+
+  std::vector<std::int64_t> counts{};  // by the block's number
+  std::vector<std::uint64_t> ids{};
+  std::map<std::string, Column> values{};
 };
 
+// Checkpoints keep its particles' ids and positions.
 struct Swarm {
   std::vector<std::string> variables;  // that may be asked for, besides ids and positions
-  std::function<Particles(Mesh&, const std::vector<std::string>&)> collect;
+  std::function<ParticleColumns(Mesh&, const std::vector<std::string>&)> collect;
+  Particles<>* particles = nullptr;
+  std::function<void(const Mesh&)> sow;  // its first ones, if a checkpoint has none
 };
 
 // A counter of changes that the equations do not call for. It matters once it exceeds a part in
@@ -62,7 +72,6 @@ class Registry {
   std::vector<Repair> repairs;
   std::vector<std::string> notices;  // of what makes the result doubtful; all ranks add the same
   Ledger ledger;
-  std::map<std::string, std::vector<double>> arrays;  // like the ledger, for long lists
   std::map<std::string, Swarm> swarms;
   ClassLoader load_class;  // empty without Python
 
@@ -95,8 +104,8 @@ class Registry {
     repairs.push_back(std::move(repair));
   }
 
-  // Arranges the mesh on this tree and fills it with the initial state.
-  std::function<void(Mesh&, Tree)> generate;
+  // Arranges the mesh on these blocks and fills it with the initial state.
+  std::function<void(Mesh&, const std::vector<Location>&)> generate;
   std::optional<double> end_time;  // if the problem sets it
 
   // For the /Params group of snapshots.

@@ -11,7 +11,7 @@
 #include "base/text.hpp"
 #include "deck/schema.hpp"
 #include "driver/run.hpp"
-#include "mesh/ranks.hpp"
+#include "mesh/ranks/ranks.hpp"
 #include "programs/python_matter.hpp"
 #include "programs/python_text.hpp"
 

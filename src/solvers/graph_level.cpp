@@ -35,11 +35,12 @@ void run(const Level& level, int nodes, const Edges& edges, const Values& right,
 struct CopyCells {
   Int3 cells;
   Values block, list;
+  const int* places;
   int first_id, shift, stride, item;
   bool to_list;
 
   TUMULT_INLINE void operator()(int b, const Int3& cell, int n) const {
-    const int node = (((first_id + b) * cells.z + cell.z) * cells.y + cell.y) * cells.x + cell.x;
+    const int node = (((first_id + places[b]) * cells.z + cell.z) * cells.y + cell.y) * cells.x + cell.x;
     for (int c = 0; c < block.components; ++c) {
       double &listed = list(node * stride + item, c, 0), &held = block(b, c, n + shift);
       (to_list ? listed : held) = to_list ? held : listed;
@@ -91,10 +92,10 @@ Values own_list(const Grid& grid, const Values& whole, int stride, Array<double>
   return {own.data(), 1, whole.components};
 }
 
-void list_cells(const Grid& grid, const Values& from, const Values& list, int shift = 0,
+void list_cells(const Grid& grid, const int* places, const Values& from, const Values& list, int shift = 0,
                 int stride = 1, int item = 0) {
   for_cells("list cells", grid,
-            CopyCells{grid.shape.cells, from, list, 0, shift, stride, item, true});
+            CopyCells{grid.shape.cells, from, list, places, 0, shift, stride, item, true});
 }
 
 }  // namespace
@@ -125,10 +126,10 @@ void GraphLevel::take_conductances(const Values& finer) {
   sum_parts(part_starts_.data(), parts_.data(), finer, conductances_, targets_.size());
 }
 
-void GraphLevel::take_terms(const BlockLevel& blocks) {
+void GraphLevel::take_terms(const BlockLevel& blocks, const int* places) {
   const Grid& grid = blocks.grid();
   const auto take = [&](const Values& from, const GridArray& to) {
-    list_cells(grid, from, own_list(grid, to, 1, own_));
+    list_cells(grid, places, from, own_list(grid, to, 1, own_));
     share(to);
   };
   take(blocks.terms().sink, sink_);
@@ -136,21 +137,21 @@ void GraphLevel::take_terms(const BlockLevel& blocks) {
   take(blocks.terms().share, share_);
   const Values faces = own_list(grid, faces_, 6, own_);
   for (int side = 0; side < 2 * grid.shape.dimensions; ++side)
-    list_cells(grid, blocks.conductances()[side / 2], faces,
+    list_cells(grid, places, blocks.conductances()[side / 2], faces,
                side % 2 * grid.layout.strides[side / 2], 6, side);
   share(faces_);
   take_conductances(faces_);
 }
 
-void GraphLevel::take_right_side(const BlockLevel& blocks) {
-  list_cells(blocks.grid(), blocks.right_side(), own_list(blocks.grid(), right_, 1, own_));
+void GraphLevel::take_right_side(const BlockLevel& blocks, const int* places) {
+  list_cells(blocks.grid(), places, blocks.right_side(), own_list(blocks.grid(), right_, 1, own_));
   share(right_);
 }
 
-void GraphLevel::give_solution(const BlockLevel& blocks, int first_id) const {
+void GraphLevel::give_solution(const BlockLevel& blocks, const int* places, int first_id) const {
   for_cells(
       "unlist cells", blocks.grid(),
-      CopyCells{blocks.grid().shape.cells, blocks.solution(), solution_, first_id, 0, 1, 0, false});
+      CopyCells{blocks.grid().shape.cells, blocks.solution(), solution_, places, first_id, 0, 1, 0, false});
 }
 
 void GraphLevel::restrict_terms() {

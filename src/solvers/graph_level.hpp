@@ -10,10 +10,11 @@ class GraphLevel : public Level {
  public:
   void reset(const GraphPlan& plan, int components, GraphLevel* coarser);
 
-  // For the first level, whose nodes are the cells of every rank's smallest blocks.
-  void take_terms(const BlockLevel& blocks);
-  void take_right_side(const BlockLevel& blocks);
-  void give_solution(const BlockLevel& blocks, int first_id) const;
+  // For the first level, whose nodes are the cells of every rank's smallest blocks. `places` has
+  // each block's place among this rank's, along the curve.
+  void take_terms(const BlockLevel& blocks, const int* places);
+  void take_right_side(const BlockLevel& blocks, const int* places);
+  void give_solution(const BlockLevel& blocks, const int* places, int first_id) const;
 
   void restrict_terms() override;
   void relax(const Values& right, double weight, bool from_zero) override;

@@ -21,13 +21,36 @@ struct Graph {
   std::vector<int> sides;  // by edge
 };
 
+// Its links name blocks by id.
+struct LinkedBlock {
+  Location location;
+  std::array<Link, 6> links;
+};
+
+// Those of all ranks, along the curve.
+std::vector<LinkedBlock> gather_blocks(const Shape& shape, const Neighbourhood& around) {
+  std::vector<int> ids(around.blocks());
+  for (int place = 0; place < around.blocks(); ++place)
+    ids[around.order()[place]] = around.first_id() + place;
+  around.share(ids);
+  std::vector<LinkedBlock> own;
+  own.reserve(around.blocks());
+  for (const int b : around.order()) {
+    own.push_back({around.location(b), links_of(around, shape, b)});
+    for (Link& link : own.back().links) {
+      for (int& other : std::span(link.others, link.count(shape.dimensions))) other = ids[other];
+    }
+  }
+  return ranks::gather(own);
+}
+
 class FirstGraph {
  public:
-  FirstGraph(const Shape& shape, const std::vector<Link>& links) : shape_(shape), links_(links) {}
+  FirstGraph(const Shape& shape, std::vector<LinkedBlock> blocks) : shape_(shape), blocks_(std::move(blocks)) {}
 
-  Graph build(const Tree& tree, int top_level) {
-    for (int id = 0; id < tree.size(); ++id) {
-      const Location& block = tree.leaves()[id];
+  Graph build(int top_level) {
+    for (int id = 0; id < std::ssize(blocks_); ++id) {
+      const Location& block = blocks_[id].location;
       for_each_point(shape_.interior(), [&](const Int3& cell) {
         const Int3 index = block.index * shape_.cells + cell,
                    scale = (top_level - block.level) * shape_.used();
@@ -60,7 +83,7 @@ class FirstGraph {
     const Int3 n = shape_.cells;
     Int3 beyond = cell + (side % 2 * 2 - 1) * unit(axis);
     const bool inside = beyond[axis] >= 0 && beyond[axis] < n[axis];
-    const Link link = inside ? Link{Link::same, 0, {id}} : links_[std::size_t{6} * id + side];
+    const Link link = inside ? Link{Link::same, 0, {id}} : blocks_[id].links[side];
     beyond[axis] = (beyond[axis] + n[axis]) % n[axis];
     if (link.kind == Link::coarser) {
       beyond[u] = (cell[u] + link.quarter % 2 * n[u]) / 2;
@@ -80,7 +103,7 @@ class FirstGraph {
   }
 
   Shape shape_;
-  const std::vector<Link>& links_;
+  std::vector<LinkedBlock> blocks_;
   Graph graph_;
 };
 
@@ -164,12 +187,11 @@ Int3 axes_to_halve(const Position& width, const Int3& can) {
   return halved;
 }
 
-std::vector<GraphPlan> plan_graphs(const MeshSpec& spec, const Tree& tree,
-                                   const std::vector<Link>& links, const Int3& cells,
+std::vector<GraphPlan> plan_graphs(const MeshSpec& spec, const Neighbourhood& around, const Int3& cells,
                                    Position width) {
-  const int top_level = std::ranges::max(tree.leaves(), {}, &Location::level).level;
+  const int top_level = around.finest_level();
   const Shape shape{spec.shape.dimensions, cells, 1};
-  Graph graph = FirstGraph(shape, links).build(tree, top_level);
+  Graph graph = FirstGraph(shape, gather_blocks(spec.shape, around)).build(top_level);
   std::vector<GraphPlan> plans;
   for (Int3 scale{}; graph.nodes.size() > 1;) {
     Int3 can{};

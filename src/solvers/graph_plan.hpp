@@ -3,7 +3,7 @@
 // the one before, until one is left.
 #pragma once
 
-#include "solvers/links.hpp"
+#include "mesh/exchange/links.hpp"
 
 namespace tumult {
 
@@ -25,9 +25,8 @@ struct GraphPlan {
   int nodes() const { return static_cast<int>(edge_starts.size()) - 1; }
 };
 
-// The blocks have these cells, which on the root level have this width.
-std::vector<GraphPlan> plan_graphs(const MeshSpec& spec, const Tree& tree,
-                                   const std::vector<Link>& links, const Int3& cells,
+// The blocks have these cells, which on the root level have this width. All ranks call it.
+std::vector<GraphPlan> plan_graphs(const MeshSpec& spec, const Neighbourhood& around, const Int3& cells,
                                    Position width);
 
 // 1 for the axes to halve next: of those that `can` be, the ones whose cells are narrowest.

@@ -1,5 +1,5 @@
 #include "base/exact_sum.hpp"
-#include "mesh/ranks.hpp"
+#include "mesh/ranks/reduction.hpp"
 #include "solvers/grid_loops.hpp"
 
 namespace tumult {
@@ -60,7 +60,9 @@ std::array<double, 2> Summation::operator()(const Grid& grid, Values a, Values b
   std::array<ExactSum, 2> sums;
   std::size_t n = 0;
   for (const double term : blocks_.to_vector()) sums[n++ % 2].add(term);
-  for (ExactSum& sum : sums) ranks::combine(sum.digits(), ranks::Combine::sum);
+  ranks::Reduction reduction;
+  for (ExactSum& sum : sums) reduction.add(sum.digits(), ranks::Combine::sum);
+  reduction.run();
   return {sums[0].value(), sums[1].value()};
 }
 

@@ -161,41 +161,18 @@ struct Receive : Exchange<mode> {
 
 }  // namespace
 
-void Sides::trade(std::size_t side_size) {
-  if (links_.sends.empty()) return;
-  const bool direct = ranks::Messages::take_device_memory();
-  const auto messages = [&](const std::vector<RankLinks::Stretch>& stretches, double* buffer) {
-    std::vector<ranks::Messages::Message> list;
-    list.reserve(stretches.size());
-    for (const RankLinks::Stretch& stretch : stretches)
-      list.push_back({stretch.rank, buffer + stretch.first * side_size,
-                      stretch.count * side_size * sizeof(double)});
-    return list;
-  };
-  if (!direct) {
-    staged_out_.resize(outbox_.size());
-    staged_in_.resize(inbox_.size());
-    deep_copy(staged_out_, outbox_);
-  }
-  backend::fence();
-  messages_.post(messages(links_.receives, direct ? inbox_.data() : staged_in_.data()),
-                 messages(links_.sends, direct ? outbox_.data() : staged_out_.data()));
-  messages_.wait();
-  if (!direct) deep_copy(inbox_, staged_in_);
-}
-
 template <Mode mode>
 void Sides::exchange(const Grid& grid, const Values& values, const Faces& faces) {
   const int components = Exchange<mode>::of_cells ? values.components : faces.x.components;
   const int sides = grid.blocks * 2 * grid.shape.dimensions;
   const std::ptrdiff_t side_size = std::ptrdiff_t{grid.shape.side_size()} * components;
-  outbox_.resize(links_.sent.size() * side_size);
-  inbox_.resize(links_.received * side_size);
-  const Exchange<mode> shared{grid, links(), values, faces, components, side_size, inbox_.data()};
-  if (!links_.sent.empty())
-    par_for_outer("send sides", links_.sent.size(), 0,
-                  Send<mode>{shared, links_.sent.device(), outbox_.data()});
-  trade(side_size);
+  channel_.open(links_->sends(), links_->receives(), side_size * sizeof(double));
+  const Exchange<mode> shared{grid, links(), values, faces, components, side_size, channel_.inbox<double>()};
+  if (!links_->sent().empty())
+    par_for_outer("send sides", links_->sent().size(), 0,
+                  Send<mode>{shared, links_->sent().device(), channel_.outbox<double>()});
+  channel_.post();
+  channel_.wait();
   if (!Exchange<mode>::of_cells) results_.resize(sides * side_size);
   par_for_outer("receive sides", sides, 0, Receive<mode>{shared, results_.data(), false});
   if (!Exchange<mode>::of_cells)

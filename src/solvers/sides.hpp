@@ -1,18 +1,16 @@
-// Exchanges across the sides of a Grid's blocks. Walls are left alone.
+// The rules by which a Grid's values cross the sides of blocks, over the mesh's links and channels.
+// Walls are left alone.
 #pragma once
 
-#include "mesh/ranks.hpp"
 #include "solvers/grid.hpp"
-#include "solvers/links.hpp"
+#include "mesh/exchange/links.hpp"
 
 namespace tumult {
 
 class Sides {
  public:
-  void assign(const std::vector<Link>& all, const Distribution& distribution, int dimensions) {
-    links_.assign(all, distribution, dimensions);
-  }
-  DeviceSpan<const Link> links() const { return links_.links.device(); }
+  void use(const Links& links) { links_ = &links; }
+  DeviceSpan<const Link> links() const { return links_->device(); }
 
   // A ghost gets the value of the cell that it lies in, or the mean of the finer ones beside it.
   void fill_ghosts(const Grid& grid, const Values& values);
@@ -37,12 +35,10 @@ class Sides {
  private:
   template <Mode mode>
   void exchange(const Grid& grid, const Values& values, const Faces& faces);
-  void trade(std::size_t side_size);
 
-  RankLinks links_;
-  Array<double> outbox_, inbox_, results_;
-  Array<double, Space::host> staged_out_, staged_in_;
-  ranks::Messages messages_;
+  const Links* links_ = nullptr;
+  Channel channel_;
+  Array<double> results_;
 };
 
 }  // namespace tumult

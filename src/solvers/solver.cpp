@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "mesh/interrupt.hpp"
+#include "mesh/ranks/interrupt.hpp"
 
 namespace tumult {
 namespace {
@@ -33,16 +33,19 @@ std::vector<Int3> shrink_blocks(const Shape& shape, bool refined, Position& widt
 
 }  // namespace
 
-void Solver::set_mesh(const MeshSpec& spec, const Tree& tree, const Distribution& distribution) {
-  const std::vector<Link> links = link_leaves(spec, tree);
+void Solver::set_mesh(const Mesh& mesh) {
+  const MeshSpec& spec = mesh.spec();
+  const Neighbourhood& around = mesh.neighbourhood();
   const int dimensions = spec.shape.dimensions;
-  sides_.assign(links, distribution, dimensions);
-  first_id_ = distribution.first(ranks::rank());
+  sides_.use(mesh.links());
+  std::vector<int> places(mesh.blocks());
+  for (int place = 0; place < mesh.blocks(); ++place) places[around.order()[place]] = place;
+  places_.assign(places);
+  first_id_ = around.first_id();
   Position width = spec.geometry({}).width;
-  const bool refined = std::ranges::any_of(
-      tree.leaves(), [&](const Location& leaf) { return leaf.level != tree.leaves()[0].level; });
+  const bool refined = around.blocks_by_level().back() < mesh.total_blocks();
   const std::vector<Int3> sizes = shrink_blocks(spec.shape, refined, width);
-  const std::vector<GraphPlan> plans = plan_graphs(spec, tree, links, sizes.back(), width);
+  const std::vector<GraphPlan> plans = plan_graphs(spec, around, sizes.back(), width);
   while (blocks_.size() > sizes.size()) blocks_.pop_back();
   while (blocks_.size() < sizes.size()) blocks_.emplace_back(sides_);
   while (graphs_.size() > plans.size()) graphs_.pop_back();
@@ -51,7 +54,7 @@ void Solver::set_mesh(const MeshSpec& spec, const Tree& tree, const Distribution
   ranks::together([&] {
     for (std::size_t n = 0; n < sizes.size(); ++n) {
       const bool last = n + 1 == sizes.size();
-      blocks_[n].reset({distribution.count(ranks::rank()), dimensions, sizes[n]}, components_,
+      blocks_[n].reset({mesh.blocks(), dimensions, sizes[n]}, components_,
                        last ? nullptr : &blocks_[n + 1]);
       if (!last) levels_.push_back(&blocks_[n]);
     }
@@ -70,7 +73,7 @@ double Solver::norm(const Values& values) {
 
 void Solver::prepare() {
   for (std::size_t n = 0; n + 1 < blocks_.size(); ++n) blocks_[n].restrict_terms();
-  graphs_.front().take_terms(blocks_.back());
+  graphs_.front().take_terms(blocks_.back(), places_.data());
   for (std::size_t n = 0; n + 1 < graphs_.size(); ++n) graphs_[n].restrict_terms();
 }
 
@@ -89,9 +92,9 @@ void Solver::cycle(std::size_t depth, const Values& right) {
   if (static_cast<int>(depth) < params_.coarsenings) {
     const bool to_graph = depth + 2 == blocks_.size();
     level.restrict_residual(right);
-    if (to_graph) graphs_.front().take_right_side(blocks_.back());
+    if (to_graph) graphs_.front().take_right_side(blocks_.back(), places_.data());
     cycle(depth + 1, levels_[depth + 1]->right_side());
-    if (to_graph) graphs_.front().give_solution(blocks_.back(), first_id_);
+    if (to_graph) graphs_.front().give_solution(blocks_.back(), places_.data(), first_id_);
     level.take_correction();
   }
   smooth(level, right, params_.sweeps_after, false);

@@ -6,6 +6,7 @@
 
 #include <deque>
 
+#include "mesh/mesh.hpp"
 #include "solvers/graph_level.hpp"
 #include "solvers/solver_keys.hpp"
 
@@ -21,7 +22,8 @@ class Solver {
     return components * (5 + ceil_div(on_a_level * thinning, thinning - 1));
   }
 
-  void set_mesh(const MeshSpec& spec, const Tree& tree, const Distribution& distribution);
+  // Call after each change to the mesh, whose fields must have a `work_size`.
+  void set_mesh(const Mesh& mesh);
 
   const BlockLevel& finest() const { return blocks_.front(); }
   const Grid& grid() const { return finest().grid(); }
@@ -46,7 +48,9 @@ class Solver {
   void smooth(Level& level, const Values& right, int sweeps, bool from_zero) const;
 
   SolverParams params_;
-  int components_, first_id_ = 0;
+  int components_;
+  Array<int> places_;  // of each block among this rank's, along the curve
+  int first_id_ = 0;
   Sides sides_;
   Summation sum_;
   std::deque<BlockLevel> blocks_;  // the last only hands its cells to the first graph

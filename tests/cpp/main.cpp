@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "mesh/ranks.hpp"
+#include "mesh/ranks/ranks.hpp"
 
 int main(int argc, char** argv) {
   tumult::ranks::initialise();

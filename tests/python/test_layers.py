@@ -58,7 +58,7 @@ def test_the_kinds_of_radiation_share_only_their_coupling():
 @pytest.mark.parametrize(
     ("pattern", "homes"),
     [
-        (r"<mpi\.h>", ("mesh/ranks_mpi",)),
+        (r"<mpi\.h>", ("mesh/ranks/mpi",)),
         (r"<Kokkos|<cuda|<cub/|<omp\.h>|pragma omp", ("exec/",)),
         (r"<hdf5\.h>|base/hdf5\.hpp", ("base/hdf5", "io/", "matter/tables/")),
         (r'"physics/(?!common)', ("physics/", "driver/packages")),

@@ -108,6 +108,14 @@ int device_attribute(cudaDeviceAttr attribute) {
   return value;
 }
 
+cudaStream_t current_stream() {
+  static std::array<cudaStream_t, Lane::count> streams{};
+  if (Lane::current() < 0) return cudaStreamLegacy;
+  cudaStream_t& stream = streams[Lane::current()];
+  if (stream == nullptr) check(cudaStreamCreate(&stream), "creating a stream");
+  return stream;
+}
+
 void copy(void* to, Space to_space, const void* from, Space from_space, std::size_t bytes) {
   if (to_space == Space::device && from_space == Space::host)
     return upload(static_cast<char*>(to), static_cast<const char*>(from), bytes);

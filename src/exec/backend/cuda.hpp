@@ -1,4 +1,5 @@
-// The CUDA back end. Everything runs in order on the default stream.
+// The CUDA back end. Everything runs in order on the legacy default stream, except kernels in a
+// Lane. Their streams are blocking ones, which that stream waits for and holds back.
 #pragma once
 
 #include <cooperative_groups.h>
@@ -20,6 +21,7 @@ inline constexpr bool simd_teams = false;
 
 void check(cudaError_t status, const char* label);
 int device_attribute(cudaDeviceAttr attribute);
+cudaStream_t current_stream();
 
 // Device memory for one launch. It is kept for the next, since allocating waits for the GPU.
 void* work_space(std::size_t bytes);
@@ -71,7 +73,7 @@ void launch(const char* label, std::int64_t count, const Body& body) {
   if (count == 0) return;
   constexpr int threads = team_size<Body>();
   flat_kernel<threads, teams_per_processor<Body>()>
-      <<<ceil_div<std::int64_t>(count, threads), threads>>>(count, body);
+      <<<ceil_div<std::int64_t>(count, threads), threads, 0, current_stream()>>>(count, body);
   check(cudaGetLastError(), label);
 }
 
@@ -88,7 +90,7 @@ void launch_teams(const char* label, int count, std::size_t scratch_size, const 
     static const cudaError_t allowed =
         cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most_bytes);
     check(allowed, label);
-    kernel<<<count, threads, bytes>>>(body);
+    kernel<<<count, threads, bytes, current_stream()>>>(body);
   } else if constexpr (!fits) {
     const int teams = min(count, device_attribute(cudaDevAttrMultiProcessorCount));
     auto* scratch = static_cast<Real*>(work_space(teams * bytes));

@@ -11,8 +11,8 @@ namespace {
 std::string describe_first(const Mesh& mesh, const Fluid& fluid, const Oddity& oddity) {
   const std::vector<Tally> found = find_odd_cells(mesh, fluid, oddity);
   std::string text;
-  for (int b = 0; b < mesh.blocks() && text.empty(); ++b) {
-    if (found[b] == 0) continue;
+  for (const int b : mesh.neighbourhood().order()) {
+    if (found[b] == 0 || !text.empty()) continue;
     const Int3 cell = mesh.shape().interior().point(static_cast<int>(found[b] - 1));
     const std::vector<Real> closed =
         download_cell(mesh, {fluid.closure.fields.state}, mesh.current(), b, cell);

@@ -88,25 +88,22 @@ double HydroCounters::energy_quantum() const {
   return (has_floor ? 0x1p-52 : 0x1p-40 * real_epsilon) * energy_scale_;
 }
 
-void HydroCounters::add(const std::vector<StageReport>& reports,
-                        const std::vector<double>& shares) {
-  std::vector<Tally> sums;
-  for (const StageReport& report : reports) {
-    sums.insert(sums.end(), report.traces, report.traces + fluid_.materials.ids());
-    sums.push_back(report.floor_energy);
-    sums.insert(sums.end(), report.counts, report.counts + StageReport::counters);
+void HydroCounters::list(StageReport& report, ranks::Reduction& reduction) const {
+  reduction.add(report.cfl_rate, ranks::Combine::max);
+  reduction.add({report.traces, report.traces + fluid_.materials.ids()}, ranks::Combine::sum);
+  reduction.add(report.floor_energy, ranks::Combine::sum);
+  reduction.add(report.counts, ranks::Combine::sum);
+}
+
+void HydroCounters::add(const StageReport& report, double share) {
+  for (std::size_t n = 0; n < fluid_.materials.size(); ++n) {
+    for (const int id : fluid_.materials[n].ids())
+      ledger_[traces_label(n)] += share * mass_quantum() * static_cast<double>(report.traces[id]);
   }
-  ranks::combine(sums, ranks::Combine::sum);
-  auto sum = sums.begin();
-  for (const double share : shares) {
-    for (std::size_t n = 0; n < fluid_.materials.size(); ++n) {
-      for (int phase = 0; phase < fluid_.materials[n].phases; ++phase)
-        ledger_[traces_label(n)] += share * mass_quantum() * static_cast<double>(*sum++);
-    }
-    ledger_["floor_energy"] += share * energy_quantum() * static_cast<double>(*sum++);
-    for (const auto& [label, meaning] : closure_counters) {
-      if (const Tally count = *sum++; count != 0) ledger_[label] += static_cast<double>(count);
-    }
+  ledger_["floor_energy"] += share * energy_quantum() * static_cast<double>(report.floor_energy);
+  for (int n = 0; n < StageReport::counters; ++n) {
+    if (report.counts[n] != 0)
+      ledger_[closure_counters[n].first] += static_cast<double>(report.counts[n]);
   }
 }
 

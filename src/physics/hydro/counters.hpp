@@ -18,8 +18,11 @@ class HydroCounters {
   double mass_quantum() const;
   double energy_quantum() const;
 
-  // Each report counts with the share of its changes that remains at the end of the step.
-  void add(const std::vector<StageReport>& reports, const std::vector<double>& shares);
+  // Has the ranks combine a report, its CFL rate included.
+  void list(StageReport& report, ranks::Reduction& reduction) const;
+
+  // A combined report counts with the share of its changes that remains at the end of the step.
+  void add(const StageReport& report, double share);
 
  private:
   const Fluid& fluid_;

@@ -28,6 +28,7 @@ class Hydro : public Package {
                                        .prolongation = Prolongation::constant})),
         troubled_list_({troubled_}),
         all_fallback_cells_(registry.ledger["fallback_cells"]),
+        cfl_rate_(registry.require<Fluid>().flow.cfl_rate),
         reports_(edits_report + 1) {
     add_flux_fields(registry.fields);
     registry.on_build([this, &registry] { scheme_.build(registry); });
@@ -48,8 +49,8 @@ class Hydro : public Package {
       verdict = close_current(mesh, Closing::all);
     }
     if (verdict.kind != Verdict::good) throw RunError(verdict.why);
-    cfl_rate_ = from_ordered_key(closed_->cfl_rate);
-    if (!std::exchange(fresh_, false) && fluid_.closure.stored) counters_.add({*closed_}, {1.0});
+    cfl_rate_ = from_ordered_key(read_[edits_report].cfl_rate);
+    if (!std::exchange(fresh_, false) && fluid_.closure.stored) counters_.add(read_[edits_report], 1);
     counters_.measure_scales_once(mesh);
   }
 
@@ -62,13 +63,17 @@ class Hydro : public Package {
     if (!checked_sleepers_.empty() && checked_sleepers_ == mesh.asleep()) return;
     checked_sleepers_ = mesh.asleep();
     const Pass pass = standing(mesh, sleepers_report);
-    clear_report(pass.report);
+    clear_reports(pass.report, 1);
     for (const Partition& blocks : mesh.partitions())
       report_cfl_rate(scheme_.validity_check(pass), mesh.space(blocks.asleep));
   }
 
   void begin_stage(const Stage& stage) override {
-    clear_report(reports_.data() + stage.index);
+    if (stage.index == 0) {
+      clear_reports(reports_.data(), most_stages);
+    } else if (stage.index < std::ssize(shares_)) {  // it is being redone
+      clear_reports(reports_.data() + stage.index, 1);
+    }
     shares_.resize(stage.index + 1);
     shares_.back() = stage.share;
     if (stage.index == 0 && rounds_ == 0) fallback_cells_ = 0;
@@ -103,38 +108,43 @@ class Hydro : public Package {
     return {Verdict::redo};
   }
 
+  // Edited cells are closed before it is known whether the stages were good.
+  void report_step(Mesh& mesh, bool edited, Readback& readback) override {
+    edited_ = edited;
+    if (edited) launch_closure(mesh, Closing::all);
+    readback.read(reports_, read_);
+    readback.combine([this](ranks::Reduction& reduction) {
+      for (StageReport& report : stage_reports()) {
+        report.cfl_rate = max(report.cfl_rate, read_[sleepers_report].cfl_rate);
+        counters_.list(report, reduction);
+      }
+      if (edited_) counters_.list(read_[edits_report], reduction);
+    });
+  }
+
   Verdict check_step(Mesh& /*mesh*/) override {
-    closed_.reset();
-    finished_ = reports_.to_vector();
-    const Tally sleepers = finished_[sleepers_report].cfl_rate;
-    finished_.resize(shares_.size());
-    std::vector<Tally> rates;
-    rates.reserve(finished_.size());
-    for (const StageReport& report : finished_) rates.push_back(max(report.cfl_rate, sleepers));
-    ranks::combine(rates, ranks::Combine::max);
-    finished_.back().cfl_rate = rates.back();
-    return {std::ranges::count(rates, StageReport::invalid) > 0 ? Verdict::redo : Verdict::good};
+    const bool invalid =
+        std::ranges::count(stage_reports(), StageReport::invalid, &StageReport::cfl_rate) > 0;
+    return {invalid ? Verdict::redo : Verdict::good};
   }
 
   // A shock that is born in a step can be much faster than any signal was at its start.
   double accurate_step() const override {
-    const Tally rate = finished_.back().cfl_rate;
+    const Tally rate = read_[shares_.size() - 1].cfl_rate;
     return fallback_cells_ > 0 && rate != StageReport::invalid && !params_.fixed_fluid
                ? params_.cfl / from_ordered_key(rate)
                : infinity;
   }
 
-  Verdict check_edits(Mesh& mesh) override { return close_current(mesh, Closing::all); }
+  Verdict check_edits(Mesh& mesh) override { return check_closure(mesh); }
 
   void accept_step() override {
-    if (closed_) {
-      finished_.push_back(*closed_);
-      shares_.push_back(1);
-    }
-    cfl_rate_ = from_ordered_key(finished_.back().cfl_rate);
+    cfl_rate_ = from_ordered_key(read_[edited_ ? edits_report : shares_.size() - 1].cfl_rate);
     all_fallback_cells_ += static_cast<double>(fallback_cells_);
-    if (fluid_.materials.ids() > 1 || fluid_.closure.stored || fallback_cells_ > 0 || closed_)
-      counters_.add(finished_, shares_);
+    if (fluid_.materials.ids() == 1 && !fluid_.closure.stored && fallback_cells_ == 0 && !edited_)
+      return;
+    for (std::size_t n = 0; n < shares_.size(); ++n) counters_.add(read_[n], shares_[n]);
+    if (edited_) counters_.add(read_[edits_report], 1);
   }
 
  private:
@@ -178,15 +188,29 @@ class Hydro : public Package {
     return report;
   }
 
-  Verdict close_current(Mesh& mesh, Closing which) {
+  std::span<StageReport> stage_reports() { return {read_.data(), shares_.size()}; }
+
+  void launch_closure(Mesh& mesh, Closing which) {
     const Pass pass = standing(mesh, edits_report);
-    clear_report(pass.report);
+    clear_reports(pass.report, 1);
     for (const Partition& blocks : mesh.partitions()) scheme_.close(pass, blocks.all, which);
     if (fluid_.closure.stored) mesh.touch();
-    closed_ = report_of(edits_report);
-    if (closed_->cfl_rate != StageReport::invalid) return {};
-    mark_invalid(mesh, pass.stage);
-    return give_up(mesh, pass.stage);
+  }
+
+  Verdict check_closure(Mesh& mesh) {
+    if (read_[edits_report].cfl_rate != StageReport::invalid) return {};
+    const Stage stage = standing(mesh, edits_report).stage;
+    mark_invalid(mesh, stage);
+    return give_up(mesh, stage);
+  }
+
+  Verdict close_current(Mesh& mesh, Closing which) {
+    launch_closure(mesh, which);
+    read_ = reports_.to_vector();
+    ranks::Reduction reduction;
+    counters_.list(read_[edits_report], reduction);
+    reduction.run();
+    return check_closure(mesh);
   }
 
   // Returns how many cells, on all ranks, were not marked before.
@@ -215,15 +239,15 @@ class Hydro : public Package {
   Field troubled_;
   FieldList troubled_list_;
   double& all_fallback_cells_;
-  double cfl_rate_ = 0;  // of the current state
-  bool fresh_ = false;   // closing the initial state is not counted
+  double& cfl_rate_;
+  bool fresh_ = false;  // closing the initial state is not counted
   std::vector<std::uint8_t> checked_sleepers_;
 
   // Of the step in hand.
   Array<StageReport> reports_;
-  std::vector<StageReport> finished_;
-  std::optional<StageReport> closed_;  // of closing the current state outside a stage
-  std::vector<double> shares_;
+  std::vector<StageReport> read_;  // of all ranks
+  std::vector<double> shares_;     // by stage
+  bool edited_ = false;
   Array<Tally> troubled_blocks_;
   int rounds_ = 0;
   std::int64_t fallback_cells_ = 0;

@@ -20,7 +20,7 @@ struct StageReport {
   Tally traces[IdSet::capacity];  // the net mass that each material lost, in quanta
 };
 
-void clear_report(StageReport* report);
+void clear_reports(StageReport* first, int count);
 
 // A cell's entry for the CFL rate. A comparison with NaN is false, so NaN is invalid.
 TUMULT_INLINE Tally cfl_key(bool valid, const Motion& motion, Real modulus,

@@ -7,6 +7,11 @@ FieldView view_if_any(const Mesh& mesh, Field field, Part part) {
   return field == Field{} ? FieldView{} : mesh.view(field, part);
 }
 
+// Blocks of different kinds do not depend on each other within a stage.
+backend::Lane lane_of(const Partition& blocks, int kind) {
+  return backend::Lane(blocks.by_kind[kind].size() < blocks.awake.size() ? kind : -1);
+}
+
 }  // namespace
 
 void Scheme::build(Registry& registry) {
@@ -21,6 +26,15 @@ void Scheme::build(Registry& registry) {
   cartesian_rate_ = !fluid_.own_closure && registry.mesh_spec.radial_power < 2 &&
                     method.riemann != Riemann::kinematic;
   registry.hooks.kind_of = [this](IdSet ids) { return kind_of(ids); };
+  registry.hooks.stage_cost = [this](IdSet ids) { return cost_of(ids); };
+}
+
+// In round figures, from the benchmarks on a core.
+double Scheme::cost_of(IdSet ids) const {
+  if (params_.fixed_fluid) return 0;
+  const int stored = (ids - fluid_.closure.inline_ids).size();
+  const std::array costs{1.0, 1.7, 2.2, 1.0 + 0.9 * ids.size() + 0.7 * stored};
+  return costs[kind_of(ids)];
 }
 
 Scheme::Kind Scheme::kind_of(IdSet ids) const {
@@ -84,29 +98,34 @@ void Scheme::advance(const Pass& pass, const Partition& blocks) const {
     return;
   }
   const StageArguments given = stage_arguments(pass);
-  const auto space = [&](Kind kind) { return mesh.space(blocks.by_kind[kind]); };
   const bool wide = reach_of(params_.method.recon) == 3;
   const auto pair = wide ? advance_pair<3> : advance_pair<2>;
   const auto any = params_.method.reach() == 3 ? advance_mixed<3> : advance_mixed<2>;
-  if (wide) {
-    advance_pure_wide(given, space(one_gas), false);
-    advance_pure_wide(given, space(one_stored), true);
-  } else {
-    advance_one_gas(given, space(one_gas));
-    advance_one_material(given, closure_arguments(pass, Closing::stage, true),
-                         checks_in_stage(pass), space(one_stored));
+  for (const Kind kind : {mixed, two_gases, one_stored, one_gas}) {  // the slowest starts first
+    const IndexSpace space = mesh.space(blocks.by_kind[kind]);
+    const backend::Lane lane = lane_of(blocks, kind);
+    if (kind == mixed) {
+      any(given, space, false);
+    } else if (kind == two_gases) {
+      pair(given, space);
+    } else if (wide) {
+      advance_pure_wide(given, space, kind == one_stored);
+    } else if (kind == one_gas) {
+      advance_one_gas(given, space);
+    } else {
+      advance_one_material(given, closure_arguments(pass, Closing::stage, true),
+                           checks_in_stage(pass), space);
+    }
+    if (kind != mixed && pass.troubled_blocks.data != nullptr) any(given, space, true);
   }
-  pair(given, space(two_gases));
-  any(given, space(mixed), false);
-  if (pass.troubled_blocks.data == nullptr) return;
-  for (const Kind kind : {one_gas, one_stored, two_gases}) any(given, space(kind), true);
 }
 
 void Scheme::close_stage(const Pass& pass, const Partition& blocks) const {
   if (!checks_in_stage(pass)) return close(pass, blocks.awake, Closing::stage);
   const ClosureArguments given = closure_arguments(pass, Closing::stage, true);
-  for (const Kind kind : {one_stored, mixed}) {
+  for (const Kind kind : {mixed, one_stored}) {
     const IndexSpace space = pass.mesh.space(blocks.by_kind[kind]);
+    const backend::Lane lane = lane_of(blocks, kind);
     if (kind == mixed || reach_of(params_.method.recon) == 3) close_directly(given, space);
     close_the_rest(pass, given, space, kind == one_stored);
   }

@@ -37,6 +37,7 @@ class Scheme {
   enum Kind { one_gas, one_stored, two_gases, mixed };
 
   Kind kind_of(IdSet ids) const;
+  double cost_of(IdSet ids) const;
   bool checks_in_stage(const Pass& pass) const;
   StageArguments stage_arguments(const Pass& pass) const;
   ClosureArguments closure_arguments(const Pass& pass, Closing which, bool reports) const;

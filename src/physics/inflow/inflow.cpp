@@ -82,10 +82,12 @@ class Inflow : public Package {
     fill_uniform_ghosts(work, fields_, fluid_, state_at(stage_time_.value_or(clock_)));
   }
 
-  void state_changed(Mesh& mesh, bool /*edited*/) override {
+  void mesh_changed(Mesh& mesh, const MeshChange& /*change*/) override {
     int level = 0;
-    for (const Location& leaf : mesh.tree().leaves())
-      level = mesh.spec().on_side(leaf, side_) ? max(level, leaf.level) : level;
+    for (int b = 0; b < mesh.blocks(); ++b) {
+      if (mesh.spec().on_side(mesh.location(b), side_)) level = max(level, mesh.location(b).level);
+    }
+    level = static_cast<int>(ranks::combined(level, ranks::Combine::max));
     const Position width = mesh.spec().geometry({level, {}}).width;
     for (int axis = 0; axis < mesh.shape().dimensions; ++axis)
       inverse_width_[axis] = 1 / width[axis];
@@ -109,7 +111,9 @@ class Inflow : public Package {
   }
 
   void begin_stage(const Stage& stage) override { stage_time_ = stage.time; }
-  void accept_step() override { stage_time_.reset(); }
+  void report_step(Mesh& /*mesh*/, bool /*edited*/, Readback& /*readback*/) override {
+    stage_time_.reset();
+  }
 
  private:
   PureMatter state_at(double time) const {

@@ -117,9 +117,10 @@ struct Derivation {
   ClosureView closure;
   FieldView result;
   Real3 used;
+  IdSet wanted;  // of a sparse field
 
   TUMULT_INLINE IdSet ids(int b) const {
-    return result.sparse ? closure.fluid.ids[b] : IdSet::only(closure.fluid.ids[b].front());
+    return result.sparse ? closure.fluid.ids[b] & wanted : IdSet::only(closure.fluid.ids[b].front());
   }
 };
 
@@ -127,7 +128,7 @@ struct Derivation {
 template <Quantity quantity>
 struct DeriveOfGases : Derivation {
   TUMULT_INLINE void operator()(const Loop<no_ghost>::Range& cells, int b) const {
-    if (!closure.stored_ids(b).empty()) return;
+    if (!closure.stored_ids(b).empty() || ids(b).empty()) return;
     const FluidBlock fluid = closure.fluid(b);
     const Real least = result.sparse ? 0 : -real_max;
     const Real3 axes = used;
@@ -194,27 +195,31 @@ struct DeriveOfAny : Derivation {
   }
 };
 
-template <class Kernel>
-void derive_everywhere(const Mesh& mesh, const Kernel& kernel) {
-  for (const Partition& blocks : mesh.partitions())
-    Loop<no_ghost>::outer(
-        "derive", mesh.space(blocks.all, Domain::entire).with_scratch({reals_in<GasSums>}), kernel);
+template <Quantity quantity>
+void derive_on(const Mesh& mesh, BlockList Partition::*blocks, const Fluid& fluid, Field field,
+               IdSet wanted) {
+  const auto launch = [&](const auto& kernel) {
+    for (const Partition& partition : mesh.partitions())
+      Loop<no_ghost>::outer(
+          "derive", mesh.flat_space(partition.*blocks).with_scratch({reals_in<GasSums>}), kernel);
+  };
+  const auto used = [&](int axis) { return static_cast<Real>(mesh.shape().used()[axis]); };
+  const Derivation common{
+      {mesh, fluid, mesh.current()}, mesh.view(field), {used(0), used(1), used(2)}, wanted};
+  const IdSet gases = fluid.closure.inline_ids;
+  if (!gases.empty()) launch(DeriveOfGases<quantity>{common});
+  if (gases.size() == fluid.materials.ids()) return;
+  const FieldView electrons =
+      fluid.materials.ionized() ? mesh.view(fluid.electrons.state) : FieldView{};
+  launch(DeriveOfAny{common, quantity, fluid.materials.view(), electrons,
+                     fluid.closure.model == ClosureModel::pte});
 }
 
 template <Quantity quantity>
 void add(Fields& fields, const Fluid& fluid, const char* name, const char* unit,
          int components = 1) {
   const auto derive = [&fluid](const Mesh& mesh, Field field) {
-    const auto used = [&](int axis) { return static_cast<Real>(mesh.shape().used()[axis]); };
-    const Derivation common{
-        {mesh, fluid, mesh.current()}, mesh.view(field), {used(0), used(1), used(2)}};
-    const IdSet gases = fluid.closure.inline_ids;
-    if (!gases.empty()) derive_everywhere(mesh, DeriveOfGases<quantity>{common});
-    if (gases.size() == fluid.materials.ids()) return;
-    const FieldView electrons =
-        fluid.materials.ionized() ? mesh.view(fluid.electrons.state) : FieldView{};
-    derive_everywhere(mesh, DeriveOfAny{common, quantity, fluid.materials.view(), electrons,
-                                        fluid.closure.model == ClosureModel::pte});
+    derive_on<quantity>(mesh, &Partition::all, fluid, field, IdSet::first(IdSet::capacity));
   };
   fields.add({.name = name,
               .components = components,
@@ -224,6 +229,10 @@ void add(Fields& fields, const Fluid& fluid, const char* name, const char* unit,
 }
 
 }  // namespace
+
+void derive_mixed_fractions(const Mesh& mesh, const Fluid& fluid, Field field, IdSet ids) {
+  derive_on<Quantity::fraction>(mesh, &Partition::several, fluid, field, ids);
+}
 
 void add_derived_fields(Fields& fields, const Fluid& fluid) {
   const char *density = "g/cm**3", *pressure = "erg/cm**3";

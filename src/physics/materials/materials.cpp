@@ -6,57 +6,14 @@
 
 #include "base/constants.hpp"
 #include "mesh/block_data.hpp"
-#include "mesh/indicators.hpp"
 #include "physics/materials/derived.hpp"
 #include "physics/materials/opacities.hpp"
 #include "physics/materials/params.hpp"
 #include "physics/materials/prolongation.hpp"
+#include "physics/materials/refinement.hpp"
 
 namespace tumult {
 namespace {
-
-// Refines the mesh where materials ask for it.
-class MaterialRefinement : public Package {
- public:
-  MaterialRefinement(std::vector<WantedLevels> levels, Field volume_fraction)
-      : Package(passive(Phase::observers)),
-        levels_(std::move(levels)),
-        fraction_(volume_fraction) {}
-
-  void vote(Mesh& mesh, std::vector<Vote>& votes) override {
-    std::vector<Gauge> gauges;
-    std::vector<int> levels;
-    for (int id = 0; id < static_cast<int>(levels_.size()); ++id) {
-      for (const auto& [indicator, level] :
-           {std::pair{Indicator::difference, levels_[id].interface},
-            {Indicator::largest, levels_[id].inside}}) {
-        if (level == 0) continue;
-        gauges.push_back({indicator, {fraction_, id}});
-        levels.push_back(level);
-      }
-    }
-    if (gauges.empty()) return;
-    mesh.activate(fraction_);
-    const std::vector<std::vector<double>> measures = indicate(mesh, gauges);
-    for (std::size_t n = 0; n < gauges.size(); ++n)
-      vote_for_level(mesh, measures[n], levels[n], votes);
-  }
-
- private:
-  // The gap between the two thresholds keeps blocks from flickering.
-  static void vote_for_level(const Mesh& mesh, const std::vector<double>& measures, int level,
-                             std::vector<Vote>& votes) {
-    for (int b = 0; b < mesh.blocks(); ++b) {
-      if (measures[b] < 0.001 || mesh.location(b).level > level) continue;
-      votes[b] =
-          std::max(votes[b], measures[b] > 0.01 && mesh.location(b).level < level ? Vote::refine
-                                                                                  : Vote::keep);
-    }
-  }
-
-  std::vector<WantedLevels> levels_;
-  Field fraction_;
-};
 
 // The integral of a variable, which has memory only for as long as that takes if it is derived.
 std::function<double(Mesh&)> total_of(Variable variable, int component = 0) {
@@ -80,9 +37,9 @@ void add_columns(Registry& registry, const Fluid& fluid, const MaterialsParams& 
         {fmt::format("material_internal_energy_sums_{}", n), "energies", params.list_energies,
          [id = fluid.materials[n].first_id,
           energy = total_of(of_material(field("c.c.mat.internal_energy"), n))](Mesh& mesh) {
-           return std::ranges::any_of(mesh.all_ids(), [=](IdSet ids) { return ids.has(id); })
-                      ? energy(mesh)
-                      : 0;
+           std::int64_t holders = 0;
+           for (int b = 0; b < mesh.blocks(); ++b) holders += mesh.ids(b).has(id) ? 1 : 0;
+           return ranks::combined(holders, ranks::Combine::sum) > 0 ? energy(mesh) : 0;
          }});
   }
   for (int id = 0; id < count; ++id) {
@@ -173,8 +130,7 @@ void register_materials(Reader& reader, Registry& registry) {
   };
   add_columns(registry, fluid, params);
   describe(registry, fluid);
-  registry.packages.push_back(std::make_unique<MaterialRefinement>(
-      params.levels, registry.fields.find("c.c.mat.volume_fraction").value()));
+  add_material_refinement(registry, params.levels);
 }
 
 }  // namespace tumult

@@ -104,7 +104,7 @@ struct Stencil {
 
 struct ProlongFluid {
   Shape shape;
-  DeviceSpan<Prolong> prolongs;
+  DeviceSpan<const Prolong> prolongs;
   Field mass, momentum, energy;
   Pack pack;
   MaterialsView materials;
@@ -319,8 +319,8 @@ struct ProlongFluid {
 ProlongationHook fluid_prolongation(const Fluid& fluid) {
   return {fluid.mass, [&fluid](const Shape& shape, const ProlongList& list, const Pack& pack) {
             BoxLoop<>::outer(
-                "prolong fluid", list.parents(),
-                ProlongFluid{shape, list.prolongs(), fluid.mass, fluid.momentum, fluid.energy, pack,
+                "prolong fluid", list.boxes(),
+                ProlongFluid{shape, list.jobs(), fluid.mass, fluid.momentum, fluid.energy, pack,
                              fluid.materials.view(), fluid.closure.inline_ids, fluid.state.all()});
           }};
 }

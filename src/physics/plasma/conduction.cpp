@@ -181,7 +181,7 @@ struct DiffusionRate : PlasmaView {
 
 void Conduction::fit(const Mesh& mesh) {
   if (generation_ == mesh.generation()) return;
-  solver_.set_mesh(mesh.spec(), mesh.tree(), mesh.distribution());
+  solver_.set_mesh(mesh);
   ranks::together([&] {
     for (GridArray* array : {&temperature_, &next_, &start_}) array->reset(solver_.grid(), 1);
     halves_.reset(solver_.grid(), 2 * mesh.shape().dimensions);

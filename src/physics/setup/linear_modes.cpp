@@ -130,7 +130,7 @@ class WaveError : public Package {
     std::vector<double> total(mesh.shape().interior().size());
     for (const int id : mesh.ids(b))
       std::ranges::transform(total,
-                             download(mesh, {fluid_.mass, id}, {b, 1}, mesh.shape().interior()),
+                             download(mesh, {fluid_.mass, id}, {&b, 1}, mesh.shape().interior()),
                              total.begin(), std::plus());
     return total;
   }
@@ -140,8 +140,8 @@ class WaveError : public Package {
     const Geometry& geometry = mesh.info().host()[b].geometry;
     const BlockState exact = sample_block(exact_, fluid_, mesh, geometry);
     const std::vector<double> density = densities(mesh, b);
-    const std::vector<Real> momentum = download(mesh, {fluid_.momentum}, {b, 1}, interior),
-                            energy = download(mesh, {fluid_.energy}, {b, 1}, interior);
+    const std::vector<Real> momentum = download(mesh, {fluid_.momentum}, {&b, 1}, interior),
+                            energy = download(mesh, {fluid_.energy}, {&b, 1}, interior);
     for (int n = 0; n < interior.size(); ++n) {
       const double volume = geometry.volume(interior.point(n));
       double excess = density[n];

@@ -93,7 +93,7 @@ class ModeError : public Package {
     ExactSum sum;
     for (int b = 0; b < mesh.blocks(); ++b) {
       const Geometry& geometry = mesh.info().host()[b].geometry;
-      const std::vector<Real> state = download(mesh, {fluid_.electrons.state}, {b, 1}, interior);
+      const std::vector<Real> state = download(mesh, {fluid_.electrons.state}, {&b, 1}, interior);
       int n = Electrons::temperature * interior.size();
       for_each_point(interior, [&](const Int3& cell) {
         sum.add(geometry.volume(cell) *

@@ -5,7 +5,7 @@
 
 #include "exec/host.hpp"
 #include "mesh/block_data.hpp"
-#include "mesh/interrupt.hpp"
+#include "mesh/ranks/interrupt.hpp"
 
 namespace tumult {
 namespace {
@@ -32,15 +32,16 @@ void for_each_block(const Problem& problem, int count, const std::function<void(
   }
 }
 
-// What each block of the tree holds. The ranks share the work equally.
-std::vector<IdSet> find_ids(const Mesh& mesh, const Tree& tree, const Fluid& fluid,
+// What each block holds. The ranks share the work equally.
+std::vector<IdSet> find_ids(const Mesh& mesh, const std::vector<Location>& leaves, const Fluid& fluid,
                             const Problem& problem) {
-  if (fluid.materials.ids() == 1) return {static_cast<std::size_t>(tree.size()), IdSet::only(0)};
-  const Distribution share(std::vector<double>(tree.size(), 1.0), ranks::count());
-  std::vector<IdSet> ids(share.count(ranks::rank()));
+  if (fluid.materials.ids() == 1) return {leaves.size(), IdSet::only(0)};
+  const auto first_of = [&](int rank) { return leaves.size() * rank / ranks::count(); };
+  const std::size_t first = first_of(ranks::rank());
+  std::vector<IdSet> ids(first_of(ranks::rank() + 1) - first);
   ranks::together([&] {
     for_each_block(problem, static_cast<int>(ids.size()), [&](int n) {
-      const Geometry geometry = mesh.spec().geometry(tree.leaves()[share.first(ranks::rank()) + n]);
+      const Geometry geometry = mesh.spec().geometry(leaves[first + n]);
       ids[n] = sample_block(problem, fluid, mesh, geometry).ids;
     });
   });
@@ -49,9 +50,9 @@ std::vector<IdSet> find_ids(const Mesh& mesh, const Tree& tree, const Fluid& flu
 
 void fill_blocks(Mesh& mesh, const Fluid& fluid, const Problem& problem, BlockRange blocks) {
   const Box interior = mesh.shape().interior();
-  std::vector<BlockState> states(blocks.count, BlockState(fluid, mesh.fields(), 0));
-  for_each_block(problem, blocks.count, [&](int n) {
-    states[n] = sample_block(problem, fluid, mesh, mesh.info().host()[blocks.first + n].geometry);
+  std::vector<BlockState> states(blocks.size(), BlockState(fluid, mesh.fields(), 0));
+  for_each_block(problem, static_cast<int>(blocks.size()), [&](int n) {
+    states[n] = sample_block(problem, fluid, mesh, mesh.info()[blocks[n]].geometry);
   });
   IdSet present;
   for (const BlockState& state : states) present = present | state.ids;
@@ -117,9 +118,9 @@ BlockState sample_block(const Problem& problem, const Fluid& fluid, const Mesh& 
   return block;
 }
 
-void generate(Mesh& mesh, Tree tree, const Fluid& fluid, const Problem& problem) {
-  std::vector<IdSet> ids = find_ids(mesh, tree, fluid, problem);
-  mesh.arrange(std::move(tree), {.ids = std::move(ids)});
+void generate(Mesh& mesh, const std::vector<Location>& leaves, const Fluid& fluid, const Problem& problem) {
+  std::vector<IdSet> ids = find_ids(mesh, leaves, fluid, problem);
+  mesh.arrange(leaves, {.ids = std::move(ids)});
   const std::size_t values = std::size_t{1} *
                              (2 * fluid.materials.ids() + fluid.state.advected().count + 4) *
                              mesh.shape().interior().size();

@@ -58,22 +58,15 @@ struct Comparison {
   }
 };
 
-// Marks the blocks that depart at some point of the space.
-struct FindRestless : Comparison {
-  Real tolerance;
-  DeviceSpan<Tally> restless;
-
-  TUMULT_INLINE void operator()(const Loop<no_ghost>::Range& cells, int b) const {
-    for_each_variable(b, [&](const BlockView& q, int c, Real expected, Real scale) {
-      const Real allowed = tolerance * scale;
-      inner_tally(cells, BitOr<Tally>(), &restless[b],
-                  [&](auto at) { return Tally{abs(q(at, c) - expected) > allowed ? 1 : 0}; });
-    });
-  }
+// Each block has two marks, for whether it departs at a glance and anywhere.
+struct Restless {
+  Tally at_a_glance, anywhere;
 };
 
-// The same from eight cells, which spares most blocks that are awake the full look.
-struct Glance : FindRestless {
+// Eight cells spare most blocks that are awake the full look.
+struct Glance : Comparison {
+  Real tolerance;
+  DeviceSpan<Restless> restless;
   Int3 last;
 
   TUMULT_INLINE void operator()(std::int64_t n) const {
@@ -84,7 +77,20 @@ struct Glance : FindRestless {
         departs = abs(q(last * Int3{corner & 1, corner >> 1 & 1, corner >> 2}, c) - expected) >
                   tolerance * scale;
     });
-    restless[b] = departs ? 1 : 0;
+    restless[b] = {departs ? 1 : 0, departs ? 1 : 0};
+  }
+};
+
+using Tiles = Loop<no_ghost, Order::bovi>;
+
+struct FullLook : Glance {
+  TUMULT_INLINE void operator()(const Tiles::Range& cells, int b) const {
+    if (restless[b].at_a_glance != 0) return;
+    for_each_variable(b, [&](const BlockView& q, int c, Real expected, Real scale) {
+      const Real allowed = tolerance * scale;
+      inner_tally(cells, BitOr<Tally>(), &restless[b].anywhere,
+                  [&](auto at) { return Tally{abs(q(at, c) - expected) > allowed ? 1 : 0}; });
+    });
   }
 };
 
@@ -120,67 +126,90 @@ class Sleep : public Package {
 
   void state_changed(Mesh& mesh, bool /*edited*/) override { wake_all(mesh); }
 
-  void begin_step(Mesh& mesh) override {
-    if (fluid_.forced || !allowed_) return;
-    const std::vector<std::uint8_t> calm = ranks::gather(find_calm(mesh));
-    if (std::ranges::count(calm, 1) == 0) return wake_all(mesh);
-    find_neighbours(mesh);
-    std::vector<std::uint8_t> asleep(mesh.blocks());
-    std::vector<int> drowsy;
-    for (int b = 0; b < mesh.blocks(); ++b) {
-      asleep[b] = all_around(b, calm) ? 1 : 0;
-      if (asleep[b] > mesh.asleep()[b]) drowsy.push_back(b);
-    }
-    copy_to_other_stages(mesh, std::move(drowsy));
-    all_asleep_ = ranks::gather(asleep);
-    mesh.set_asleep(std::move(asleep));
+  // The full look needs ghosts, so it is left out while no block of any rank passes the glance.
+  void measure(Mesh& mesh, Readback& readback) override {
+    if (!is_on()) return;
+    look(mesh, any_quiet_ != 0, readback);
+    readback.combine([this](ranks::Reduction& reduction) {
+      any_quiet_ = std::ranges::count(read_, 0, &Restless::at_a_glance);
+      reduction.add(any_quiet_, ranks::Combine::max);
+    });
   }
 
-  void accept_step() override {
-    skipped_ += static_cast<double>(std::ranges::count(all_asleep_, 1));
+  // A block sleeps if it and all that touch it are calm.
+  void begin_step(Mesh& mesh) override {
+    if (!is_on()) return;
+    if (edition_ == mesh.edition() && any_quiet_ == 0) return wake_all(mesh);
+    if (edition_ != mesh.edition() || !looked_fully_) {
+      Readback readback;
+      look(mesh, true, readback);
+      readback.complete();
+    }
+    std::vector<std::uint8_t> calm(mesh.blocks()), asleep = asleep_;
+    for (int b = 0; b < mesh.blocks(); ++b) calm[b] = read_[b].anywhere == 0 ? 1 : 0;
+    mesh.neighbourhood().share(calm);
+    if (calm != calm_) {
+      asleep.resize(mesh.blocks());
+      std::vector<int> drowsy;
+      for (int b = 0; b < mesh.blocks(); ++b) {
+        asleep[b] = all_around(mesh, b, calm) ? 1 : 0;
+        if (asleep[b] > mesh.asleep()[b]) drowsy.push_back(b);
+      }
+      copy_to_other_stages(mesh, std::move(drowsy));
+      mesh.set_asleep(asleep);
+      calm_ = std::move(calm);
+    }
+    mesh.neighbourhood().share(asleep);
+    if (asleep != asleep_) doubtful_is_stale_ = true;
+    asleep_ = std::move(asleep);
   }
+
+  void report_step(Mesh& mesh, bool /*edited*/, Readback& readback) override {
+    sleepers_ = std::ranges::count(mesh.asleep(), 1);
+    if (!is_on()) return;
+    readback.combine(
+        [this](ranks::Reduction& reduction) { reduction.add(sleepers_, ranks::Combine::sum); });
+  }
+
+  void accept_step() override { skipped_ += static_cast<double>(sleepers_); }
 
  private:
+  bool is_on() const { return allowed_ && !fluid_.forced; }
+
   void wake_all(Mesh& mesh) {
-    all_asleep_.clear();
+    calm_.clear();
+    asleep_.clear();
+    doubtful_is_stale_ = true;
     mesh.set_asleep(std::vector<std::uint8_t>(mesh.blocks(), 0));
   }
 
-  bool all_around(int b, const std::vector<std::uint8_t>& flags) const {
-    return std::ranges::all_of(neighbours_[b], [&](int id) { return flags[id] != 0; });
-  }
-
-  void find_neighbours(const Mesh& mesh) {
-    if (std::exchange(generation_, mesh.generation()) == mesh.generation()) return;
-    neighbours_.assign(mesh.blocks(), {});
-    std::vector<Neighbour> near;
-    for (int b = 0; b < mesh.blocks(); ++b) {
-      mesh.tree().find_near(mesh.location(b), 0, near);
-      for (const Neighbour& other : near) neighbours_[b].push_back(other.id);
-    }
+  static bool all_around(const Mesh& mesh, int b, const std::vector<std::uint8_t>& flags) {
+    return flags[b] != 0 &&
+           std::ranges::all_of(mesh.neighbourhood().neighbours(b), [&](const Neighbour& other) {
+             return !other.touches || flags[other.block] != 0;
+           });
   }
 
   // Nothing has changed in or around a block that slept among sleepers.
-  std::vector<std::uint8_t> find_calm(Mesh& mesh) {
-    Array<Tally>& restless = mesh.tallies();
-    restless.resize(mesh.blocks());
-    const FindRestless kernel{comparison(mesh, fluid_), tolerance_, restless.span()};
-    par_for("glance", mesh.blocks(), Glance{kernel, mesh.shape().cells - Int3{1, 1, 1}});
-    std::vector<Tally> found = restless.to_vector();
-    std::vector<int> doubtful;
-    for (int b = 0; b < mesh.blocks(); ++b) {
-      if (found[b] == 0 && (all_asleep_.empty() || !all_around(b, all_asleep_)))
-        doubtful.push_back(b);
-    }
-    if (ranks::combined(std::ssize(doubtful), ranks::Combine::max) > 0) {
-      mesh.fill_ghosts();
-      listed_.assign(std::move(doubtful));
-      Loop<no_ghost>::outer("find restless", mesh.space(listed_, Domain::entire), kernel);
-      found = restless.to_vector();
-    }
-    std::vector<std::uint8_t> calm(found.size());
-    std::ranges::transform(found, calm.begin(), [](Tally departs) { return departs == 0 ? 1 : 0; });
-    return calm;
+  void list_doubtful(const Mesh& mesh) {
+    std::vector<int> doubtful = mesh.neighbourhood().order();
+    if (!asleep_.empty()) std::erase_if(doubtful, [&](int b) { return all_around(mesh, b, asleep_); });
+    doubtful_.assign(std::move(doubtful));
+  }
+
+  void look(Mesh& mesh, bool fully, Readback& readback) {
+    const profile::Region timed(profile::Region::phase, "sleep");
+    if (fully) mesh.fill_ghosts();
+    if (fully && std::exchange(doubtful_is_stale_, false)) list_doubtful(mesh);
+    restless_.resize(mesh.blocks());
+    const Glance glance{comparison(mesh, fluid_), tolerance_, restless_.span(),
+                        mesh.shape().cells - Int3{1, 1, 1}};
+    const backend::Lane lane(mesh.spec().refinement == Refinement::adaptive ? 3 : -1);
+    par_for("glance", mesh.blocks(), glance);
+    if (fully) Tiles::outer("find restless", mesh.flat_space(doubtful_), FullLook{glance});
+    readback.read(restless_, read_);
+    edition_ = mesh.edition();
+    looked_fully_ = fully;
   }
 
   void copy_to_other_stages(const Mesh& mesh, std::vector<int> blocks) {
@@ -197,10 +226,16 @@ class Sleep : public Package {
   Real tolerance_;
   double& skipped_;
   bool allowed_ = false;  // by every package
-  std::int64_t generation_ = -1;
-  std::vector<std::vector<int>> neighbours_;  // of this rank's blocks, themselves included
-  std::vector<std::uint8_t> all_asleep_;      // by id; empty if none is
-  BlockList listed_;
+  std::vector<std::uint8_t> calm_, asleep_;  // the halo's too; empty if all were woken
+  std::int64_t sleepers_ = 0;
+  BlockList listed_, doubtful_;
+  bool doubtful_is_stale_ = true;
+
+  // Of the last look.
+  Array<Restless> restless_;
+  std::vector<Restless> read_;
+  std::int64_t edition_ = -1, any_quiet_ = 0;
+  bool looked_fully_ = false;
 };
 
 }  // namespace

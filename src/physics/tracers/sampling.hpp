@@ -1,22 +1,28 @@
-// Values of fields at points, by limited linear interpolation. All ranks make these calls with the
-// same points, and get the same answers.
+// Values of fields at particles, and their motion with the flow. Both interpolate linearly along
+// each axis between the centres of cells, so they are continuous across faces.
 #pragma once
 
-#include <span>
-
+#include "mesh/exchange/particles.hpp"
 #include "physics/common/fluid.hpp"
 
 namespace tumult {
 
-// The id of the block that holds a point; that of the nearest for one outside the mesh.
-int block_at(const Mesh& mesh, const Position& point);
-
-// Of the current state. The field must be active, and have ghosts.
+// Of the current state, with a value for each gap too. The field must be active, and have ghosts.
 std::vector<double> sample(const Mesh& mesh, const Variable& variable, int component,
-                           std::span<const Position> points);
+                           const Particles<>& particles);
 
-// Of any copy that has ghosts.
-std::vector<Position> sample_velocity(const Mesh& mesh, const Fluid& fluid, Part copy,
-                                      std::span<const Position> points);
+// A part of the step from the copy `before` to the current one. Both must have ghosts.
+struct Drift {
+  Part before;
+  double dt;
+  double start, middle;  // as fractions of the whole step
+};
+
+// The midpoint rule, with the velocity linear in time. Particles pass through periodic boundaries,
+// turn back at walls and leave through the rest.
+void advect(const Mesh& mesh, const Fluid& fluid, const Drift& drift, const Particles<>& particles);
+
+// The most cells that the flow crosses along an axis in a second, on this rank.
+double fastest_drift(const Mesh& mesh, const Fluid& fluid, Part copy);
 
 }  // namespace tumult

@@ -3,32 +3,40 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
+#include "base/errors.hpp"
 #include "package/names.hpp"
 #include "physics/tracers/sampling.hpp"
+#include "physics/tracers/seeds.hpp"
 
 namespace tumult {
 namespace {
 
 const std::string block_prefix = "tracers/", sample_prefix = "particle.sample.";
 
-struct TracerKeys {
-  std::vector<double> x1, x2, x3;
-  bool advect, history;
-  std::vector<std::string> sample_fields;
-};
+// Of the particles' motion, when the flow does not set the step.
+constexpr double most_substeps = 1e4;
 
 const KeyRules coordinates{.preset = "",
                            .unit = "cm",
-                           .help = "The particles' first positions; required on a used axis.",
+                           .help = "The particles' first positions; required on a used axis, unless there is a `lattice`.",
                            .fixed = true};
+KeyRules corner(const char* help) { return {.preset = "", .unit = "cm", .help = help, .fixed = true}; }
+
 const Schema<TracerKeys> schema{
     "tracers/NAME",
     OnResume::may_change,
     {{"x1", &TracerKeys::x1, coordinates},
      {"x2", &TracerKeys::x2, coordinates},
      {"x3", &TracerKeys::x3, coordinates},
+     {"lattice",
+      &TracerKeys::lattice,
+      {.preset = "",
+       .range = at_least(1),
+       .help = "Start so many evenly spaced particles along each used axis.",
+       .fixed = true}},
+     {"lattice_min", &TracerKeys::lattice_min, corner("The low corner of the lattice's box; by default the mesh's.")},
+     {"lattice_max", &TracerKeys::lattice_max, corner("Its high corner.")},
      {"advect",
       &TracerKeys::advect,
       {.preset = "true", .help = "Move them with the flow; otherwise they are probes."}},
@@ -47,129 +55,110 @@ const Schema<Switch> switch_schema{
 
 class Tracers : public Package {
  public:
-  // `stored` has three coordinates for each particle, of which the first is NaN once it has left.
-  Tracers(const Fluid& fluid, std::vector<double>& stored, bool advect,
-          std::map<std::string, Variable> sampled)
+  Tracers(const Fluid& fluid, Seeds seeds, bool advect, std::map<std::string, Variable> sampled)
       : Package(passive(Phase::observers)),
         fluid_(fluid),
-        stored_(stored),
+        seeds_(std::move(seeds)),
         advect_(advect),
         sampled_(std::move(sampled)) {}
 
-  // The midpoint rule. The velocity halfway through the step is the mean of those at its ends.
+  void sow(const Mesh& mesh) { seeds_.sow(mesh, particles_); }
+  Particles<>& particles() { return particles_; }
+
+  void end_set_up(Mesh& mesh) override { sow(mesh); }
+
+  void mesh_changed(Mesh& mesh, const MeshChange& change) override {
+    particles_.mesh_changed(mesh, change);
+  }
+
+  void begin_step(Mesh& /*mesh*/) override { rate_before_ = fluid_.flow.cfl_rate; }
+
   void end_step(Mesh& mesh, Part before, double dt) override {
     if (!advect_) return;
     mesh.fill_ghosts();
-    const std::vector<int> ids = remaining();
-    const std::vector<Position> starts = positions(ids);
-    std::vector<Position> middles = sample_velocity(mesh, fluid_, before, starts);
-    for (std::size_t n = 0; n < ids.size(); ++n)
-      middles[n] = moved(mesh.spec(), starts[n], 0.5 * dt * middles[n]);
-    const std::vector<Position> early = sample_velocity(mesh, fluid_, before, middles),
-                                late = sample_velocity(mesh, fluid_, mesh.current(), middles);
-    for (std::size_t n = 0; n < ids.size(); ++n) {
-      Position end = moved(mesh.spec(), starts[n], 0.5 * dt * (early[n] + late[n]));
-      if (!inside(mesh.spec(), end)) end.x = NAN;
-      for (int axis = 0; axis < 3; ++axis) stored_[3 * ids[n] + axis] = end[axis];
+    const int count = substeps(mesh, before, dt);
+    for (int n = 0; n < count; ++n) {
+      advect(mesh, fluid_, {before, dt / count, 1.0 * n / count, (n + 0.5) / count}, particles_);
+      particles_.migrate(mesh);
     }
   }
 
-  Particles collect(Mesh& mesh, const std::vector<std::string>& variables) const {
-    std::vector<std::pair<int, int>> order;
-    for (const int id : remaining()) order.emplace_back(block_at(mesh, position(id)), id);
-    std::ranges::sort(order);
-    Particles particles{{}, {{"swarm.id", {}}, {"swarm.x", {}}, {"swarm.y", {}}, {"swarm.z", {}}}};
-    std::vector<Position> points;
-    for (const auto& [block, id] : order) {
-      particles.blocks.push_back(block);
-      particles.values["swarm.id"].push_back(id);
-      points.push_back(position(id));
-      for (int axis = 0; axis < 3; ++axis)
-        particles.values[std::string("swarm.") + "xyz"[axis]].push_back(points.back()[axis]);
+  ParticleColumns collect(Mesh& mesh, const std::vector<std::string>& variables) const {
+    const std::vector<Particle> all = particles_.download();
+    ParticleColumns columns{.counts = std::vector<std::int64_t>(mesh.blocks())};
+    const std::vector<int> order = order_in_files(mesh, all, columns.counts);
+    columns.ids.reserve(order.size());
+    for (const int n : order) columns.ids.push_back(all[n].id);
+    for (int axis = 0; axis < 3; ++axis) {
+      ParticleColumns::Column& column = columns.values[std::string("swarm.") + "xyz"[axis]];
+      column.values.reserve(order.size());
+      for (const int n : order) column.values.push_back(all[n].position[axis]);
     }
     for (const std::string& name : variables) {
       const Variable& variable = sampled_.at(name);
       const Activation activation(mesh, variable.field);
       mesh.fill_ghosts();
-      std::vector<double>& values = particles.values[name] = {};
-      for (int c = 0; c < mesh.fields().components(variable); ++c)
-        std::ranges::copy(sample(mesh, variable, c, points), std::back_inserter(values));
+      ParticleColumns::Column& column = columns.values[name] = {mesh.fields().components(variable)};
+      for (int c = 0; c < column.components; ++c) {
+        const std::vector<double> values = sample(mesh, variable, c, particles_);
+        for (const int n : order) column.values.push_back(values[n]);
+      }
     }
-    return particles;
+    return columns;
   }
 
+  // On every rank; NaN once the particle has left.
   double value(Mesh& mesh, int id, const Variable& variable, int component) const {
-    if (std::isnan(position(id).x)) return NAN;
     const Activation activation(mesh, variable.field);
     mesh.fill_ghosts();
-    return sample(mesh, variable, component, positions({id}))[0];
-  }
-
-  static bool inside(const MeshSpec& spec, const Position& x) {
-    for (int axis = 0; axis < spec.shape.dimensions; ++axis) {
-      if (!(x[axis] >= spec.low[axis] && x[axis] <= spec.high[axis])) return false;
+    const std::vector<Particle> all = particles_.download();
+    const std::vector<double> values = sample(mesh, variable, component, particles_);
+    std::vector<double> found;
+    for (std::size_t n = 0; n < all.size(); ++n) {
+      if (all[n].id == id && all[n].block != Particle::gone) found.push_back(values[n]);
     }
-    return true;
+    found = ranks::gather(found);
+    return found.empty() ? NAN : found.front();
   }
 
  private:
-  Position position(std::size_t id) const {
-    return {stored_[3 * id], stored_[3 * id + 1], stored_[3 * id + 2]};
+  // A step that the flow has set needs only one.
+  int substeps(const Mesh& mesh, Part before, double dt) const {
+    if (max(rate_before_, fluid_.flow.cfl_rate) * dt <= 1.25) return 1;
+    const double cells = dt * ranks::largest(max(fastest_drift(mesh, fluid_, before),
+                                                 fastest_drift(mesh, fluid_, mesh.current())));
+    if (cells > most_substeps)
+      throw RunError(fmt::format(
+          "tracers would cross {:.3g} cells in one step; shorten it, or set advect = false", cells));
+    return max(static_cast<int>(std::ceil(cells)), 1);
   }
 
-  std::vector<Position> positions(const std::vector<int>& ids) const {
-    std::vector<Position> points(ids.size());
-    std::ranges::transform(ids, points.begin(), [&](int id) { return position(id); });
-    return points;
-  }
-
-  std::vector<int> remaining() const {
-    std::vector<int> ids(stored_.size() / 3);
-    std::iota(ids.begin(), ids.end(), 0);
-    std::erase_if(ids, [&](int id) { return std::isnan(position(id).x); });
-    return ids;
-  }
-
-  // Along the used axes, through periodic boundaries and back from walls.
-  static Position moved(const MeshSpec& spec, Position x, const Position& by) {
-    for (int axis = 0; axis < spec.shape.dimensions; ++axis) {
-      x[axis] += by[axis];
-      const bool high = x[axis] > spec.high[axis];
-      if (!high && x[axis] >= spec.low[axis]) continue;
-      const double wall = high ? spec.high[axis] : spec.low[axis];
-      if (spec.periodic(axis))
-        x[axis] = (high ? spec.low[axis] : spec.high[axis]) + (x[axis] - wall);
-      if (spec.boundaries[2 * axis + (high ? 1 : 0)] == "reflecting") x[axis] = 2 * wall - x[axis];
+  // By block along the curve, and then by id. It also counts each block's particles.
+  static std::vector<int> order_in_files(const Mesh& mesh, const std::vector<Particle>& all,
+                                         std::vector<std::int64_t>& counts) {
+    for (const Particle& particle : all) {
+      if (particle.block != Particle::gone) ++counts[particle.block];
     }
-    return x;
+    std::vector<std::int64_t> next(mesh.blocks());
+    std::int64_t total = 0;
+    for (const int b : mesh.neighbourhood().order()) next[b] = std::exchange(total, total + counts[b]);
+    std::vector<int> order(total);
+    for (int n = 0; n < std::ssize(all); ++n) {
+      if (all[n].block != Particle::gone) order[next[all[n].block]++] = n;
+    }
+    for (int b = 0; b < mesh.blocks(); ++b)
+      std::sort(order.begin() + next[b] - counts[b], order.begin() + next[b],
+                [&](int one, int other) { return all[one].id < all[other].id; });
+    return order;
   }
 
   const Fluid& fluid_;
-  std::vector<double>& stored_;
+  Seeds seeds_;
   bool advect_;
   std::map<std::string, Variable> sampled_;
+  Particles<> particles_;
+  double rate_before_ = 0;
 };
-
-std::vector<double> first_positions(Reader& reader, const std::string& block,
-                                    const TracerKeys& keys, const MeshSpec& spec) {
-  const std::array lists{&keys.x1, &keys.x2, &keys.x3};
-  for (int axis = 0; axis < 3; ++axis) {
-    const bool needed = axis < spec.shape.dimensions;
-    if (lists[axis]->empty() ? needed : lists[axis]->size() != keys.x1.size())
-      reader.error(block, fmt::format("x{}", axis + 1), "needs one value for each particle");
-  }
-  std::vector<double> stored;
-  for (std::size_t n = 0; n < keys.x1.size() && !reader.has_errors_in(block); ++n) {
-    Position x = 0.5 * (spec.low + spec.high);
-    for (int axis = 0; axis < 3; ++axis)
-      stored.push_back(x[axis] = lists[axis]->empty() ? x[axis] : (*lists[axis])[n]);
-    if (!Tracers::inside(spec, x))
-      reader.error(block, "x1",
-                   fmt::format("particle {}, at ({:g}, {:g}, {:g}), lies outside the mesh", n, x.x,
-                               x.y, x.z));
-  }
-  return stored;
-}
 
 // A material's field without a number stands for those of all materials.
 std::map<std::string, Variable> find_sampled(Reader& reader, const std::string& block,
@@ -191,7 +180,7 @@ std::map<std::string, Variable> find_sampled(Reader& reader, const std::string& 
 }
 
 void add_columns(Reader& reader, Registry& registry, const std::string& block,
-                 const Tracers& tracers, int count,
+                 const Tracers& tracers, std::int64_t count,
                  const std::map<std::string, Variable>& sampled) {
   int columns = 0;
   for (const auto& [name, variable] : sampled) {
@@ -218,20 +207,21 @@ void register_tracers(Reader& reader, Registry& registry) {
     const std::string name = block.substr(block_prefix.size());
     if (!is_free_name(name, registry))
       reader.error(block, "", std::string("the name must be new, and ") + name_rule);
-    std::vector<double>& stored =
-        registry.arrays.try_emplace(block, first_positions(reader, block, keys, registry.mesh_spec))
-            .first->second;
+    Seeds seeds(reader, block, keys, registry.mesh_spec);
+    const std::int64_t count = seeds.count();
     const std::map<std::string, Variable> sampled =
         find_sampled(reader, block, keys, registry.fields);
     auto tracers =
-        std::make_unique<Tracers>(registry.require<Fluid>(), stored, keys.advect, sampled);
+        std::make_unique<Tracers>(registry.require<Fluid>(), std::move(seeds), keys.advect, sampled);
     Swarm& swarm = registry.swarms[name];
     for (const auto& [variable, field] : sampled) swarm.variables.push_back(variable);
     swarm.collect = [&own = *tracers](Mesh& mesh, const std::vector<std::string>& variables) {
       return own.collect(mesh, variables);
     };
+    swarm.particles = &tracers->particles();
+    swarm.sow = [&own = *tracers](const Mesh& mesh) { own.sow(mesh); };
     if (keys.history)
-      add_columns(reader, registry, block, *tracers, static_cast<int>(stored.size() / 3), sampled);
+      add_columns(reader, registry, block, *tracers, count, sampled);
     registry.packages.push_back(std::move(tracers));
   }
 }

@@ -133,7 +133,7 @@ TEST(Reductions, MatchAPlainLoop) {
 
 template <int run>
 void number_points(const BoxList<run>& boxes, DeviceSpan<Real> values, DeviceSpan<int> starts) {
-  const DeviceSpan<Int3> extents = boxes.extents().span();
+  const DeviceSpan<const Int3> extents = boxes.extents().device();
   BoxLoop<run>::outer(
       "boxes", boxes, TUMULT_LAMBDA(const typename BoxLoop<run>::Range& points, int n) {
         const Int3 strides{1, extents[n].x, extents[n].x * extents[n].y};

@@ -36,7 +36,7 @@ TEST_P(Fluxes, ConserveAcrossLevelsAndThroughRemeshing) {
   const Field q =
       fields.add({.name = "q", .components = 2, .flags = state | flag::with_fluxes | flag::sparse});
   fields.set_sparse_ids(2, q);
-  Sandbox box(spec, fields, random_tree(spec, 2));
+  Sandbox box(spec, fields, random_leaves(spec, 2));
   Mesh& mesh = box.mesh;
   fill(mesh, {q}, noise);
   const auto totals = [&] {
@@ -48,7 +48,7 @@ TEST_P(Fluxes, ConserveAcrossLevelsAndThroughRemeshing) {
   for (int cycle = 0; cycle < 5; ++cycle) {
     fill(mesh, {fields.flux_of(q)}, [&](const Site& site) { return face_noise(spec, site); });
     step(mesh, q, 0.01_r);
-    mesh.adapt(random_votes(mesh, random));
+    adapt(mesh, random_votes(mesh, random));
   }
   const std::array after = totals();
   for (std::size_t n = 0; n < before.size(); ++n) EXPECT_NEAR(after[n], before[n], rounding);
@@ -60,7 +60,7 @@ TEST_P(Fluxes, OfALinearProfileGiveItsDivergence) {
   spec.high = {2, 1, 0.5};
   Fields fields;
   const Field q = fields.add({.name = "q", .flags = state | flag::with_fluxes});
-  Sandbox box(spec, fields, random_tree(spec, 5));
+  Sandbox box(spec, fields, random_leaves(spec, 5));
   fill(box.mesh, {q}, noise);
   fill(box.mesh, {fields.flux_of(q)}, [&](const Site& site) {
     return (1 + site.element) * dot(site.position * spec.high, Position{1, 1, 1});
@@ -69,6 +69,45 @@ TEST_P(Fluxes, OfALinearProfileGiveItsDivergence) {
   const int divergence = spec.shape.dimensions * (spec.shape.dimensions + 1) / 2;
   EXPECT_TRUE(matches(box.mesh, {q}, Domain::interior,
                       [&](const Site& site) { return noise(site) - 0.01 * divergence; }));
+}
+
+// The circulation around each coarse face must be that around the fine ones on it, or a field that
+// is advanced by the curl of its edges would gain a divergence. So every coarse edge that lies along
+// a finer block takes the mean of that block's, and all others stay as they are.
+TEST_P(Fluxes, OnEdgesAreThoseOfTheFinestBlockThatHasThem) {
+  const MeshSpec spec = GetParam().spec();
+  Fields fields;
+  const Field edges = fields.add({.name = "e", .centring = Centring::edge, .flags = flag::flux});
+  Sandbox box(spec, fields, random_leaves(spec, 2));
+  std::mt19937 random(4);
+  adapt(box.mesh, random_votes(box.mesh, random));
+  const Leaves leaves = box.mesh.neighbourhood().all_leaves();
+  const auto is_held = [&](const Site& site) {
+    const Box points = spec.shape.interior(Centring::edge, site.element);
+    return std::ranges::any_of(leaves, [&](const Location& leaf) {
+      bool within = leaf.level == site.level;
+      for (int axis = 0; axis < spec.shape.dimensions && within; ++axis) {
+        const int period = spec.cells[axis] << site.level;
+        within = (site.index[axis] - leaf.index[axis] * spec.shape.cells[axis] + period) % period <
+                 points.hi[axis];
+      }
+      return within;
+    });
+  };
+  fill(box.mesh, {edges}, [&](const Site& site) { return face_noise(spec, site); });
+  box.mesh.correct_fluxes();
+  std::int64_t corrected = 0;
+  EXPECT_TRUE(matches(box.mesh, {edges}, Domain::interior, [&](const Site& site) {
+    Site first = site;
+    ++first.level;
+    first.index = 2 * site.index;
+    if (!is_held(first)) return face_noise(spec, site);
+    ++corrected;
+    Site second = first;
+    second.index = first.index + spec.shape.used() * unit(site.element);
+    return 0.5 * (face_noise(spec, first) + face_noise(spec, second));
+  }));
+  EXPECT_GT(ranks::combined(corrected, ranks::Combine::sum), 0);
 }
 
 // Tells apart the faces of a side, and is the mean of its values on the fine faces of a coarse one.
@@ -108,7 +147,7 @@ TEST_P(Fluxes, OfAFusedFieldAreAveragedOntoCoarseSides) {
   const MeshSpec spec = GetParam().spec();
   Fields fields;
   const Field q = fields.add({.name = "q", .flags = state | flag::fused});
-  Sandbox box(spec, fields, random_tree(spec, 2));
+  Sandbox box(spec, fields, random_leaves(spec, 2));
   visit_sides(box.mesh, q, true);
   EXPECT_GT(visit_sides(box.mesh, q, false), 0);
   box.mesh.correct_fluxes();

@@ -11,8 +11,8 @@ INSTANTIATE_TEST_SUITE_P(Meshes, Exchange, testing::ValuesIn(all_cases()),
 TEST_P(Exchange, FollowsTheRulesAtEveryPoint) {
   const MeshSpec spec = GetParam().spec();
   for (unsigned seed = 0; seed < (spec.shape.dimensions == 3 ? 2 : 8); ++seed) {
-    const Tree tree = random_tree(spec, seed);
-    Sandbox box(spec, sample_fields(seed % 2 == 0), tree, random_ids(spec, tree, seed));
+    const Leaves leaves = random_leaves(spec, seed);
+    Sandbox box(spec, sample_fields(seed % 2 == 0), leaves, random_ids(spec, leaves, seed));
     const std::vector<Field> fields = box.fields.with(flag::fill_ghost);
     Reference reference(box.mesh);
     fill(box.mesh, fields, [&](const Site& site) { return reference.given(site); });
@@ -23,17 +23,35 @@ TEST_P(Exchange, FollowsTheRulesAtEveryPoint) {
   }
 }
 
+// The plans of most blocks then date from an earlier mesh, and many have been struck out.
+TEST_P(Exchange, FollowsThemAfterEachOfManyRemeshings) {
+  MeshSpec spec = GetParam().spec();
+  if (spec.shape.dimensions < 3) spec.cells.x *= 4;
+  Sandbox box(spec, sample_fields(spec.shape.dimensions < 3), random_leaves(spec, 3));
+  const std::vector<Field> fields = box.fields.with(flag::fill_ghost);
+  std::mt19937 random(8);
+  for (int round = 0; round < (spec.shape.dimensions == 3 ? 3 : 14); ++round) {
+    adapt(box.mesh, random_votes(box.mesh, random));
+    Reference reference(box.mesh);
+    fill(box.mesh, fields, [&](const Site& site) { return reference.given(site); });
+    box.mesh.fill_ghosts();
+    ASSERT_TRUE(matches(box.mesh, fields, Domain::entire,
+                        [&](const Site& site) { return reference.value(site); }))
+        << "round " << round;
+  }
+}
+
 TEST_P(Exchange, EarlyPartitionsAreWholeWhileMessagesTravel) {
   MeshSpec spec = GetParam().spec();
   spec.pack_size = 3;
-  Sandbox box(spec, sample_fields(spec.shape.dimensions < 3), random_tree(spec, 11));
+  Sandbox box(spec, sample_fields(spec.shape.dimensions < 3), random_leaves(spec, 11));
   Mesh& mesh = box.mesh;
   const std::vector<Field> fields = box.fields.with(flag::fill_ghost);
   Reference reference(mesh);
   fill(mesh, fields, [&](const Site& site) { return reference.given(site); });
-  std::vector<bool> early(mesh.tree().size());
+  std::vector<bool> early(mesh.total_blocks());
   for (const Partition& partition : mesh.partitions()) {
-    for (const int b : partition.all.host()) early[mesh.first_id() + b] = partition.early;
+    for (const int b : partition.all.host()) early[id_of(mesh, b)] = partition.early;
   }
   int calls = 0, wrong = 0;
   mesh.fill_ghosts_while(mesh.current(), [&] {
@@ -50,10 +68,9 @@ TEST_P(Exchange, EarlyPartitionsAreWholeWhileMessagesTravel) {
 
 // A block's ghosts reach past a finer neighbour to ever finer blocks.
 TEST(WideGhosts, AverageAnyNumberOfLevels) {
-  const MeshSpec spec = Case{"", {4, 4, 1}, {3, 1, 1}, 4, 5, "OOOO"}.spec();
-  Tree tree(spec);
-  tree.refine_box(5, {{63, 0, 0}, {64, 1, 1}});
-  Sandbox box(spec, sample_fields(true), tree);
+  MeshSpec spec = Case{"", {4, 4, 1}, {3, 1, 1}, 4, 5, "OOOO"}.spec();
+  spec.static_regions = {{{0.66, 0, 0}, {0.665, 0.01, 1}, 5}};
+  Sandbox box(spec, sample_fields(true), static_leaves(spec));
   const std::vector<Field> fields = box.fields.with(flag::fill_ghost);
   Reference reference(box.mesh);
   fill(box.mesh, fields, [&](const Site& site) { return reference.given(site); });
@@ -78,7 +95,7 @@ TEST(Boundary, AHookOverwritesOutflowValuesOnItsSidesOnly) {
   const Field marked = sample_fields(false).find("steps").value();
   MeshHooks hooks;
   hooks.boundaries["hook"] = [&](const BoundaryWork& work) { mark_side(work, marked); };
-  Sandbox box(spec, sample_fields(false), random_tree(spec, 3), {}, hooks);
+  Sandbox box(spec, sample_fields(false), random_leaves(spec, 3), {}, hooks);
   const std::vector<Field> fields = box.fields.with(flag::fill_ghost);
   Reference reference(box.mesh);
   fill(box.mesh, fields, [&](const Site& site) { return reference.given(site); });
@@ -92,11 +109,11 @@ TEST(Boundary, AHookOverwritesOutflowValuesOnItsSidesOnly) {
 
 TEST(Partitions, CoverEachBlockOnceAndAreSortedByContent) {
   MeshSpec spec = Case{"", {4, 4, 1}, {6, 5, 1}, 2, 2, "PPOO"}.spec();
-  const Tree tree = random_tree(spec, 1);
+  const Leaves leaves = random_leaves(spec, 1);
   for (const auto& [size, per_rank] : {std::pair{-1, 1}, {-1, 4}, {1, 1}, {7, 2}, {INT32_MAX, 1}}) {
     spec.pack_size = size;
     spec.packs_per_rank = per_rank;
-    const Sandbox box(spec, sample_fields(false), tree, random_ids(spec, tree, 1));
+    const Sandbox box(spec, sample_fields(false), leaves, random_ids(spec, leaves, 1));
     const Mesh& mesh = box.mesh;
     const int most = size > 0 ? min(size, mesh.blocks()) : ceil_div(mesh.blocks(), per_rank);
     std::vector<int> listed(mesh.blocks()), sorted(mesh.blocks());

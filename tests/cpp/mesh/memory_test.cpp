@@ -15,10 +15,10 @@ TEST(Memory, ARefusalLeavesTheMeshAsItWas) {
   Fields list = sample_fields(false);
   const Field extra = list.add({.name = "extra", .components = 9, .flags = flag::on_demand});
   const MeshSpec spec = tight_spec(list);
-  const Tree tree(spec);
-  std::vector<IdSet> ids(tree.size(), IdSet::only(0));
+  const Leaves leaves = static_leaves(spec);
+  std::vector<IdSet> ids(leaves.size(), IdSet::only(0));
   ids.back() = IdSet::only(2);
-  Sandbox box(spec, list, tree, ids);
+  Sandbox box(spec, list, leaves, ids);
   Mesh& mesh = box.mesh;
   const std::vector<Field> fields = list.with(flag::fill_ghost);
   Reference reference(mesh);
@@ -26,12 +26,12 @@ TEST(Memory, ARefusalLeavesTheMeshAsItWas) {
 
   std::vector<Vote> votes(mesh.blocks(), Vote::keep);
   if (ranks::rank() == ranks::count() - 1) votes.back() = Vote::refine;
-  EXPECT_THROW(mesh.adapt(votes), RunError);
-  EXPECT_THROW(mesh.update_ids(2), RunError);
+  EXPECT_THROW(adapt(mesh, votes), RunError);
+  EXPECT_THROW(update_ids(mesh), RunError);
   EXPECT_THROW(mesh.activate(extra), RunError);
 
-  EXPECT_EQ(mesh.tree().leaves(), tree.leaves());
-  EXPECT_EQ(mesh.all_ids(), ids);
+  EXPECT_EQ(mesh.neighbourhood().all_leaves(), leaves);
+  EXPECT_EQ(record_of(mesh).ids, ids);
   EXPECT_FALSE(mesh.active(extra));
   mesh.fill_ghosts();
   EXPECT_TRUE(matches(mesh, fields, Domain::entire,
@@ -41,21 +41,21 @@ TEST(Memory, ARefusalLeavesTheMeshAsItWas) {
 TEST(Memory, AMeshThatCannotFitIsRefusedBeforeItIsBuilt) {
   const Fields fields = sample_fields(false);
   MeshSpec spec = tight_spec(fields);
-  EXPECT_EQ(initial_tree(spec, fields, true).size(), 4 * ranks::count());
+  EXPECT_EQ(initial_leaves(spec, fields, true).size(), 4 * ranks::count());
   spec.top_level = 20;
   for (const int level : {1, 20}) {
     spec.static_regions = {{spec.low, spec.high, level}};
-    EXPECT_THROW(initial_tree(spec, fields, true), InputError);
+    EXPECT_THROW(initial_leaves(spec, fields, true), InputError);
   }
 }
 
 TEST(Memory, AMeshThatComesAndGoesStopsAllocating) {
   const MeshSpec spec = Case{"", {8, 8, 1}, {4, 4, 1}, 2, 1, "PPRR"}.spec();
-  Sandbox box(spec, sample_fields(true), Tree(spec));
+  Sandbox box(spec, sample_fields(true), static_leaves(spec));
   const auto cycles = [&](int count) {
     for (int cycle = 0; cycle < count; ++cycle) {
       for (const Vote vote : {Vote::refine, Vote::coarsen})
-        EXPECT_TRUE(box.mesh.adapt(std::vector(box.mesh.blocks(), vote)));
+        EXPECT_TRUE(adapt(box.mesh, std::vector(box.mesh.blocks(), vote)));
     }
     return device_bytes();
   };
@@ -68,13 +68,13 @@ TEST(Memory, AnOnDemandFieldStartsFromZeroAtEachUse) {
   Fields list = sample_fields(false);
   int derived = 0;
   const Field field = list.add({.name = "asked", .derive = [&](const Mesh&, Field) { ++derived; }});
-  Sandbox box(spec, list, Tree(spec));
+  Sandbox box(spec, list, static_leaves(spec));
   const auto constant = [](double value) { return [=](const Site&) { return value; }; };
   for (int use = 1; use <= 2; ++use) {
     const Activation active(box.mesh, field);
     EXPECT_EQ(derived, use);
     EXPECT_TRUE(matches(box.mesh, {field}, Domain::entire, constant(0)));
-    box.mesh.adapt(std::vector(box.mesh.blocks(), Vote::refine));
+    adapt(box.mesh, std::vector(box.mesh.blocks(), Vote::refine));
     fill(box.mesh, {field}, constant(5));
     EXPECT_TRUE(matches(box.mesh, {field}, Domain::interior, constant(5)));
   }

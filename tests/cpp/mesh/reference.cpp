@@ -16,8 +16,8 @@ Int3 scaled(const Shape& shape, const Int3& size, int levels) {
 Reference::Reference(const Mesh& mesh)
     : spec_(mesh.spec()),
       fields_(mesh.fields()),
-      leaves_(mesh.tree().leaves()),
-      ids_(mesh.all_ids()),
+      leaves_(mesh.neighbourhood().all_leaves()),
+      ids_(record_of(mesh).ids),
       finest_blocks_({{}, scaled(spec_.shape, spec_.root_blocks(), spec_.top_level)}),
       leaf_at_(finest_blocks_.size) {
   for (int id = 0; id < static_cast<int>(leaves_.size()); ++id) {
@@ -123,13 +123,13 @@ double Reference::prolonged(const Site& site) {
   return sum / parents.size();
 }
 
-std::vector<IdSet> random_ids(const MeshSpec& spec, const Tree& tree, unsigned seed) {
+std::vector<IdSet> random_ids(const MeshSpec& spec, const Leaves& leaves, unsigned seed) {
   bool wide_ghosts = false;
   for (int axis = 0; axis < spec.shape.dimensions; ++axis)
     wide_ghosts = wide_ghosts || 2 * spec.shape.ghosts > spec.shape.cells[axis];
   std::mt19937 random(seed);
   std::vector<IdSet> ids;
-  for (const Location& leaf : tree.leaves())
+  for (const Location& leaf : leaves)
     ids.push_back({wide_ghosts && leaf.level < spec.top_level ? 7 : 1 + random() % 7});
   return ids;
 }

@@ -37,6 +37,6 @@ class Reference {
 
 // Ids for each block, at random. A block through whose ghosts others are filled holds them all,
 // as it would in a run.
-std::vector<IdSet> random_ids(const MeshSpec& spec, const Tree& tree, unsigned seed);
+std::vector<IdSet> random_ids(const MeshSpec& spec, const Leaves& leaves, unsigned seed);
 
 }  // namespace tumult::test

@@ -17,9 +17,9 @@ INSTANTIATE_TEST_SUITE_P(Meshes, Remesh, testing::ValuesIn(refined_cases()),
                          testing::PrintToStringParamName());
 
 // For each leaf, whether it is the child of one of the old leaves.
-std::vector<bool> new_children(const std::vector<Location>& old, const Tree& tree) {
+std::vector<bool> new_children(const std::vector<Location>& old, const Leaves& leaves) {
   std::vector<bool> children;
-  for (const auto& [level, index] : tree.leaves()) {
+  for (const auto& [level, index] : leaves) {
     const Location parent{level - 1, {index.x / 2, index.y / 2, index.z / 2}};
     children.push_back(std::count(old.begin(), old.end(), parent) > 0);
   }
@@ -29,20 +29,20 @@ std::vector<bool> new_children(const std::vector<Location>& old, const Tree& tre
 TEST_P(Remesh, FollowsTheRulesAtEveryPoint) {
   std::int64_t gained = 0, lost = 0;
   for (unsigned seed = 0; seed < rounds; ++seed) {
-    const Tree tree = random_tree(spec, seed);
-    Sandbox box(spec, sample_fields(seed % 2 == 1), tree, random_ids(spec, tree, seed));
+    const Leaves leaves = random_leaves(spec, seed);
+    Sandbox box(spec, sample_fields(seed % 2 == 1), leaves, random_ids(spec, leaves, seed));
     const std::vector<Field> fields = box.fields.select(&FieldSpec::remeshed);
     Reference before(box.mesh);
     fill(box.mesh, fields, [&](const Site& site) { return before.given(site); });
-    EXPECT_TRUE(box.mesh.adapt(random_votes(box.mesh, random)));
-    const std::vector<bool> child = new_children(tree.leaves(), box.mesh.tree());
+    EXPECT_TRUE(adapt(box.mesh, random_votes(box.mesh, random)));
+    const std::vector<bool> child = new_children(leaves, box.mesh.neighbourhood().all_leaves());
     EXPECT_TRUE(matches(box.mesh, fields, Domain::interior,
                         [&](const Site& site) {
                           return child[site.block] ? before.prolonged(site) : before.value(site);
                         }))
         << "seed " << seed;
-    const MeshRecord record = box.mesh.record();
-    EXPECT_EQ(record.blocks_gained - record.blocks_lost, box.mesh.tree().size() - tree.size());
+    const MeshRecord record = record_of(box.mesh);
+    EXPECT_EQ(record.blocks_gained - record.blocks_lost, box.mesh.total_blocks() - std::ssize(leaves));
     gained += record.blocks_gained;
     lost += record.blocks_lost;
   }
@@ -51,14 +51,14 @@ TEST_P(Remesh, FollowsTheRulesAtEveryPoint) {
 }
 
 TEST_P(Remesh, ConservesEveryIntegral) {
-  const Tree tree = random_tree(spec, 7);
-  Sandbox box(spec, sample_fields(false), tree, random_ids(spec, tree, 7));
+  const Leaves leaves = random_leaves(spec, 7);
+  Sandbox box(spec, sample_fields(false), leaves, random_ids(spec, leaves, 7));
   fill(box.mesh, box.fields.select(&FieldSpec::remeshed), noise);
   std::vector<double> totals;
   for (const Variable& variable : box.fields.variables())
     totals.push_back(integrate(box.mesh, variable));
   for (unsigned round = 0; round < 3 * rounds; ++round)
-    box.mesh.adapt(random_votes(box.mesh, random));
+    adapt(box.mesh, random_votes(box.mesh, random));
   auto total = totals.begin();
   for (const Variable& variable : box.fields.variables())
     EXPECT_NEAR(integrate(box.mesh, variable), *total++, rounding) << box.fields.name(variable);
@@ -79,26 +79,75 @@ TEST_P(Remesh, KeepsLinearDataLinearInBlocksAndGhosts) {
     }
     return linear(site);
   };
-  Sandbox box(wide, sample_fields(true), random_tree(wide, 2));
+  Sandbox box(wide, sample_fields(true), random_leaves(wide, 2));
   const std::vector<Field> fields = box.fields.select([](const FieldSpec& field) {
     return field.has(flag::fill_ghost) && field.prolongation == Prolongation::minmod;
   });
   for (unsigned round = 0; round < rounds; ++round) {
     fill(box.mesh, fields, linear);
-    box.mesh.adapt(random_votes(box.mesh, random));
+    adapt(box.mesh, random_votes(box.mesh, random));
     box.mesh.fill_ghosts();
     EXPECT_TRUE(matches(box.mesh, fields, Domain::entire, away_from_boundaries));
+  }
+}
+
+// What one split touches does not grow with the mesh, and no other block gets a new number.
+TEST(MeshChange, NamesOnlyTheBlocksAroundIt) {
+  for (const int across : {8, 40}) {
+    MeshSpec spec = Case{"", {8, 8, 1}, {across, across, 1}, 2, 1, "OOOO"}.spec();
+    spec.balancer = Balancer::manual;
+    const auto by_area = [](const Location& block, IdSet) { return block.level > 0 ? 0.25 : 1; };
+    Sandbox box(spec, sample_fields(false), static_leaves(spec), {}, {.manual_cost = by_area});
+    Mesh& mesh = box.mesh;
+    std::vector<Location> keys(mesh.blocks());
+    std::vector<Vote> votes(mesh.blocks(), Vote::keep);
+    for (int b = 0; b < mesh.blocks(); ++b) {
+      keys[b] = mesh.location(b);
+      if (keys[b].index == Int3{3, 4, 0}) votes[b] = Vote::refine;
+    }
+    ASSERT_TRUE(adapt(mesh, votes));
+    const MeshChange& change = mesh.last_change();
+    const auto total = [](const auto& list) {
+      return ranks::combined(std::ssize(list), ranks::Combine::sum);
+    };
+    if (across == 40 || ranks::count() == 1) {  // or else the ranks also even out their shares
+      EXPECT_EQ(total(change.removed), 1);
+      EXPECT_EQ(total(change.added), 4);
+      EXPECT_EQ(total(change.touched), 4 + 8);
+      EXPECT_EQ(total(change.renumbered), 0);
+    }
+    change.carry(keys);
+    for (const int b : change.added) keys[b] = mesh.location(b);
+    for (int b = 0; b < mesh.blocks(); ++b) EXPECT_EQ(mesh.location(b), keys[b]);
+  }
+}
+
+TEST_P(Remesh, LeavesEachBlockTheNeighboursOfAFreshMesh) {
+  Sandbox box(spec, sample_fields(false), random_leaves(spec, 9));
+  const auto contacts = [](const Mesh& mesh) {
+    std::vector<Location> listed;
+    for (const int b : mesh.neighbourhood().order()) {
+      for (const Neighbour& other : mesh.neighbourhood().neighbours(b))
+        listed.insert(listed.end(), {other.location, mesh.location(other.block)});
+    }
+    return ranks::gather(listed);
+  };
+  for (unsigned round = 0; round < 3 * rounds; ++round) {
+    adapt(box.mesh, random_votes(box.mesh, random));
+    const Sandbox fresh(spec, sample_fields(false), box.mesh.neighbourhood().all_leaves());
+    ASSERT_EQ(contacts(box.mesh), contacts(fresh.mesh)) << round;
   }
 }
 
 TEST(Votes, AFamilyMergesAfterAnUnbrokenRunOfVotes) {
   MeshSpec spec = Case{"", {4, 1, 1}, {1, 1, 1}, 2, 1, "OO"}.spec();
   spec.derefine_count = 3;
-  Sandbox box(spec, sample_fields(false), Tree(spec));
+  Sandbox box(spec, sample_fields(false), static_leaves(spec));
   const auto vote = [&](Vote first, Vote second) {
     const std::vector<Vote> all{first, second};
-    const auto own = all.begin() + box.mesh.first_id();
-    return box.mesh.adapt({own, own + box.mesh.blocks()});
+    std::vector<Vote> own(box.mesh.blocks());
+    for (int b = 0; b < box.mesh.blocks(); ++b) own[b] = all[id_of(box.mesh, b)];
+    return adapt(box.mesh, own);
   };
   for (int cycle = 0; cycle < 4; ++cycle) EXPECT_FALSE(vote(Vote::coarsen, Vote::coarsen));
   EXPECT_TRUE(vote(Vote::refine, Vote::refine));
@@ -106,9 +155,9 @@ TEST(Votes, AFamilyMergesAfterAnUnbrokenRunOfVotes) {
   EXPECT_FALSE(vote(Vote::coarsen, Vote::refine));  // it is on the top level, but counts anew
   EXPECT_FALSE(vote(Vote::coarsen, Vote::coarsen));
   EXPECT_FALSE(vote(Vote::coarsen, Vote::coarsen));
-  EXPECT_EQ(box.mesh.record().coarsen_votes, (std::vector{4, 2}));
+  EXPECT_EQ(record_of(box.mesh).coarsen_votes, (std::vector{4, 2}));
   EXPECT_TRUE(vote(Vote::coarsen, Vote::coarsen));
-  EXPECT_EQ(box.mesh.tree().size(), 1);
+  EXPECT_EQ(box.mesh.total_blocks(), 1);
 }
 
 // The site's mirror image in the lowest corner of the domain, and the sign of its value there.
@@ -136,7 +185,7 @@ INSTANTIATE_TEST_SUITE_P(Meshes, Symmetry,
 
 TEST_P(Symmetry, MirrorImagesKeepTheSameBits) {
   const MeshSpec spec = GetParam().spec();
-  Sandbox box(spec, sample_fields(true), Tree(spec));
+  Sandbox box(spec, sample_fields(true), static_leaves(spec));
   Mesh& mesh = box.mesh;
   const std::vector<Field> fields = box.fields.with(flag::fill_ghost);
   fill(mesh, fields, [&](const Site& site) {
@@ -153,10 +202,10 @@ TEST_P(Symmetry, MirrorImagesKeepTheSameBits) {
       centre.block = round;
       votes.push_back(noise(centre) < 1.3 ? Vote::refine : Vote::coarsen);
     }
-    mesh.adapt(votes);
+    adapt(mesh, votes);
   }
   mesh.fill_ghosts();
-  const MeshRecord record = mesh.record();
+  const MeshRecord record = record_of(mesh);
   EXPECT_GT(record.blocks_lost, 0);
 
   struct Sample {

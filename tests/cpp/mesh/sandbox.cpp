@@ -3,6 +3,8 @@
 #include <map>
 #include <sstream>
 
+#include "mesh/topology/tree.hpp"
+
 namespace tumult::test {
 namespace {
 
@@ -19,7 +21,7 @@ void for_each_site(const Mesh& mesh, const Variable& variable, int b, const Box&
     const Box points = domain == Domain::entire ? shape.entire(spec.centring, element)
                                                 : shape.interior(spec.centring, element);
     for (int c = 0; c < spec.components; ++c) {
-      Site site{variable, element, c, mesh.first_id() + b, location.level, {}, stagger, {}};
+      Site site{variable, element, c, id_of(mesh, b), location.level, {}, stagger, {}};
       for_each_point(points, [&](const Int3& point) {
         site.index = location.index * shape.cells + point;
         for (int axis = 0; axis < shape.dimensions; ++axis) {
@@ -81,19 +83,17 @@ std::vector<Case> all_cases() {
   return cases;
 }
 
-Tree random_tree(const MeshSpec& spec, unsigned seed) {
+Leaves random_leaves(const MeshSpec& spec, unsigned seed) {
   std::mt19937 random(seed);
   Tree tree(spec);
   for (int level = 0; level < spec.top_level; ++level) {
-    std::vector<int> finest, split;
-    for (int id = 0; id < tree.size(); ++id) {
-      if (tree.leaves()[id].level == level) finest.push_back(id);
-    }
+    Leaves finest = tree.leaves(), split;
+    std::erase_if(finest, [&](const Location& leaf) { return leaf.level != level; });
     for (int n = 0; n < (spec.shape.dimensions == 3 ? 1 : 2); ++n)
       split.push_back(finest[random() % finest.size()]);
-    tree.adapt(split, {});
+    tree.apply(tree.allowed({split, {}}));
   }
-  return tree;
+  return tree.leaves();
 }
 
 Fields sample_fields(bool every_centring) {
@@ -110,11 +110,11 @@ Fields sample_fields(bool every_centring) {
   return fields;
 }
 
-Sandbox::Sandbox(const MeshSpec& spec, Fields list, Tree tree, std::vector<IdSet> ids,
+Sandbox::Sandbox(const MeshSpec& spec, Fields list, const Leaves& leaves, std::vector<IdSet> ids,
                  MeshHooks callbacks)
     : fields(std::move(list)), hooks(std::move(callbacks)), mesh(spec, fields, hooks) {
-  ids.resize(tree.size(), IdSet::first(fields.sparse_ids()));
-  mesh.arrange(std::move(tree), {.ids = std::move(ids)});
+  ids.resize(leaves.size(), IdSet::first(fields.sparse_ids()));
+  mesh.arrange(leaves, {.ids = std::move(ids)});
 }
 
 std::ostream& operator<<(std::ostream& out, const Site& site) {
@@ -143,7 +143,7 @@ void fill(Mesh& mesh, const std::vector<Field>& fields, const Profile& profile) 
           std::size_t{1} * element_count(spec.centring) * spec.components * box.size(), NAN);
       for_each_site(mesh, variable, b, box, Domain::interior,
                     [&](const Site& site, int n) { values[n] = static_cast<Real>(profile(site)); });
-      upload(mesh, variable, {b, 1}, box, values);
+      upload(mesh, variable, {&b, 1}, box, values);
     }
   }
   mesh.touch();  // also on a rank that has no blocks
@@ -154,7 +154,7 @@ void visit(const Mesh& mesh, const std::vector<Field>& fields, Domain domain,
   for (int b = 0; b < mesh.blocks(); ++b) {
     for (const Variable& variable : held_variables(mesh, fields, b)) {
       const Box box = stored_box(mesh, variable.field);
-      const std::vector<Real> values = download(mesh, variable, {b, 1}, box);
+      const std::vector<Real> values = download(mesh, variable, {&b, 1}, box);
       for_each_site(mesh, variable, b, box, domain,
                     [&](const Site& site, int n) { body(site, values[n]); });
     }
@@ -180,10 +180,28 @@ testing::AssertionResult matches(const Mesh& mesh, const std::vector<Field>& fie
 }
 
 std::vector<Vote> random_votes(const Mesh& mesh, std::mt19937& random) {
-  std::vector<Vote> votes(mesh.tree().size(), Vote::coarsen);
+  std::vector<Vote> votes(mesh.total_blocks(), Vote::coarsen);
   for (const Vote vote : {Vote::keep, Vote::refine, Vote::refine})
     votes[random() % votes.size()] = vote;
-  return {votes.begin() + mesh.first_id(), votes.begin() + mesh.first_id() + mesh.blocks()};
+  std::vector<Vote> own(mesh.blocks());
+  for (int b = 0; b < mesh.blocks(); ++b) own[b] = votes[id_of(mesh, b)];
+  return own;
+}
+
+int id_of(const Mesh& mesh, int b) {
+  const std::vector<int>& order = mesh.neighbourhood().order();
+  return mesh.neighbourhood().first_id() + static_cast<int>(std::ranges::find(order, b) - order.begin());
+}
+
+MeshRecord record_of(const Mesh& mesh) {
+  MeshRecord own;
+  for (const int b : mesh.neighbourhood().order()) {
+    own.ids.push_back(mesh.ids(b));
+    own.coarsen_votes.push_back(mesh.coarsen_votes(b));
+    for (int id = 0; id < mesh.fields().sparse_ids(); ++id) own.idle_ids.push_back(mesh.idle_cycles(b, id));
+  }
+  return {ranks::gather(own.ids), ranks::gather(own.coarsen_votes), ranks::gather(own.idle_ids),
+          mesh.blocks_gained(), mesh.blocks_lost()};
 }
 
 }  // namespace tumult::test

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "mesh/block_data.hpp"
+#include "mesh/topology/leaves.hpp"
 
 namespace tumult::test {
 
@@ -28,15 +29,17 @@ struct Case {
 std::vector<Case> refined_cases();
 std::vector<Case> all_cases();
 
+using Leaves = std::vector<Location>;
+
 // In each of `top_level` rounds a few of the finest leaves are split.
-Tree random_tree(const MeshSpec& spec, unsigned seed);
+Leaves random_leaves(const MeshSpec& spec, unsigned seed);
 
 // Fields of the cell centring, one of them sparse with three ids; and of the others if asked.
 Fields sample_fields(bool every_centring);
 
 // A mesh that owns its fields and hooks. By default every block holds every id.
 struct Sandbox {
-  Sandbox(const MeshSpec& spec, Fields list, Tree tree, std::vector<IdSet> ids = {},
+  Sandbox(const MeshSpec& spec, Fields list, const Leaves& leaves, std::vector<IdSet> ids = {},
           MeshHooks callbacks = {});
 
   Fields fields;
@@ -74,5 +77,18 @@ testing::AssertionResult matches(const Mesh& mesh, const std::vector<Field>& fie
 
 // The same votes whatever the number of ranks: to refine a few blocks and coarsen most.
 std::vector<Vote> random_votes(const Mesh& mesh, std::mt19937& random);
+
+// Each of the mesh's decisions, made and carried out alone.
+inline bool adapt(Mesh& mesh, const std::vector<Vote>& votes) {
+  return mesh.adapt(mesh.decide({.votes = &votes}));
+}
+inline void update_ids(Mesh& mesh) { mesh.update_ids(mesh.decide({.ids = true})); }
+inline bool rebalance(Mesh& mesh) { return mesh.rebalance(mesh.decide({.balance = true})); }
+
+// A block's place on the whole curve.
+int id_of(const Mesh& mesh, int b);
+
+// What the blocks of all ranks hold and count.
+MeshRecord record_of(const Mesh& mesh);
 
 }  // namespace tumult::test

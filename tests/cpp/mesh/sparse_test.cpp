@@ -22,10 +22,10 @@ TEST(HeldBy, GivesAFieldOnlyToSomeBlocksAndZerosToTheirGhosts) {
                                   .held_by = {IdSet::only(1)}});
   const MeshSpec spec = Case{"line", {4, 1, 1}, {4, 1, 1}, 2, 0, "PP"}.spec();
   const IdSet without = IdSet::only(0), with = IdSet::first(2);
-  Sandbox box(spec, fields, Tree(spec), {without, with, with, without});
+  Sandbox box(spec, fields, static_leaves(spec), {without, with, with, without});
   Mesh& mesh = box.mesh;
   for (int b = 0; b < mesh.blocks(); ++b)
-    upload(mesh, {extra}, {b, 1}, spec.shape.entire(), std::vector<Real>(8, 1));
+    upload(mesh, {extra}, {&b, 1}, spec.shape.entire(), std::vector<Real>(8, 1));
   mesh.touch();
   mesh.fill_ghosts();
   const std::vector<std::vector<Real>> expected{std::vector<Real>(8, -1),
@@ -33,8 +33,8 @@ TEST(HeldBy, GivesAFieldOnlyToSomeBlocksAndZerosToTheirGhosts) {
                                                 {1, 1, 1, 1, 1, 1, 0, 0},
                                                 std::vector<Real>(8, -1)};
   for (int b = 0; b < mesh.blocks(); ++b)
-    EXPECT_EQ(download(mesh, {extra}, {b, 1}, spec.shape.entire(), -1),
-              expected[mesh.first_id() + b]);
+    EXPECT_EQ(download(mesh, {extra}, {&b, 1}, spec.shape.entire(), -1),
+              expected[id_of(mesh, b)]);
 }
 
 TEST(Fields, AnIntensiveFieldCannotHaveFluxes) {
@@ -66,26 +66,26 @@ void spread(Mesh& mesh) {
 
 // Material 0 is everywhere, and material 1 in one cell of one block.
 void seed_cell(Mesh& mesh, int block, const Int3& cell) {
-  const Int3 index = mesh.tree().leaves()[block].index * mesh.shape().cells + cell;
+  const Int3 index = mesh.neighbourhood().all_leaves()[block].index * mesh.shape().cells + cell;
   fill(mesh, {material}, [&](const Site& site) {
     return site.variable.id == 0 || (site.block == block && site.index == index) ? 1 : 0;
   });
 }
 
-std::vector<IdSet> second_only_in(const Tree& tree, int block) {
-  std::vector<IdSet> ids(tree.size(), IdSet::only(0));
+std::vector<IdSet> second_only_in(const Leaves& leaves, int block) {
+  std::vector<IdSet> ids(leaves.size(), IdSet::only(0));
   ids[block] = IdSet::first(2);
   return ids;
 }
 
 std::vector<Real> second_material(Mesh& mesh) {
   mesh.fill_ghosts();
-  return download(mesh, {material, 1}, {0, mesh.blocks()}, mesh.shape().entire());
+  return download(mesh, {material, 1}, mesh.neighbourhood().order(), mesh.shape().entire());
 }
 
 int blocks_with_second(const Mesh& mesh) {
   int count = 0;
-  for (const IdSet ids : mesh.all_ids()) count += ids.has(1) ? 1 : 0;
+  for (const IdSet ids : record_of(mesh).ids) count += ids.has(1) ? 1 : 0;
   return count;
 }
 
@@ -106,26 +106,28 @@ INSTANTIATE_TEST_SUITE_P(
 
 TEST_P(Spreading, FindsEveryBlockReadyAsIfAllWereAllocated) {
   const auto [layout, stages] = GetParam();
-  const MeshSpec spec = layout.spec();
+  MeshSpec spec = layout.spec();
+  spec.stages = stages;
+  spec.balancer = Balancer::manual;  // so that both meshes have the same blocks on each rank
   MeshSpec dense_spec = spec;
   dense_spec.sparse = false;
   const unsigned seeds = std::array{40, 12, 3}[spec.shape.dimensions - 1];
   for (unsigned seed = 0; seed < seeds; ++seed) {
     std::mt19937 random(seed);
-    const Tree tree = random_tree(spec, seed);
-    const int block = static_cast<int>(random() % tree.size());
+    const Leaves leaves = random_leaves(spec, seed);
+    const int block = static_cast<int>(random() % leaves.size());
     const Int3 cell = spec.shape.interior().point(random() % spec.shape.interior().size());
-    Sandbox sparse(spec, two_materials(), tree, second_only_in(tree, block));
-    Sandbox dense(dense_spec, two_materials(), tree);
+    Sandbox sparse(spec, two_materials(), leaves, second_only_in(leaves, block));
+    Sandbox dense(dense_spec, two_materials(), leaves);
     for (Mesh* mesh : {&sparse.mesh, &dense.mesh}) {
       seed_cell(*mesh, block, cell);
       mesh->fill_ghosts();
     }
     int differences = 0;
     for (int cycle = 0; cycle < 4; ++cycle) {
-      sparse.mesh.update_ids(stages);
+      update_ids(sparse.mesh);
       if (cycle == 0 && layout.name != "deep_wide_ghosts") {
-        EXPECT_LT(blocks_with_second(sparse.mesh), tree.size());
+        EXPECT_LT(blocks_with_second(sparse.mesh), std::ssize(leaves));
       }
       for (int stage = 0; stage <= stages; ++stage) {
         if (second_material(sparse.mesh) != second_material(dense.mesh)) ++differences;
@@ -133,8 +135,9 @@ TEST_P(Spreading, FindsEveryBlockReadyAsIfAllWereAllocated) {
         for (Mesh* mesh : {&sparse.mesh, &dense.mesh}) spread(*mesh);
       }
       if (cycle != 1) continue;
-      const std::vector<Vote> votes = random_votes(dense.mesh, random);
-      for (Mesh* mesh : {&sparse.mesh, &dense.mesh}) mesh->adapt(votes);
+      std::mt19937 same = random;
+      adapt(sparse.mesh, random_votes(sparse.mesh, random));
+      adapt(dense.mesh, random_votes(dense.mesh, same));
     }
     EXPECT_EQ(differences, 0) << "seed " << seed;
   }
@@ -144,12 +147,12 @@ const MeshSpec nine_blocks = Case{"", {16, 16, 1}, {3, 3, 1}, 2, 0, "OOOO"}.spec
 constexpr int middle = 3;
 
 TEST(Sparse, OnlyNeighboursWithinReachGetAMaterial) {
-  const Tree tree(nine_blocks);
+  const Leaves leaves = static_leaves(nine_blocks);
   for (const auto& [cell, blocks] :
        {std::pair{Int3{4, 11, 0}, 1}, {{3, 8, 0}, 2}, {{8, 12, 0}, 2}, {{12, 3, 0}, 4}}) {
-    Sandbox box(nine_blocks, two_materials(), tree, second_only_in(tree, middle));
+    Sandbox box(nine_blocks, two_materials(), leaves, second_only_in(leaves, middle));
     seed_cell(box.mesh, middle, cell);
-    box.mesh.update_ids(2);
+    update_ids(box.mesh);
     EXPECT_EQ(blocks_with_second(box.mesh), blocks);
   }
 }
@@ -157,10 +160,10 @@ TEST(Sparse, OnlyNeighboursWithinReachGetAMaterial) {
 TEST(Sparse, AMaterialIsFreedWhenItsIdleCyclesExceedTheCount) {
   MeshSpec spec = nine_blocks;
   spec.dealloc_count = 3;
-  Sandbox box(spec, two_materials(), Tree(spec));
+  Sandbox box(spec, two_materials(), static_leaves(spec));
   const auto cycles = [&](int count, const Int3& cell) {
     seed_cell(box.mesh, middle, cell);
-    for (int cycle = 0; cycle < count; ++cycle) box.mesh.update_ids(2);
+    for (int cycle = 0; cycle < count; ++cycle) update_ids(box.mesh);
     return blocks_with_second(box.mesh);
   };
   EXPECT_EQ(cycles(2, {8, 8, 0}), 9);

@@ -1,12 +1,12 @@
 #include <algorithm>
+#include <set>
 
 #include "base/errors.hpp"
+#include "mesh/topology/tree.hpp"
 #include "sandbox.hpp"
 
 namespace tumult::test {
 namespace {
-
-using Leaves = std::vector<Location>;
 
 // What a leaf covers, in blocks of the top level.
 Box extent_of(const MeshSpec& spec, const Location& leaf) {
@@ -85,40 +85,63 @@ INSTANTIATE_TEST_SUITE_P(Meshes, Trees, testing::ValuesIn(refined_cases()),
 TEST_P(Trees, AdaptAsBruteForceDoes) {
   const MeshSpec spec = GetParam().spec();
   std::mt19937 random(1);
-  Tree tree = random_tree(spec, 1);
+  Tree tree(spec, random_leaves(spec, 1));
   for (int round = 0; round < 30; ++round) {
-    std::vector<int> split, ready;
-    Leaves split_leaves, ready_leaves;
-    for (int id = 0; id < tree.size(); ++id) {
-      const Location leaf = tree.leaves()[id];
-      if (random() % tree.size() < 2 && leaf.level < spec.top_level && round % 3 != 0) {
-        split.push_back(id);
-        split_leaves.push_back(leaf);
+    const Leaves before = tree.leaves();
+    Leaves split, ready, parents;
+    for (const Location& leaf : before) {
+      if (random() % before.size() < 2 && leaf.level < spec.top_level && round % 3 != 0) {
+        split.push_back(leaf);
       } else if (random() % (2UL * tree.children()) != 0) {
-        ready.push_back(id);
-        ready_leaves.push_back(leaf);
+        ready.push_back(leaf);
       }
     }
-    const Leaves before = tree.leaves();
-    EXPECT_EQ(tree.can_merge_any(ready), adapted(spec, before, {}, ready_leaves) != before);
-    tree.adapt(split, ready);
-    ASSERT_EQ(tree.leaves(), adapted(spec, before, split_leaves, ready_leaves)) << round;
-    for (const Location& leaf : tree.leaves())
-      ASSERT_FALSE(has_finer_neighbour(spec, tree.leaves(), leaf, 2));
-    EXPECT_EQ(Tree(spec, tree.leaves()).leaves(), tree.leaves());
+    for (const Location& leaf : ready) {
+      if (leaf.level == 0 || child_of(parent_of(leaf), 0) != leaf) continue;
+      const auto is_ready = [&](const Location& child) { return std::ranges::count(ready, child); };
+      if (std::ranges::all_of(children_of(spec, parent_of(leaf)), is_ready))
+        parents.push_back(parent_of(leaf));
+    }
+    tree.apply(tree.allowed({split, parents}));
+    const Leaves after = tree.leaves();
+    ASSERT_EQ(after, adapted(spec, before, split, ready)) << round;
+    for (const Location& leaf : after) ASSERT_FALSE(has_finer_neighbour(spec, after, leaf, 2));
+    EXPECT_EQ(Tree(spec, after).leaves_by_level(), tree.leaves_by_level());
   }
 }
 
 TEST_P(Trees, FindTheLeavesThatTouch) {
   const MeshSpec spec = GetParam().spec();
-  const Tree tree = random_tree(spec, 4);
+  const Leaves leaves = random_leaves(spec, 4);
+  Tree tree(spec, leaves);
+  for (int id = 0; id < std::ssize(leaves); ++id) tree.set_number(leaves[id], id);
   std::vector<Neighbour> near;
-  for (const Location& leaf : tree.leaves()) {
+  for (const Location& leaf : leaves) {
     tree.find_near(leaf, 0, near);
-    std::vector<bool> found(tree.size()), touching;
-    for (const Neighbour& other : near) found[other.id] = true;
-    for (const Location& other : tree.leaves()) touching.push_back(touch(spec, leaf, other));
+    std::vector<bool> found(leaves.size()), touching;
+    for (const Neighbour& other : near) found[other.block] = true;
+    for (const Location& other : leaves) touching.push_back(touch(spec, leaf, other));
     ASSERT_EQ(found, touching);
+  }
+}
+
+// Ranks rely on that to know, unasked, who needs their blocks.
+TEST_P(Trees, NeighboursAreMutualAtAnyReach) {
+  const MeshSpec spec = GetParam().spec();
+  const Leaves leaves = random_leaves(spec, 6);
+  Tree tree(spec, leaves);
+  for (int id = 0; id < std::ssize(leaves); ++id) tree.set_number(leaves[id], id);
+  std::vector<Neighbour> near;
+  for (const int reach : {2, 4, 7}) {
+    std::multiset<std::pair<int, int>> pairs, reversed;
+    for (int id = 0; id < std::ssize(leaves); ++id) {
+      tree.find_near(leaves[id], reach, near);
+      for (const Neighbour& other : near) {
+        pairs.emplace(id, other.block);
+        reversed.emplace(other.block, id);
+      }
+    }
+    EXPECT_EQ(pairs, reversed);
   }
 }
 
@@ -143,7 +166,7 @@ TEST(Tree, RefusesLeavesThatAreNotAMesh) {
     return leaves;
   };
   Leaves steep = children_of(three_by_two, roots[0]);
-  EXPECT_EQ(Tree(three_by_two, with_first_replaced(steep)).size(), 9);
+  EXPECT_EQ(Tree(three_by_two, with_first_replaced(steep)).leaves().size(), 9);
   const Leaves finer = children_of(three_by_two, steep.back());
   steep.pop_back();
   steep.insert(steep.end(), finer.begin(), finer.end());
@@ -159,9 +182,8 @@ TEST(Tree, StaticRegionsReachTheirLevelInWholeFamilies) {
   MeshSpec spec = Case{"", {4, 1, 1}, {4, 1, 1}, 2, 2, "OO"}.spec();
   const auto levels = [&](double low, double high) {
     spec.static_regions = {{{low, 0, 0}, {high, 1, 1}, 2}};
-    const Tree tree = initial_tree(spec, {}, true);
     std::string digits;
-    for (const Location& leaf : tree.leaves()) digits += std::to_string(leaf.level);
+    for (const Location& leaf : initial_leaves(spec, {}, true)) digits += std::to_string(leaf.level);
     return digits;
   };
   EXPECT_EQ(levels(0.26, 0.27), "1122100");

@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "mesh/topology/leaves.hpp"
 #include "system.hpp"
 
 namespace tumult {
@@ -15,13 +16,10 @@ double one(const Position& /*x*/) { return 1; }
 double rough(const Position& x) { return 1 + std::sin(1e4 * dot(x, {x.x + 1, 2.3, 3.7})); }
 
 // Refined about a point off the centre.
-Tree with_levels(const MeshSpec& spec, int levels) {
-  Tree tree(spec);
+std::vector<Location> with_levels(MeshSpec spec, int levels) {
   for (int level = 1; level < levels; ++level)
-    tree.refine_box(
-        level, blocks_covering(
-                   spec, {{0.3, 0.4, 0.3}, {0.3 + 0.2 / level, 0.4 + 0.2 / level, 0.45}, level}));
-  return tree;
+    spec.static_regions.push_back({{0.3, 0.4, 0.3}, {0.3 + 0.2 / level, 0.4 + 0.2 / level, 0.45}, level});
+  return static_leaves(spec);
 }
 
 int iterations(const MeshSpec& spec, int levels, const Function& d = one, double sink = 0) {

@@ -11,12 +11,11 @@ using Function = std::function<double(const Position&)>;
 
 class System {
  public:
-  System(const MeshSpec& spec, const Tree& tree, const SolverParams& params = {})
-      : spec_(spec),
-        tree_(tree),
-        distribution_(std::vector<double>(tree.size(), 1), ranks::count()),
-        solver_(params, 1) {
-    solver_.set_mesh(spec, tree, distribution_);
+  System(const MeshSpec& spec, const std::vector<Location>& leaves, const SolverParams& params = {})
+      : spec_(spec), mesh_(spec, fields_, hooks_), solver_(params, 1) {
+    fields_.work_size = Solver::work_size(1, spec.shape.dimensions);
+    mesh_.arrange(leaves, {});
+    solver_.set_mesh(mesh_);
   }
 
   // A face has the harmonic mean of d a quarter of a cell to either side.
@@ -29,14 +28,13 @@ class System {
       return source(geometry(b).centre(p)) * geometry(b).volume(p);
     });
     for (int axis = 0; axis < spec_.shape.dimensions; ++axis) {
-      const std::vector<Link> links = link_leaves(spec_, tree_);
       fill(level.conductances()[axis], spec_.shape.interior(Centring::face, axis),
            [&](int b, const Int3& p) {
              const Geometry& block = geometry(b);
              const int high = p[axis] / spec_.shape.cells[axis];
              const Link::Kind kind = p[axis] > 0 && high == 0
                                          ? Link::same
-                                         : links[6 * (first() + b) + 2 * axis + high].kind;
+                                         : links_of(mesh_.neighbourhood(), spec_.shape, b)[2 * axis + high].kind;
              Position below = block.centre(p), above = below;
              below[axis] -= 0.75 * block.width[axis], above[axis] -= 0.25 * block.width[axis];
              const double distance = block.width[axis] * (kind == Link::wall      ? 0.5
@@ -70,12 +68,7 @@ class System {
   }
 
  private:
-  int first() const { return distribution_.first(ranks::rank()); }
-
-  const Geometry& geometry(int b) {
-    if (std::exchange(block_, b) != b) geometry_ = spec_.geometry(tree_.leaves()[first() + b]);
-    return geometry_;
-  }
+  const Geometry& geometry(int b) const { return mesh_.info()[b].geometry; }
 
   void fill(const Values& to, const Box& box,
             const std::function<double(int, const Int3&)>& value) {
@@ -91,11 +84,10 @@ class System {
   }
 
   MeshSpec spec_;
-  Tree tree_;
-  Distribution distribution_;
+  Fields fields_;
+  MeshHooks hooks_;
+  Mesh mesh_;
   Solver solver_;
-  int block_ = -1;
-  Geometry geometry_{};
 };
 
 inline MeshSpec unit_box(int dimensions, const Int3& cells, const Int3& block,

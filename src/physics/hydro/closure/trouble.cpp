@@ -44,7 +44,7 @@ std::string describe_own(const Mesh& mesh, const Fluid& fluid, Field troubled, c
     const std::vector<Real> marks = download(mesh, {troubled}, blocks, interior);
     const auto found = std::ranges::find(marks, still_invalid);
     if (found == marks.end()) continue;
-    const int b = blocks.first + static_cast<int>((found - marks.begin()) / interior.size());
+    const int b = blocks[(found - marks.begin()) / interior.size()];
     const Int3 cell = interior.point((found - marks.begin()) % interior.size());
     const CellReading now = read_cell(mesh, fluid, stage.out, b, cell);
     std::string text = fmt::format("{} is invalid, because {}: {}", describe_place(mesh, b, cell),

@@ -65,15 +65,11 @@ constexpr ScratchNeed check_scratch{reals_in<GasCell, Contents>};
 
 }  // namespace
 
-void clear_report(StageReport* report) {
+void clear_reports(StageReport* first, int count) {
+  const DeviceSpan<Tally> tallies{reinterpret_cast<Tally*>(first)};
   par_for(
-      "clear report", IdSet::capacity, TUMULT_LAMBDA(std::int64_t n) {
-        report->traces[n] = 0;
-        if (n < StageReport::counters) report->counts[n] = 0;
-        if (n > 0) return;
-        report->any_open = 0;
-        report->cfl_rate = report->ignored_rate = report->floor_energy = report->newly_troubled = 0;
-      });
+      "clear reports", count * std::int64_t{sizeof(StageReport) / sizeof(Tally)},
+      TUMULT_LAMBDA(std::int64_t n) { tallies[n] = 0; });
 }
 
 void report_cfl_rate(const ValidityCheck& check, const IndexSpace& blocks) {

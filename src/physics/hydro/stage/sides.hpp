@@ -91,6 +91,7 @@ void solve_axis(const OneFace<axis, reach>& kernel, const Mesh& mesh) {
   if (kernel.on_side()) {
     IndexSpace plane = mesh.space(mesh.fine_sides(axis));
     plane.box.hi[axis] = 1;
+    const backend::Lane lane(mesh.shape().dimensions > 1 ? axis : -1);
     return SideLoop::outer("hydro faces", plane, kernel);
   }
   for (const Partition& blocks : mesh.partitions()) {

@@ -7,7 +7,7 @@
 #include "physics/radiation/coupling/params.hpp"
 #include "physics/radiation/coupling/planck.hpp"
 #include "solvers/level.hpp"
-#include "solvers/links.hpp"
+#include "mesh/exchange/links.hpp"
 
 namespace tumult {
 

@@ -87,7 +87,7 @@ OpacityRules RadiationStep::opacity_rules() const {
 RadiationWork RadiationStep::work_on(const Mesh& mesh) {
   const int groups = optics_.groups();
   if (generation_ != mesh.generation()) {
-    solver_.set_mesh(mesh.spec(), mesh.tree(), mesh.distribution());
+    solver_.set_mesh(mesh);
     const Grid& grid = solver_.grid();
     ranks::together([&] {
       for (GridArray* array : {&energy_, &start_, &coupling_, &opacity_, &spare_})
@@ -225,14 +225,15 @@ void RadiationStep::move_with_matter(const Mesh& mesh, const RadiationWork& work
 
 // Also clears it.
 RadiationReport RadiationStep::read_report() {
-  const RadiationReport own = report_.to_vector()[0];
+  RadiationReport all = report_.to_vector()[0];
   report_.assign(std::vector<RadiationReport>(1));
-  std::array changes{own.pass_change, own.step_change, own.advance,  own.warming,
-                     own.brightening, own.hottest,     own.has_skins};
-  ranks::combine(changes, ranks::Combine::max);
-  return {
-      changes[0], changes[1], changes[2], changes[3],
-      changes[4], changes[5], changes[6], ranks::combined(own.negative_cells, ranks::Combine::sum)};
+  ranks::Reduction reduction;
+  for (Tally* change : {&all.pass_change, &all.step_change, &all.advance, &all.warming,
+                        &all.brightening, &all.hottest, &all.has_skins})
+    reduction.add(*change, ranks::Combine::max);
+  reduction.add(all.negative_cells, ranks::Combine::sum);
+  reduction.run();
+  return all;
 }
 
 double RadiationStep::pose(const RadiationWork& work) {

@@ -63,15 +63,18 @@ class Diffusion : public Package {
     limit_.accept();
   }
 
+  void measure(Mesh& mesh, Readback& readback) override {
+    if (!params_.refinement.on || mesh.spec().refinement != Refinement::adaptive) return;
+    mesh.fill_ghosts();
+    fronts_.assign(std::vector<Tally>(mesh.blocks(), 0));
+    measure_fronts(mesh, {mesh, fluid_}, params_.refinement, fronts_.span());
+    readback.read(fronts_, steepness_);
+  }
+
   // The gap between the two thresholds keeps blocks from flickering.
   void vote(Mesh& mesh, std::vector<Vote>& votes) override {
-    if (!params_.refinement.on) return;
-    mesh.fill_ghosts();
-    mesh.tallies().assign(std::vector<Tally>(mesh.blocks(), 0));
-    measure_fronts(mesh, {mesh, fluid_}, params_.refinement, mesh.tallies().span());
-    const std::vector<Tally> found = mesh.tallies().to_vector();
-    for (int b = 0; b < mesh.blocks(); ++b) {
-      const double steepness = from_ordered_key(found[b]), threshold = params_.refinement.threshold;
+    for (int b = 0; b < mesh.blocks() && params_.refinement.on; ++b) {
+      const double steepness = from_ordered_key(steepness_[b]), threshold = params_.refinement.threshold;
       if (steepness > 0.4 * threshold)
         votes[b] = std::max(votes[b], steepness > threshold ? Vote::refine : Vote::keep);
     }
@@ -92,6 +95,8 @@ class Diffusion : public Package {
   RadiationStep step_;
   StepLimit limit_;
   double longest_step_ = infinity, seconds_ = 0;
+  Array<Tally> fronts_;
+  std::vector<Tally> steepness_;
 
   // Of the step in hand.
   Mesh* mesh_ = nullptr;
@@ -115,6 +120,7 @@ void register_diffusion(Reader& reader, Registry& registry) {
                   .components = groups,
                   .flags = flag::independent | flag::one_copy | flag::vector | flag::by_group,
                   .unit = "erg/(cm**2*s)"});
+  registry.hooks.split_cost += 20.0 * groups;
   fields.work_size += RadiationStep::work_size(groups, registry.mesh_spec.shape.dimensions);
   add_radiation_totals(registry, "multigroup_diffusion", "rmg.", energy, params->a,
                        "passes of Newton's method");

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/errors.hpp"
-#include "mesh/interrupt.hpp"
+#include "mesh/ranks/interrupt.hpp"
 
 namespace tumult {
 namespace {
@@ -107,7 +107,7 @@ void TransportStep::fill_ghosts(const TransportWork& work, const Values& rays) {
 
 // The cell that empties fastest is one of the finest, at the least radius.
 double TransportStep::longest_substep(const Mesh& mesh) const {
-  const int level = std::ranges::max(mesh.tree().leaves(), {}, &Location::level).level;
+  const int level = mesh.neighbourhood().finest_level();
   const Geometry geometry = mesh.spec().geometry({level, {}});
   double fastest = 0;
   for (const Direction& ray : transport_.set.directions) {
