@@ -56,8 +56,9 @@ double seconds_for_a_family(const MeshSpec& spec, int side) {
   std::vector<double> samples;
   for (int round = 0; round < rounds; ++round) {
     asked.merged = std::exchange(asked.split, {});
-    for_each_point({{0, 0, round}, {side, side, round + 1}},
-                   [&](const Int3& root) { asked.split.push_back({0, root}); });
+    for_each_point({{0, 0, round}, {side, side, round + 1}}, [&](const Int3& root) {
+      asked.split.push_back({0, root});
+    });
     const Stopwatch watch;
     const Tree::Changes changes = tree.allowed(asked);
     tree.apply(changes);
@@ -82,7 +83,8 @@ void time_remeshing(int roots) {
       for (int b = 0; b < mesh.blocks(); ++b)
         votes[b] = in_front(mesh.location(b), side, round) ? Vote::refine : Vote::coarsen;
       Mesh::Decision decision;
-      deciding.push_back(seconds_on_slowest_rank([&] { decision = mesh.decide({.votes = &votes}); }));
+      deciding.push_back(
+          seconds_on_slowest_rank([&] { decision = mesh.decide({.votes = &votes}); }));
       mesh.fill_ghosts();  // as the step has done
       remeshing.push_back(seconds_on_slowest_rank([&] { mesh.adapt(decision); }));
     }

@@ -4,8 +4,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <numeric>
 #include <cstdio>
+#include <numeric>
 
 namespace tumult {
 namespace {
@@ -77,8 +77,8 @@ std::string describe_memory(const MeshSpec& spec, const Fields& fields) {
       each * roots.x * roots.y * roots.z, each);
 }
 
-std::string describe_layout(const std::vector<Location>& leaves, const MeshSpec& spec, const Fields& fields,
-                            int ranks) {
+std::string describe_layout(const std::vector<Location>& leaves, const MeshSpec& spec,
+                            const Fields& fields, int ranks) {
   std::vector<CostedBlock> alike;
   std::vector<int> by_level;
   for (const Location& leaf : leaves) {

@@ -81,7 +81,8 @@ Requests::Pending Requests::poll() {
     join(reduction);
     reduction.run();
   }
-  const auto [signal, late, output] = std::exchange(asked_, {}).value_or(std::array<std::int64_t, 3>());
+  const auto [signal, late, output] =
+      std::exchange(asked_, {}).value_or(std::array<std::int64_t, 3>());
   if (output != 0) {
     ranks::together([&] {
       if (ranks::is_root()) std::filesystem::remove(trigger_);

@@ -39,8 +39,9 @@ Summary carry_out(const RunOptions& options) {
             .peak_bytes = static_cast<std::int64_t>(min(bytes, 1e18))};
   }
   if (options.layout_ranks > 0) {
-    const std::vector<Location> leaves = plan.checkpoint ? plan.checkpoint->leaves(registry.mesh_spec)
-                                      : initial_leaves(registry.mesh_spec, registry.fields, false);
+    const std::vector<Location> leaves =
+        plan.checkpoint ? plan.checkpoint->leaves(registry.mesh_spec)
+                        : initial_leaves(registry.mesh_spec, registry.fields, false);
     say(describe_layout(leaves, registry.mesh_spec, registry.fields, options.layout_ranks));
     if (registry.mesh_spec.refinement == Refinement::adaptive && !plan.checkpoint)
       say("Adaptive refinement will add to these blocks.");

@@ -26,7 +26,8 @@ Simulation::Simulation(const Plan& plan, const RunOptions& options)
     : plan_(plan),
       options_(options),
       registry_(*plan.registry),
-      mesh_(with_stages(registry_.mesh_spec, plan.time.integrator), registry_.fields, registry_.hooks),
+      mesh_(with_stages(registry_.mesh_spec, plan.time.integrator), registry_.fields,
+            registry_.hooks),
       clock_(plan.time, registry_.ledger),
       stepper_(plan.time.integrator, registry_,
                [this](double dt, Readback& readback) {
@@ -222,8 +223,7 @@ Summary Simulation::run(Requests& requests, Folder& folder) {
   Outputs outputs(plan_.outputs, options_.directory, plan_.problem_id, plan_.time.start_time,
                   registry_.ledger);
   outputs.write_record(record_heading(describe_build(), plan_.identity) + plan_.resolved.text());
-  if (plan_.verbose && !options_.quiet)
-    say(describe_build() + "\n" + describe_levels(mesh_));
+  if (plan_.verbose && !options_.quiet) say(describe_build() + "\n" + describe_levels(mesh_));
   if (plan_.checkpoint && !options_.quiet)
     say(fmt::format("Resuming from {} at cycle {}", checkpoint, clock_.cycle()));
   Meter meter(options_, plan_.time, mesh_, clock_);

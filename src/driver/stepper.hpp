@@ -12,7 +12,8 @@ struct StageRule {
 
 class Stepper {
  public:
-  // Launches the measures of the state that a step of this length has reached, before it is checked.
+  // Launches the measures of the state that a step of this length has reached, before it is
+  // checked.
   using LookAhead = std::function<void(double, Readback&)>;
 
   Stepper(const std::string& integrator, Registry& registry, LookAhead look_ahead);

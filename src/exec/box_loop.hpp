@@ -42,8 +42,7 @@ struct BoxLoop {
   static void outer(const char* label, const BoxList<run>& boxes, const Body& body) {
     const DeviceSpan<const Int3> extents = boxes.extents().device();
     if constexpr (backend::simd_teams) {
-      backend::launch_teams(label, boxes.extents().size(), 0,
-                            PerBox<Body>{extents, body});
+      backend::launch_teams(label, boxes.extents().size(), 0, PerBox<Body>{extents, body});
     } else {
       backend::launch(label, static_cast<std::int64_t>(boxes.pieces().size()) * BoxPiece::threads,
                       PerRun<Body>{extents, boxes.pieces().device(), body});

@@ -30,8 +30,8 @@ struct Whole {
   bool compressible;
 
   std::int64_t bytes() const {
-    return static_cast<std::int64_t>(
-        std::accumulate(extents.begin(), extents.end(), hsize_t{H5Tget_size(type)}, std::multiplies()));
+    return static_cast<std::int64_t>(std::accumulate(
+        extents.begin(), extents.end(), hsize_t{H5Tget_size(type)}, std::multiplies()));
   }
 };
 
@@ -77,7 +77,8 @@ std::vector<std::int64_t> lay_out(const BlockFile& plan, int blocks, const std::
   h5::Id file = create_file(plan, path);
   for (const Whole& dataset : wholes(plan, blocks)) {
     const h5::Id created = create_dataset(file, dataset, 0);
-    offsets.push_back(dataset.bytes() == 0 ? 0 : h5::check(static_cast<hid_t>(H5Dget_offset(created))));
+    offsets.push_back(dataset.bytes() == 0 ? 0
+                                           : h5::check(static_cast<hid_t>(H5Dget_offset(created))));
   }
   plan.describe(file);
   file.close();
@@ -148,7 +149,8 @@ void compress(const BlockFile& plan, int blocks, const File& rows,
 std::uint32_t write_rows(const Mesh& mesh, const BlockDataset& dataset, const File& file,
                          std::int64_t offset, std::int64_t file_size, bool summed) {
   const auto row_bytes = static_cast<std::int64_t>(dataset.row_bytes());
-  const std::int64_t start = offset + mesh.neighbourhood().first_id() * row_bytes, size = mesh.blocks() * row_bytes;
+  const std::int64_t start = offset + mesh.neighbourhood().first_id() * row_bytes,
+                     size = mesh.blocks() * row_bytes;
   const bool locked =
       ranks::count() > 1 && size > 0 && file.try_lock(start, size) == File::Lock::taken;
   std::uint32_t sum = 0;
@@ -157,7 +159,8 @@ std::uint32_t write_rows(const Mesh& mesh, const BlockDataset& dataset, const Fi
   for (const BlockRange blocks : batches(mesh, ceil_div(dataset.row_bytes(), sizeof(Real)))) {
     bytes.clear();
     dataset.fill(blocks, bytes);
-    require(std::ssize(bytes) == std::ssize(blocks) * row_bytes, "a dataset's rows have the wrong size");
+    require(std::ssize(bytes) == std::ssize(blocks) * row_bytes,
+            "a dataset's rows have the wrong size");
     if (summed) sum = checksum(bytes, sum);
     file.write_at(std::exchange(next, next + std::ssize(bytes)), bytes);
   }
@@ -218,7 +221,8 @@ void BlockFile::write(Mesh& mesh, const std::string& path) const {
   }
   on_all_ranks(path, [&] {
     for (std::size_t n = 0; n < lists.size(); ++n)
-      terms ^= write_list(lists[n], *file, offsets[datasets.size() + n], offsets.back(), checksum_header);
+      terms ^= write_list(lists[n], *file, offsets[datasets.size() + n], offsets.back(),
+                          checksum_header);
     file->sync();
     file.reset();
   });

@@ -1,4 +1,5 @@
-// An HDF5 file whose datasets have a row for each block or an entry for each particle, written by all ranks together.
+// An HDF5 file whose datasets have a row for each block or an entry for each particle, written by
+// all ranks together.
 //
 // The root lays the datasets out with serial HDF5, and each rank then writes its own rows at the
 // offsets that result. Compressed rows have no offsets known in advance, so they are gathered in a

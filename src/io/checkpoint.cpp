@@ -188,8 +188,9 @@ std::vector<Location> Checkpoint::leaves(const MeshSpec& spec) const {
 void Checkpoint::restore(Mesh& mesh, const std::map<std::string, Swarm>& swarms) const {
   const std::vector<Location> blocks_of_file = leaves(mesh.spec());
   MeshRecord record;
-  read_together(
-      path, [&](hid_t file) { record = read_record(file, mesh.fields(), static_cast<int>(blocks_of_file.size())); });
+  read_together(path, [&](hid_t file) {
+    record = read_record(file, mesh.fields(), static_cast<int>(blocks_of_file.size()));
+  });
   mesh.arrange(blocks_of_file, std::move(record));
   read_together(path, [&](hid_t file) {
     for (const Variable& variable : checkpointed_variables(mesh.fields())) {

@@ -199,9 +199,8 @@ std::vector<std::string> component_names(const std::string& dataset, int compone
 }
 
 BlockFile parthenon_layout(const Mesh& mesh, const RunState& run, const SnapshotStyle& style) {
-  BlockFile file{
-      mesh_datasets(mesh, stored_box(mesh.shape(), Centring::cell, style.ghosts)),
-      style.compression};
+  BlockFile file{mesh_datasets(mesh, stored_box(mesh.shape(), Centring::cell, style.ghosts)),
+                 style.compression};
   std::map<std::string, int> sparse;  // the id of each sparse dataset
   for (const Variable& variable : style.variables) {
     file.datasets.push_back(style.single_precision ? field_dataset<float>(mesh, variable, style)
@@ -218,10 +217,9 @@ BlockFile parthenon_layout(const Mesh& mesh, const RunState& run, const Snapshot
   if (const int count = static_cast<int>(ids.size()); count > 0) {
     file.datasets.push_back(table<std::uint8_t>(
         "SparseInfo", count, [&mesh, ids](int b, int n) { return mesh.ids(b).has(ids[n]); }));
-    file.datasets.push_back(
-        table<int>("SparseDeallocCount", count, [&mesh, ids](int b, int n) {
-          return mesh.idle_cycles(b, ids[n]);
-        }));
+    file.datasets.push_back(table<int>("SparseDeallocCount", count, [&mesh, ids](int b, int n) {
+      return mesh.idle_cycles(b, ids[n]);
+    }));
   }
   file.describe = [&, sparse_names](hid_t root) {
     const h5::Id info = h5::create_group(root, "Info");

@@ -16,7 +16,6 @@ std::vector<std::string> component_names(const std::string& dataset, int compone
                                          int first_number = 0);
 
 // The arguments must outlive the result.
-BlockFile parthenon_layout(const Mesh& mesh, const RunState& run,
-                           const SnapshotStyle& style);
+BlockFile parthenon_layout(const Mesh& mesh, const RunState& run, const SnapshotStyle& style);
 
 }  // namespace tumult

@@ -34,7 +34,10 @@ const Schema<SwarmKeys> schema{
 constexpr hsize_t rows_in_a_batch = 1 << 16;
 
 BlockDataset by_block(std::string name, const std::vector<std::int64_t>& values) {
-  return {std::move(name), H5T_NATIVE_UINT64, {}, [&values](BlockRange blocks, std::vector<char>& bytes) {
+  return {std::move(name),
+          H5T_NATIVE_UINT64,
+          {},
+          [&values](BlockRange blocks, std::vector<char>& bytes) {
             for (const int b : blocks) append_bytes(bytes, values[b]);
           }};
 }
@@ -42,7 +45,8 @@ BlockDataset by_block(std::string name, const std::vector<std::int64_t>& values)
 void restore_listed(hid_t file, const std::string& name, const Mesh& mesh, Particles<>& particles) {
   if (mesh.blocks() == 0) return;
   const auto of_block = [&](const char* list, int place) {
-    return h5::read_rows<std::uint64_t>(file, name + list, mesh.neighbourhood().first_id() + place, 1)[0];
+    return h5::read_rows<std::uint64_t>(file, name + list, mesh.neighbourhood().first_id() + place,
+                                        1)[0];
   };
   const int last = mesh.blocks() - 1;
   const hsize_t end = of_block("/offsets", last) + of_block("/counts", last);
@@ -60,7 +64,8 @@ void restore_listed(hid_t file, const std::string& name, const Mesh& mesh, Parti
 }
 
 // Format 1 has three coordinates for each id, of which the first is NaN once the particle has left.
-bool restore_format_1(hid_t file, const std::string& name, const Mesh& mesh, Particles<>& particles) {
+bool restore_format_1(hid_t file, const std::string& name, const Mesh& mesh,
+                      Particles<>& particles) {
   const h5::Id group = h5::open_object(file, "Checkpoint");
   if (h5::check(H5Aexists(group, "ArrayNames")) == 0) return false;
   const std::vector<std::string> names = h5::get_texts(group, "ArrayNames");
@@ -88,7 +93,8 @@ std::string grid_text(const std::string& name, const ParticleColumns& particles,
       "NumberOfElements=\"{}\"/>\n"
       "<Geometry GeometryType=\"X_Y_Z\">{}{}{}</Geometry>\n",
       xml_escaped(name), count, item("swarm.x"), item("swarm.y"), item("swarm.z"));
-  text += fmt::format("<Attribute Name=\"swarm.id\" Center=\"Node\">{}</Attribute>\n", item("swarm.id"));
+  text += fmt::format("<Attribute Name=\"swarm.id\" Center=\"Node\">{}</Attribute>\n",
+                      item("swarm.id"));
   for (const auto& [variable, column] : particles.values) {
     if (column.components == 1)
       text += fmt::format("<Attribute Name=\"{}\" Center=\"Node\">{}</Attribute>\n",
@@ -133,7 +139,8 @@ SwarmFiles::SwarmFiles(Mesh& mesh, const RunState& run, const SnapshotStyle& sty
   for (const auto& [name, variables] : style.swarms) {
     Share& share = swarms_[name];
     share.columns = run.registry.swarms.at(name).collect(mesh, variables);
-    const std::vector<hsize_t> sizes = ranks::gather(std::vector<hsize_t>{share.columns.ids.size()});
+    const std::vector<hsize_t> sizes =
+        ranks::gather(std::vector<hsize_t>{share.columns.ids.size()});
     share.first = std::reduce(sizes.begin(), sizes.begin() + ranks::rank());
     share.total = std::reduce(sizes.begin(), sizes.end());
     share.offsets.resize(mesh.blocks());
@@ -174,7 +181,8 @@ void SwarmFiles::write_xdmf(const RunState& run, const std::string& snapshot_pat
         "Value=\"{}\"/>\n",
         run.time);
     for (const auto& [name, share] : swarms_)
-      text += grid_text(name, share.columns, share.total, std::filesystem::path(snapshot_path).filename());
+      text += grid_text(name, share.columns, share.total,
+                        std::filesystem::path(snapshot_path).filename());
     const Draft draft(snapshot_path + ".swarm.xdmf");
     File(draft.path(), File::replace).write_at(0, text + "</Grid>\n</Domain>\n</Xdmf>\n");
     draft.publish();

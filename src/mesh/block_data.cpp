@@ -7,8 +7,8 @@ namespace {
 
 std::size_t value_count(const FieldView& view, const Variable& variable, BlockRange blocks,
                         const Box& box) {
-  return blocks.size() * variable.phases * element_count(view.centring) *
-         view.components * box.size();
+  return blocks.size() * variable.phases * element_count(view.centring) * view.components *
+         box.size();
 }
 
 // Copies between the blocks and a dense device array.

@@ -23,7 +23,8 @@ void upload(Mesh& mesh, const Variable& variable, BlockRange blocks, const Box& 
 std::vector<Real> download_cell(const Mesh& mesh, const Variable& variable, Part copy, int b,
                                 const Int3& cell);
 
-// This rank's blocks along the curve, in stretches of a few million values, given the values in each block.
+// This rank's blocks along the curve, in stretches of a few million values, given the values in
+// each block.
 std::vector<BlockRange> batches(const Mesh& mesh, std::size_t values_per_block);
 
 // The integral of a cell variable over the domain: the same bits on any ranks and hardware.

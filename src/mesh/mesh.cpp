@@ -30,7 +30,8 @@ constexpr double upkeep_cost = 0.3, prolongation_cost = 0.35;
 
 }  // namespace
 
-std::vector<Location> initial_leaves(const MeshSpec& spec, const Fields& fields, bool check_memory) {
+std::vector<Location> initial_leaves(const MeshSpec& spec, const Fields& fields,
+                                     bool check_memory) {
   double blocks = Box{{}, spec.root_blocks()}.size();
   for (const StaticRegion& region : spec.static_regions) {
     const Int3 n = blocks_covering(spec, region).extent();
@@ -194,7 +195,9 @@ std::int64_t Mesh::cost(const Location& location, IdSet ids, bool asleep,
 
 IndexSpace Mesh::flat_space(const BlockList& blocks) const {
   const Box all = shape().entire();
-  return {blocks.size(), blocks.device(), {all.lo, all.lo + Int3{all.size(), 1, 1}},
+  return {blocks.size(),
+          blocks.device(),
+          {all.lo, all.lo + Int3{all.size(), 1, 1}},
           shape().layout().strides};
 }
 

@@ -164,8 +164,7 @@ const Schema<BalanceKeys> balance_schema{
       &BalanceKeys::interval,
       {.preset = "10",
        .range = at_least(1),
-       .help =
-           "Cycles between looks at the balance. A changed mesh is always looked at."}}}};
+       .help = "Cycles between looks at the balance. A changed mesh is always looked at."}}}};
 
 struct SparseKeys {
   bool enable_sparse;

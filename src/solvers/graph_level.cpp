@@ -40,7 +40,8 @@ struct CopyCells {
   bool to_list;
 
   TUMULT_INLINE void operator()(int b, const Int3& cell, int n) const {
-    const int node = (((first_id + places[b]) * cells.z + cell.z) * cells.y + cell.y) * cells.x + cell.x;
+    const int node =
+        (((first_id + places[b]) * cells.z + cell.z) * cells.y + cell.y) * cells.x + cell.x;
     for (int c = 0; c < block.components; ++c) {
       double &listed = list(node * stride + item, c, 0), &held = block(b, c, n + shift);
       (to_list ? listed : held) = to_list ? held : listed;
@@ -92,8 +93,8 @@ Values own_list(const Grid& grid, const Values& whole, int stride, Array<double>
   return {own.data(), 1, whole.components};
 }
 
-void list_cells(const Grid& grid, const int* places, const Values& from, const Values& list, int shift = 0,
-                int stride = 1, int item = 0) {
+void list_cells(const Grid& grid, const int* places, const Values& from, const Values& list,
+                int shift = 0, int stride = 1, int item = 0) {
   for_cells("list cells", grid,
             CopyCells{grid.shape.cells, from, list, places, 0, shift, stride, item, true});
 }
@@ -149,9 +150,9 @@ void GraphLevel::take_right_side(const BlockLevel& blocks, const int* places) {
 }
 
 void GraphLevel::give_solution(const BlockLevel& blocks, const int* places, int first_id) const {
-  for_cells(
-      "unlist cells", blocks.grid(),
-      CopyCells{blocks.grid().shape.cells, blocks.solution(), solution_, places, first_id, 0, 1, 0, false});
+  for_cells("unlist cells", blocks.grid(),
+            CopyCells{blocks.grid().shape.cells, blocks.solution(), solution_, places, first_id, 0,
+                      1, 0, false});
 }
 
 void GraphLevel::restrict_terms() {

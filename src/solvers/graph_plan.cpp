@@ -46,7 +46,8 @@ std::vector<LinkedBlock> gather_blocks(const Shape& shape, const Neighbourhood& 
 
 class FirstGraph {
  public:
-  FirstGraph(const Shape& shape, std::vector<LinkedBlock> blocks) : shape_(shape), blocks_(std::move(blocks)) {}
+  FirstGraph(const Shape& shape, std::vector<LinkedBlock> blocks)
+      : shape_(shape), blocks_(std::move(blocks)) {}
 
   Graph build(int top_level) {
     for (int id = 0; id < std::ssize(blocks_); ++id) {
@@ -187,8 +188,8 @@ Int3 axes_to_halve(const Position& width, const Int3& can) {
   return halved;
 }
 
-std::vector<GraphPlan> plan_graphs(const MeshSpec& spec, const Neighbourhood& around, const Int3& cells,
-                                   Position width) {
+std::vector<GraphPlan> plan_graphs(const MeshSpec& spec, const Neighbourhood& around,
+                                   const Int3& cells, Position width) {
   const int top_level = around.finest_level();
   const Shape shape{spec.shape.dimensions, cells, 1};
   Graph graph = FirstGraph(shape, gather_blocks(spec.shape, around)).build(top_level);

@@ -26,8 +26,8 @@ struct GraphPlan {
 };
 
 // The blocks have these cells, which on the root level have this width. All ranks call it.
-std::vector<GraphPlan> plan_graphs(const MeshSpec& spec, const Neighbourhood& around, const Int3& cells,
-                                   Position width);
+std::vector<GraphPlan> plan_graphs(const MeshSpec& spec, const Neighbourhood& around,
+                                   const Int3& cells, Position width);
 
 // 1 for the axes to halve next: of those that `can` be, the ones whose cells are narrowest.
 Int3 axes_to_halve(const Position& width, const Int3& can);

@@ -167,7 +167,8 @@ void Sides::exchange(const Grid& grid, const Values& values, const Faces& faces)
   const int sides = grid.blocks * 2 * grid.shape.dimensions;
   const std::ptrdiff_t side_size = std::ptrdiff_t{grid.shape.side_size()} * components;
   channel_.open(links_->sends(), links_->receives(), side_size * sizeof(double));
-  const Exchange<mode> shared{grid, links(), values, faces, components, side_size, channel_.inbox<double>()};
+  const Exchange<mode> shared{
+      grid, links(), values, faces, components, side_size, channel_.inbox<double>()};
   if (!links_->sent().empty())
     par_for_outer("send sides", links_->sent().size(), 0,
                   Send<mode>{shared, links_->sent().device(), channel_.outbox<double>()});

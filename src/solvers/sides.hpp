@@ -2,8 +2,8 @@
 // Walls are left alone.
 #pragma once
 
-#include "solvers/grid.hpp"
 #include "mesh/exchange/links.hpp"
+#include "solvers/grid.hpp"
 
 namespace tumult {
 

@@ -49,8 +49,7 @@ class Planner {
 
   void plan_block(int b) {
     const Location& location = around_.location(b);
-    Target own{b, Part::copy0, location.level, {}},
-        coarse{b, Part::coarse, location.level - 1, {}};
+    Target own{b, Part::copy0, location.level, {}}, coarse{b, Part::coarse, location.level - 1, {}};
     for (int axis = 0; axis < 3; ++axis) {
       own.origin[axis] = std::int64_t{location.index[axis]} * shape_.cells[axis];
       coarse.origin[axis] = own.origin[axis] / 2;
@@ -201,8 +200,8 @@ class Planner {
       }
       if (zone == Int3{} || box.empty()) return;
       Move move = copy_move(port_at(shape_, target.block, target.part, element, source),
-                            port_at(shape_, target.block, target.part, element, box.lo), box.extent(),
-                            element.centring);
+                            port_at(shape_, target.block, target.part, element, box.lo),
+                            box.extent(), element.centring);
       move.from.strides = step * move.from.strides;
       if (element_count(element.centring) == 3) flipped = (flipped >> element.index & 1) * 0xff;
       move.flipped = static_cast<std::uint8_t>(flipped);
@@ -215,8 +214,7 @@ class Planner {
       const int finer = leaf.location.level - target.level;
       if (finer != 1 && finer != -1) continue;
       const Box cells = covered(target, leaf.location, {Centring::cell, 0});
-      if (finer > 0 && leaf.touches)
-        surroundings_.touches_finer = true;
+      if (finer > 0 && leaf.touches) surroundings_.touches_finer = true;
       for (int axis = 0; axis < shape_.dimensions; ++axis) {
         const bool high = cells.lo[axis] == shape_.cells[axis];
         Box faces = intersection(cells, shape_.interior());

@@ -11,9 +11,9 @@ namespace tumult {
 // What a block's neighbours are like. Bit s of the first two stands for side s.
 struct Surroundings {
   std::uint8_t coarser_sides = 0, finer_sides = 0;
-  bool prolonged = false;  // some of its ghosts come from a coarser block
+  bool prolonged = false;      // some of its ghosts come from a coarser block
   bool touches_finer = false;  // if only at a corner
-  bool plain = true;       // all of them come from blocks of its own level on its own rank
+  bool plain = true;           // all of them come from blocks of its own level on its own rank
 };
 
 // The work that fills some blocks. The lists run in this order.

@@ -71,7 +71,8 @@ void Ghosts::prolong(const ProlongList& list, const FieldList& fields, const Pac
   const auto has_no_hook = [&](Field field) {
     return fields_[field].prolongation != Prolongation::own;
   };
-  if (std::ranges::any_of(fields.host(), has_no_hook)) apply_prolongs(list, spec_.shape, fields, pack);
+  if (std::ranges::any_of(fields.host(), has_no_hook))
+    apply_prolongs(list, spec_.shape, fields, pack);
   for (const ProlongationHook& hook : hooks_.prolongations) {
     if (std::ranges::count(fields.host(), hook.field) > 0) hook.apply(spec_.shape, list, pack);
   }

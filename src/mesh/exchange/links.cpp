@@ -17,7 +17,8 @@ std::array<Link, 6> links_of(const Neighbourhood& around, const Shape& shape, in
   for (const auto& [other, location, touches] : around.neighbours(b)) {
     const Int3 direction = bearing(shape, block, location).direction;
     if (!touches || dot(direction, direction) != 1) continue;
-    const int axis = dot(direction * direction, Int3{0, 1, 2}), finer = location.level - block.level;
+    const int axis = dot(direction * direction, Int3{0, 1, 2}),
+              finer = location.level - block.level;
     Link& link = links[2 * axis + (direction[axis] > 0 ? 1 : 0)];
     link.kind = finer > 0 ? Link::finer : finer < 0 ? Link::coarser : Link::same;
     link.quarter = quarter_of(block, axis);

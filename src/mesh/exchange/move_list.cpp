@@ -1,5 +1,7 @@
 #include "mesh/exchange/move_list.hpp"
 
+#include <cstring>
+
 #include "exec/box_loop.hpp"
 
 namespace tumult {
@@ -74,6 +76,59 @@ TUMULT_INLINE void fill_by_volume(const Range& range, const Points& to, const Po
   });
 }
 
+// Most moves are so small that on a CPU, starting a loop for each array would take most of the
+// time. So the arrays of a plain copy or restriction go through its points together.
+class Bundle {
+ public:
+  Bundle(const Move& move, const Int3& from_strides, const Int3& to_strides, const Int3& pairs)
+      : extent_(move.extent), from_strides_(from_strides), to_strides_(to_strides), pairs_(pairs) {}
+
+  bool is_plain() const {
+    return to_strides_.x == 1 && (pairs_ != Int3{} || (from_strides_.x == 1 && extent_.x % 2 == 0));
+  }
+
+  void add(Real* to, const Real* from) {
+    if (count_ == capacity) flush();
+    to_[count_] = to;
+    from_[count_++] = from;
+  }
+
+  void flush() {
+    if (pairs_.z != 0) {
+      for_each<1>([&](Real* to, const Real* q) {
+        *to = 0.125_r * (sum_of_four(q, pairs_) + sum_of_four(q + pairs_.z, pairs_));
+      });
+    } else if (pairs_.x + pairs_.y != 0) {
+      for_each<1>([&](Real* to, const Real* q) { *to = 0.25_r * sum_of_four(q, pairs_); });
+    } else if (extent_.x % 4 == 0) {
+      for_each<4>([](Real* to, const Real* q) { std::memcpy(to, q, 4 * sizeof(Real)); });
+    } else {
+      for_each<2>([](Real* to, const Real* q) { std::memcpy(to, q, 2 * sizeof(Real)); });
+    }
+    count_ = 0;
+  }
+
+ private:
+  static constexpr int capacity = 8;
+
+  template <int step, class Body>
+  void for_each(const Body& body) const {
+    for (int k = 0; k < extent_.z; ++k) {
+      for (int j = 0; j < extent_.y; ++j) {
+        for (int i = 0; i < extent_.x; i += step) {
+          const int to = dot(to_strides_, Int3{i, j, k}), from = dot(from_strides_, Int3{i, j, k});
+          for (int n = 0; n < count_; ++n) body(to_[n] + to, from_[n] + from);
+        }
+      }
+    }
+  }
+
+  Int3 extent_, from_strides_, to_strides_, pairs_;
+  int count_ = 0;
+  Real* to_[capacity];
+  const Real* from_[capacity];
+};
+
 template <Leg leg>
 struct MoveKernel {
   DeviceSpan<const Move> moves;
@@ -103,7 +158,44 @@ struct MoveKernel {
     }
   }
 
+  // Returns false, having done nothing, if the move is not a plain one.
+  bool run_bundled(int n) const {
+    const Move& move = moves[n];
+    const IdSet sent = leg == Leg::whole ? pack.ids[move.from.block] : parcels[n].ids;
+    const IdSet taken = leg == Leg::pack ? sent : pack.ids[move.to.block];
+    const Int3 dense{1, move.extent.x, move.extent.x * move.extent.y};
+    Bundle bundle(move, leg == Leg::unpack ? dense : move.from.strides,
+                  leg == Leg::pack ? dense : move.to.strides,
+                  leg == Leg::unpack ? Int3{} : move.pairs);
+    if (sent != taken || move.flipped != 0 || move.radial.power > 0 || !bundle.is_plain())
+      return false;
+    Real* parcel = leg == Leg::whole ? nullptr : message + parcels[n].offset;
+    const std::ptrdiff_t size = Box{{}, move.extent}.size();
+    for (int f = 0; f < field_count; ++f) {
+      const auto view_at = [&](const Port& port) -> const FieldView& {
+        return pack.view(fields[f], port.part == Part::copy0 ? pack.copy : port.part);
+      };
+      const FieldView &source = view_at(move.from), &target = view_at(move.to);
+      if (pack.view(fields[f]).centring != move.centring) continue;
+      const int components = components_of(source);
+      for (const int id : source.arrays(sent)) {
+        const Real* from =
+            leg == Leg::unpack ? parcel : source.slot(move.from.block, id) + move.from.offset;
+        Real* to = leg == Leg::pack ? parcel : target.slot(move.to.block, id) + move.to.offset;
+        for (int c = 0; c < components; ++c)
+          bundle.add(to + c * (leg == Leg::pack ? size : target.component_stride()),
+                     from + c * (leg == Leg::unpack ? size : source.component_stride()));
+        if (leg != Leg::whole) parcel += components * size;
+      }
+    }
+    bundle.flush();
+    return true;
+  }
+
   TUMULT_INLINE void operator()(const Moves::Range& range, int n) const {
+    if constexpr (backend::simd_teams) {
+      if (run_bundled(n)) return;
+    }
     const Move move = moves[n];
     if (!backend::simd_teams && leg == Leg::whole) prefetch_source(range, move);
     const IdSet sent = leg == Leg::whole ? pack.ids[move.from.block] : parcels[n].ids;
@@ -119,7 +211,8 @@ struct MoveKernel {
       for (const int id : has | wants) {
         for (int c = 0; c < components; ++c) {
           if (wants.has(id)) {
-            const Points target = leg == Leg::pack ? parcel : points_of(pack, field, move.to, id, c);
+            const Points target =
+                leg == Leg::pack ? parcel : points_of(pack, field, move.to, id, c);
             if (!has.has(id)) {
               inner_store(
                   range, [&](auto at) -> Real& { return target[at.ijk]; },
@@ -145,8 +238,9 @@ template <Leg leg>
 void launch(const char* label, const MoveList& moves, const FieldList& fields, const Pack& pack,
             DeviceSpan<Parcel> parcels, Real* message) {
   if (moves.empty()) return;
-  Moves::outer(label, moves.boxes(),
-               MoveKernel<leg>{moves.jobs(), fields.device(), fields.size(), pack, parcels, message});
+  Moves::outer(
+      label, moves.boxes(),
+      MoveKernel<leg>{moves.jobs(), fields.device(), fields.size(), pack, parcels, message});
 }
 
 }  // namespace

@@ -101,7 +101,11 @@ void ParticleStore::find_blocks(const Mesh& mesh, std::int64_t first) {
   if (first == size_) return;
   list_blocks(mesh);
   par_for("find blocks", size_ - first,
-          FindBlocks{{data(), each_}, first, Locator(mesh.spec()), locations_.span(), order_.span(),
+          FindBlocks{{data(), each_},
+                     first,
+                     Locator(mesh.spec()),
+                     locations_.span(),
+                     order_.span(),
                      mesh.blocks()});
 }
 
@@ -153,7 +157,8 @@ void ParticleStore::exchange(const Mesh& mesh, const std::vector<int>& to,
   for (const char* next = leavers.data(); next < leavers.data() + leavers.size(); next += each_) {
     Particle particle;
     std::memcpy(&particle, next, sizeof particle);
-    const auto list = lists.find(mesh.neighbourhood().distribution().owner(locate(particle.position)));
+    const auto list =
+        lists.find(mesh.neighbourhood().distribution().owner(locate(particle.position)));
     require(list != lists.end(), "a particle has moved beyond the neighbouring ranks");
     list->second.insert(list->second.end(), next, next + each_);
   }

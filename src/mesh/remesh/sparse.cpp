@@ -62,8 +62,7 @@ void SparseNeeds::mesh_changed(const Mesh& mesh, const MeshChange& change) {
   reach_.resize(change.blocks);
   for (const int b : change.touched) {
     const auto is_on_another_level = [&](const Neighbour& other) {
-      return other.location.level != around.location(b).level &&
-             (beyond_touch || other.touches);
+      return other.location.level != around.location(b).level && (beyond_touch || other.touches);
     };
     const bool wide = std::ranges::any_of(around.neighbours(b), is_on_another_level);
     reach_.set(b, travel_of(mesh.spec()) * (wide ? 2 : 1));
@@ -125,7 +124,8 @@ const std::vector<IdSet>& SparseNeeds::update(const Mesh& mesh) {
     for (const int b : around.border()) stale_[b] = 1;
   }
   for (int b = 0; b < mesh.blocks(); ++b) {
-    if (std::exchange(stale_[b], 0) != 0) needed_[b] = mesh.completed(reaching(mesh, b), mesh.location(b));
+    if (std::exchange(stale_[b], 0) != 0)
+      needed_[b] = mesh.completed(reaching(mesh, b), mesh.location(b));
   }
   return needed_;
 }

@@ -163,8 +163,9 @@ void Tree::create(const Location& location) {
     const int node = find_node(location, level);
     if (level == location.level) return;
     split_node(node, level);
-    for_each_point(around(ancestor(location, level)),
-                   [this, level](const Int3& index) { create({level, index}); });
+    for_each_point(around(ancestor(location, level)), [this, level](const Int3& index) {
+      create({level, index});
+    });
   }
 }
 

@@ -1,5 +1,5 @@
-// The tree of blocks, of which every rank has a copy. Leaves that touch, if only at a corner, differ
-// by at most one level. Only this folder knows it.
+// The tree of blocks, of which every rank has a copy. Leaves that touch, if only at a corner,
+// differ by at most one level. Only this folder knows it.
 #pragma once
 
 #include <array>

@@ -60,7 +60,7 @@ struct Gravity {
 // How the fluid moves.
 struct Flow {
   double cfl = 0;
-  double cfl_rate = 0;       // the most cells that a signal crosses in a second, in the current state
+  double cfl_rate = 0;  // the most cells that a signal crosses in a second, in the current state
   bool feels_forces = true;  // or else its velocity is prescribed
   Gravity gravity{};
 };

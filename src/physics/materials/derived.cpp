@@ -120,7 +120,8 @@ struct Derivation {
   IdSet wanted;  // of a sparse field
 
   TUMULT_INLINE IdSet ids(int b) const {
-    return result.sparse ? closure.fluid.ids[b] & wanted : IdSet::only(closure.fluid.ids[b].front());
+    return result.sparse ? closure.fluid.ids[b] & wanted
+                         : IdSet::only(closure.fluid.ids[b].front());
   }
 };
 

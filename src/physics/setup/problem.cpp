@@ -33,8 +33,8 @@ void for_each_block(const Problem& problem, int count, const std::function<void(
 }
 
 // What each block holds. The ranks share the work equally.
-std::vector<IdSet> find_ids(const Mesh& mesh, const std::vector<Location>& leaves, const Fluid& fluid,
-                            const Problem& problem) {
+std::vector<IdSet> find_ids(const Mesh& mesh, const std::vector<Location>& leaves,
+                            const Fluid& fluid, const Problem& problem) {
   if (fluid.materials.ids() == 1) return {leaves.size(), IdSet::only(0)};
   const auto first_of = [&](int rank) { return leaves.size() * rank / ranks::count(); };
   const std::size_t first = first_of(ranks::rank());
@@ -118,7 +118,8 @@ BlockState sample_block(const Problem& problem, const Fluid& fluid, const Mesh& 
   return block;
 }
 
-void generate(Mesh& mesh, const std::vector<Location>& leaves, const Fluid& fluid, const Problem& problem) {
+void generate(Mesh& mesh, const std::vector<Location>& leaves, const Fluid& fluid,
+              const Problem& problem) {
   std::vector<IdSet> ids = find_ids(mesh, leaves, fluid, problem);
   mesh.arrange(leaves, {.ids = std::move(ids)});
   const std::size_t values = std::size_t{1} *

@@ -56,6 +56,7 @@ BlockState sample_block(const Problem& problem, const Fluid& fluid, const Mesh& 
                         const Geometry& geometry);
 
 // Arranges the mesh on the tree, and fills it.
-void generate(Mesh& mesh, const std::vector<Location>& leaves, const Fluid& fluid, const Problem& problem);
+void generate(Mesh& mesh, const std::vector<Location>& leaves, const Fluid& fluid,
+              const Problem& problem);
 
 }  // namespace tumult

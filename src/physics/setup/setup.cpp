@@ -43,7 +43,8 @@ void register_setup(Reader& reader, Registry& registry) {
   const auto generator = generators.find(reader.read(schema).problem);
   if (generator == generators.end()) return;
   const Problem problem = generator->second(reader, registry);
-  registry.generate = [&fluid = registry.require<Fluid>(), problem](Mesh& mesh, const std::vector<Location>& leaves) {
+  registry.generate = [&fluid = registry.require<Fluid>(), problem](
+                          Mesh& mesh, const std::vector<Location>& leaves) {
     generate(mesh, leaves, fluid, problem);
   };
   hold_initial_state(registry, problem);

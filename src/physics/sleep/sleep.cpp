@@ -193,7 +193,8 @@ class Sleep : public Package {
   // Nothing has changed in or around a block that slept among sleepers.
   void list_doubtful(const Mesh& mesh) {
     std::vector<int> doubtful = mesh.neighbourhood().order();
-    if (!asleep_.empty()) std::erase_if(doubtful, [&](int b) { return all_around(mesh, b, asleep_); });
+    if (!asleep_.empty())
+      std::erase_if(doubtful, [&](int b) { return all_around(mesh, b, asleep_); });
     doubtful_.assign(std::move(doubtful));
   }
 
@@ -225,7 +226,7 @@ class Sleep : public Package {
   const Fluid& fluid_;
   Real tolerance_;
   double& skipped_;
-  bool allowed_ = false;  // by every package
+  bool allowed_ = false;                     // by every package
   std::vector<std::uint8_t> calm_, asleep_;  // the halo's too; empty if all were woken
   std::int64_t sleepers_ = 0;
   BlockList listed_, doubtful_;

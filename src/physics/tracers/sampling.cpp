@@ -130,17 +130,16 @@ double fastest_drift(const Mesh& mesh, const Fluid& fluid, Part copy) {
   const DeviceSpan<const BlockInfo> info = mesh.info().device();
   double fastest = 0;
   for (const Partition& blocks : mesh.partitions()) {
-    fastest = max(
-        fastest,
-        Loop<>::outer_reduce(
-            "fastest drift", mesh.space(blocks.all, Domain::interior, 1), Max<double>(),
-            TUMULT_LAMBDA(const Loop<>::Range& cells, int b, double& result) {
-              inner_reduce(cells, result, [&](auto at, double& most) {
-                const Position v = velocity_of(state(b), at.ijk);
-                for (int axis = 0; axis < 3; ++axis)
-                  most = max(most, abs(v[axis]) * info[b].inverse_width[axis]);
-              });
-            }));
+    fastest = max(fastest,
+                  Loop<>::outer_reduce(
+                      "fastest drift", mesh.space(blocks.all, Domain::interior, 1), Max<double>(),
+                      TUMULT_LAMBDA(const Loop<>::Range& cells, int b, double& result) {
+                        inner_reduce(cells, result, [&](auto at, double& most) {
+                          const Position v = velocity_of(state(b), at.ijk);
+                          for (int axis = 0; axis < 3; ++axis)
+                            most = max(most, abs(v[axis]) * info[b].inverse_width[axis]);
+                        });
+                      }));
   }
   return fastest;
 }

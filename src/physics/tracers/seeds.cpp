@@ -19,7 +19,8 @@ bool is_inside(const MeshSpec& spec, const Position& x) {
 
 }  // namespace
 
-Seeds::Seeds(Reader& reader, const std::string& block, const TracerKeys& keys, const MeshSpec& spec) {
+Seeds::Seeds(Reader& reader, const std::string& block, const TracerKeys& keys,
+             const MeshSpec& spec) {
   if (keys.lattice.empty() || !(keys.x1.empty() && keys.x2.empty() && keys.x3.empty()))
     read_list(reader, block, keys, spec);
   read_lattice(reader, block, keys, spec);
@@ -79,7 +80,8 @@ void Seeds::read_lattice(Reader& reader, const std::string& block, const TracerK
                     share, min(1e9, free / bytes_of_a_particle)));
   lattice_ = counts;
   low_ = low;
-  for (int axis = 0; axis < 3; ++axis) spacing_[axis] = (high[axis] - low[axis]) / max(counts[axis], 1);
+  for (int axis = 0; axis < 3; ++axis)
+    spacing_[axis] = (high[axis] - low[axis]) / max(counts[axis], 1);
 }
 
 void Seeds::sow(const Mesh& mesh, Particles<>& particles) const {
@@ -104,7 +106,8 @@ void Seeds::sow(const Mesh& mesh, Particles<>& particles) const {
     for_each_point(near, [&](const Int3& at) {
       const Position point = low_ + spacing_ * Position{at.x + 0.5, at.y + 0.5, at.z + 0.5};
       if (contains(mesh.location(b), locate(point)))
-        make(point, std::ssize(listed_) + at.x + lattice_.x * (at.y + std::int64_t{lattice_.y} * at.z));
+        make(point,
+             std::ssize(listed_) + at.x + lattice_.x * (at.y + std::int64_t{lattice_.y} * at.z));
     });
   }
   particles.add(mesh, std::move(made));

@@ -17,11 +17,14 @@ const std::string block_prefix = "tracers/", sample_prefix = "particle.sample.";
 // Of the particles' motion, when the flow does not set the step.
 constexpr double most_substeps = 1e4;
 
-const KeyRules coordinates{.preset = "",
-                           .unit = "cm",
-                           .help = "The particles' first positions; required on a used axis, unless there is a `lattice`.",
-                           .fixed = true};
-KeyRules corner(const char* help) { return {.preset = "", .unit = "cm", .help = help, .fixed = true}; }
+const KeyRules coordinates{
+    .preset = "",
+    .unit = "cm",
+    .help = "The particles' first positions; required on a used axis, unless there is a `lattice`.",
+    .fixed = true};
+KeyRules corner(const char* help) {
+  return {.preset = "", .unit = "cm", .help = help, .fixed = true};
+}
 
 const Schema<TracerKeys> schema{
     "tracers/NAME",
@@ -35,7 +38,8 @@ const Schema<TracerKeys> schema{
        .range = at_least(1),
        .help = "Start so many evenly spaced particles along each used axis.",
        .fixed = true}},
-     {"lattice_min", &TracerKeys::lattice_min, corner("The low corner of the lattice's box; by default the mesh's.")},
+     {"lattice_min", &TracerKeys::lattice_min,
+      corner("The low corner of the lattice's box; by default the mesh's.")},
      {"lattice_max", &TracerKeys::lattice_max, corner("Its high corner.")},
      {"advect",
       &TracerKeys::advect,
@@ -129,7 +133,8 @@ class Tracers : public Package {
                                                  fastest_drift(mesh, fluid_, mesh.current())));
     if (cells > most_substeps)
       throw RunError(fmt::format(
-          "tracers would cross {:.3g} cells in one step; shorten it, or set advect = false", cells));
+          "tracers would cross {:.3g} cells in one step; shorten it, or set advect = false",
+          cells));
     return max(static_cast<int>(std::ceil(cells)), 1);
   }
 
@@ -141,7 +146,8 @@ class Tracers : public Package {
     }
     std::vector<std::int64_t> next(mesh.blocks());
     std::int64_t total = 0;
-    for (const int b : mesh.neighbourhood().order()) next[b] = std::exchange(total, total + counts[b]);
+    for (const int b : mesh.neighbourhood().order())
+      next[b] = std::exchange(total, total + counts[b]);
     std::vector<int> order(total);
     for (int n = 0; n < std::ssize(all); ++n) {
       if (all[n].block != Particle::gone) order[next[all[n].block]++] = n;
@@ -211,8 +217,8 @@ void register_tracers(Reader& reader, Registry& registry) {
     const std::int64_t count = seeds.count();
     const std::map<std::string, Variable> sampled =
         find_sampled(reader, block, keys, registry.fields);
-    auto tracers =
-        std::make_unique<Tracers>(registry.require<Fluid>(), std::move(seeds), keys.advect, sampled);
+    auto tracers = std::make_unique<Tracers>(registry.require<Fluid>(), std::move(seeds),
+                                             keys.advect, sampled);
     Swarm& swarm = registry.swarms[name];
     for (const auto& [variable, field] : sampled) swarm.variables.push_back(variable);
     swarm.collect = [&own = *tracers](Mesh& mesh, const std::vector<std::string>& variables) {
@@ -220,8 +226,7 @@ void register_tracers(Reader& reader, Registry& registry) {
     };
     swarm.particles = &tracers->particles();
     swarm.sow = [&own = *tracers](const Mesh& mesh) { own.sow(mesh); };
-    if (keys.history)
-      add_columns(reader, registry, block, *tracers, count, sampled);
+    if (keys.history) add_columns(reader, registry, block, *tracers, count, sampled);
     registry.packages.push_back(std::move(tracers));
   }
 }

@@ -9,7 +9,8 @@ namespace {
 Distribution distributed(const std::vector<int>& costs, int ranks) {
   std::vector<CostedBlock> blocks;
   blocks.reserve(costs.size());
-  for (const int cost : costs) blocks.push_back({{0, {static_cast<int>(blocks.size()), 0, 0}}, cost});
+  for (const int cost : costs)
+    blocks.push_back({{0, {static_cast<int>(blocks.size()), 0, 0}}, cost});
   return {blocks, ranks};
 }
 
@@ -114,7 +115,8 @@ TEST(Rebalance, DefaultCostsFollowTheMaterials) {
 
 TEST(Rebalance, BlocksThatSleepCountForLittle) {
   const MeshSpec spec = Case{"", {8, 1, 1}, {210, 1, 1}, 2, 0, "OO"}.spec();
-  Sandbox box(spec, sample_fields(false), static_leaves(spec), {}, {.stage_cost = [](IdSet) { return 100; }});
+  Sandbox box(spec, sample_fields(false), static_leaves(spec), {},
+              {.stage_cost = [](IdSet) { return 100; }});
   Mesh& mesh = box.mesh;
   const auto awake = [&](int b) { return mesh.location(b).index.x < 42 ? 1 : 0; };
   std::vector<std::uint8_t> asleep(mesh.blocks());

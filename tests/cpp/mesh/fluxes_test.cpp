@@ -72,8 +72,8 @@ TEST_P(Fluxes, OfALinearProfileGiveItsDivergence) {
 }
 
 // The circulation around each coarse face must be that around the fine ones on it, or a field that
-// is advanced by the curl of its edges would gain a divergence. So every coarse edge that lies along
-// a finer block takes the mean of that block's, and all others stay as they are.
+// is advanced by the curl of its edges would gain a divergence. So every coarse edge that lies
+// along a finer block takes the mean of that block's, and all others stay as they are.
 TEST_P(Fluxes, OnEdgesAreThoseOfTheFinestBlockThatHasThem) {
   const MeshSpec spec = GetParam().spec();
   Fields fields;

@@ -21,7 +21,8 @@ INSTANTIATE_TEST_SUITE_P(Meshes, Walkers,
 // Each has a direction of its own, and every seventh is removed at its tenth step.
 TUMULT_INLINE void step(Walker& walker, const Position& stride) {
   for (int axis = 0; axis < 3; ++axis) {
-    const double x = walker.position[axis] + stride[axis] * static_cast<double>((walker.id >> 2 * axis) % 5 - 2);
+    const double x =
+        walker.position[axis] + stride[axis] * static_cast<double>((walker.id >> 2 * axis) % 5 - 2);
     walker.position[axis] = x - floor(x);
   }
   if (++walker.steps == 10 && walker.id % 7 == 0) walker.block = Particle::gone;

@@ -42,7 +42,8 @@ TEST_P(Remesh, FollowsTheRulesAtEveryPoint) {
                         }))
         << "seed " << seed;
     const MeshRecord record = record_of(box.mesh);
-    EXPECT_EQ(record.blocks_gained - record.blocks_lost, box.mesh.total_blocks() - std::ssize(leaves));
+    EXPECT_EQ(record.blocks_gained - record.blocks_lost,
+              box.mesh.total_blocks() - std::ssize(leaves));
     gained += record.blocks_gained;
     lost += record.blocks_lost;
   }

@@ -190,7 +190,8 @@ std::vector<Vote> random_votes(const Mesh& mesh, std::mt19937& random) {
 
 int id_of(const Mesh& mesh, int b) {
   const std::vector<int>& order = mesh.neighbourhood().order();
-  return mesh.neighbourhood().first_id() + static_cast<int>(std::ranges::find(order, b) - order.begin());
+  return mesh.neighbourhood().first_id() +
+         static_cast<int>(std::ranges::find(order, b) - order.begin());
 }
 
 MeshRecord record_of(const Mesh& mesh) {
@@ -198,7 +199,8 @@ MeshRecord record_of(const Mesh& mesh) {
   for (const int b : mesh.neighbourhood().order()) {
     own.ids.push_back(mesh.ids(b));
     own.coarsen_votes.push_back(mesh.coarsen_votes(b));
-    for (int id = 0; id < mesh.fields().sparse_ids(); ++id) own.idle_ids.push_back(mesh.idle_cycles(b, id));
+    for (int id = 0; id < mesh.fields().sparse_ids(); ++id)
+      own.idle_ids.push_back(mesh.idle_cycles(b, id));
   }
   return {ranks::gather(own.ids), ranks::gather(own.coarsen_votes), ranks::gather(own.idle_ids),
           mesh.blocks_gained(), mesh.blocks_lost()};

@@ -33,8 +33,7 @@ TEST(HeldBy, GivesAFieldOnlyToSomeBlocksAndZerosToTheirGhosts) {
                                                 {1, 1, 1, 1, 1, 1, 0, 0},
                                                 std::vector<Real>(8, -1)};
   for (int b = 0; b < mesh.blocks(); ++b)
-    EXPECT_EQ(download(mesh, {extra}, {&b, 1}, spec.shape.entire(), -1),
-              expected[id_of(mesh, b)]);
+    EXPECT_EQ(download(mesh, {extra}, {&b, 1}, spec.shape.entire(), -1), expected[id_of(mesh, b)]);
 }
 
 TEST(Fields, AnIntensiveFieldCannotHaveFluxes) {

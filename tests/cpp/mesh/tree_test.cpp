@@ -1,8 +1,9 @@
+#include "mesh/topology/tree.hpp"
+
 #include <algorithm>
 #include <set>
 
 #include "base/errors.hpp"
-#include "mesh/topology/tree.hpp"
 #include "sandbox.hpp"
 
 namespace tumult::test {
@@ -183,7 +184,8 @@ TEST(Tree, StaticRegionsReachTheirLevelInWholeFamilies) {
   const auto levels = [&](double low, double high) {
     spec.static_regions = {{{low, 0, 0}, {high, 1, 1}, 2}};
     std::string digits;
-    for (const Location& leaf : initial_leaves(spec, {}, true)) digits += std::to_string(leaf.level);
+    for (const Location& leaf : initial_leaves(spec, {}, true))
+      digits += std::to_string(leaf.level);
     return digits;
   };
   EXPECT_EQ(levels(0.26, 0.27), "1122100");

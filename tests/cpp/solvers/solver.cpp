@@ -18,7 +18,8 @@ double rough(const Position& x) { return 1 + std::sin(1e4 * dot(x, {x.x + 1, 2.3
 // Refined about a point off the centre.
 std::vector<Location> with_levels(MeshSpec spec, int levels) {
   for (int level = 1; level < levels; ++level)
-    spec.static_regions.push_back({{0.3, 0.4, 0.3}, {0.3 + 0.2 / level, 0.4 + 0.2 / level, 0.45}, level});
+    spec.static_regions.push_back(
+        {{0.3, 0.4, 0.3}, {0.3 + 0.2 / level, 0.4 + 0.2 / level, 0.45}, level});
   return static_leaves(spec);
 }
 

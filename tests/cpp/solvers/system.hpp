@@ -32,9 +32,10 @@ class System {
            [&](int b, const Int3& p) {
              const Geometry& block = geometry(b);
              const int high = p[axis] / spec_.shape.cells[axis];
-             const Link::Kind kind = p[axis] > 0 && high == 0
-                                         ? Link::same
-                                         : links_of(mesh_.neighbourhood(), spec_.shape, b)[2 * axis + high].kind;
+             const Link::Kind kind =
+                 p[axis] > 0 && high == 0
+                     ? Link::same
+                     : links_of(mesh_.neighbourhood(), spec_.shape, b)[2 * axis + high].kind;
              Position below = block.centre(p), above = below;
              below[axis] -= 0.75 * block.width[axis], above[axis] -= 0.25 * block.width[axis];
              const double distance = block.width[axis] * (kind == Link::wall      ? 0.5

@@ -3,11 +3,11 @@
 #pragma once
 
 #include "exec/reducers.hpp"
+#include "mesh/exchange/links.hpp"
 #include "physics/common/matter_view.hpp"
 #include "physics/radiation/coupling/params.hpp"
 #include "physics/radiation/coupling/planck.hpp"
 #include "solvers/level.hpp"
-#include "mesh/exchange/links.hpp"
 
 namespace tumult {
 

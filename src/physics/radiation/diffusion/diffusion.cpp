@@ -74,7 +74,8 @@ class Diffusion : public Package {
   // The gap between the two thresholds keeps blocks from flickering.
   void vote(Mesh& mesh, std::vector<Vote>& votes) override {
     for (int b = 0; b < mesh.blocks() && params_.refinement.on; ++b) {
-      const double steepness = from_ordered_key(steepness_[b]), threshold = params_.refinement.threshold;
+      const double steepness = from_ordered_key(steepness_[b]),
+                   threshold = params_.refinement.threshold;
       if (steepness > 0.4 * threshold)
         votes[b] = std::max(votes[b], steepness > threshold ? Vote::refine : Vote::keep);
     }
