@@ -154,7 +154,7 @@ Verdict Stepper::run_stages(Mesh& mesh, const std::vector<StageRule>& rules, dou
     Verdict verdict;
     do {
       if (checked || ranks::count() == 1) interrupt::heed();  // which ranks must confer on
-      run_stage(mesh, stage);
+      run_stage(mesh, stage, verdict.kind == Verdict::redo);
       if (checked)
         verdict = worst_verdict([&](Package& package) { return package.check_stage(mesh, stage); });
     } while (verdict.kind == Verdict::redo);
@@ -163,12 +163,14 @@ Verdict Stepper::run_stages(Mesh& mesh, const std::vector<StageRule>& rules, dou
   return {};
 }
 
-void Stepper::run_stage(Mesh& mesh, const Stage& stage) {
+// The input of a stage that is run again still has its ghosts.
+void Stepper::run_stage(Mesh& mesh, const Stage& stage, bool again) {
   for (const auto& package : registry_.packages) package->begin_stage(stage);
-  mesh.fill_ghosts_while(stage.in, [&] {
+  const auto early = [&] {
     store_fluxes(mesh, stage, true);
     update(mesh, stage, true);
-  });
+  };
+  again ? early() : mesh.fill_ghosts_while(stage.in, early);
   store_fluxes(mesh, stage, false);
   for (const auto& package : registry_.packages) package->store_side_fluxes(mesh, stage);
   mesh.correct_fluxes();

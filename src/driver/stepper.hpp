@@ -34,7 +34,7 @@ class Stepper {
   Attempt attempt(Mesh& mesh, double time, double dt, bool checked, bool may_shorten);
   Verdict run_stages(Mesh& mesh, const std::vector<StageRule>& rules, double time, double dt,
                      bool checked);
-  void run_stage(Mesh& mesh, const Stage& stage);
+  void run_stage(Mesh& mesh, const Stage& stage, bool again);
   void store_fluxes(const Mesh& mesh, const Stage& stage, bool early);
   void update(const Mesh& mesh, const Stage& stage, bool early);
 

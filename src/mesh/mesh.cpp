@@ -24,9 +24,15 @@ std::string too_large(double needed, double allowed) {
       1e-9 * needed, ranks::rank(), 1e-9 * allowed);
 }
 
-// What a block costs besides its stages, in the unit of MeshHooks::stage_cost: its ghosts, measures
-// and checks; and more if some of its ghosts are prolonged.
-constexpr double upkeep_cost = 0.3, prolongation_cost = 0.35;
+// What a block of one material costs besides its stages, in the unit of MeshHooks::stage_cost: its
+// measures and checks, its ghosts, and the prolongation and fluxes on sides that meet a coarser
+// level.
+double upkeep_cost(const Shape& shape, const Surroundings& around) {
+  double cost = 0.15 + 0.5 * (1.0 * shape.entire().size() / shape.interior().size() - 1);
+  for (const int side : IdSet{around.coarser_sides})
+    cost += 3.0 * shape.ghosts / shape.cells[side / 2];
+  return cost;
+}
 
 }  // namespace
 
@@ -185,7 +191,7 @@ std::int64_t Mesh::cost(const Location& location, IdSet ids, bool asleep,
   double cost = 1;
   if (spec_.balancer == Balancer::automatic) {
     const double arrays = (4.0 + ids.size()) / 5;
-    cost = hooks_.split_cost + arrays * (upkeep_cost + (around.prolonged ? prolongation_cost : 0));
+    cost = hooks_.split_cost + arrays * upkeep_cost(shape(), around);
     if (!asleep) cost += hooks_.stage_cost ? hooks_.stage_cost(ids) : ids.size();
   } else if (hooks_.manual_cost) {
     cost = hooks_.manual_cost(location, ids);

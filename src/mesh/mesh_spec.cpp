@@ -157,7 +157,7 @@ const Schema<BalanceKeys> balance_schema{
                "[costs what its kernels do](clusters.md#balance)."}},
      {"tolerance",
       &BalanceKeys::tolerance,
-      {.preset = "0.1",
+      {.preset = "0.05",
        .range = at_least(0),
        .help = "Distribute again when the busiest rank exceeds the mean by this fraction."}},
      {"interval",

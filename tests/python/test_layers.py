@@ -62,8 +62,9 @@ def test_the_kinds_of_radiation_share_only_their_coupling():
         (r"<Kokkos|<cuda|<cub/|<omp\.h>|pragma omp", ("exec/",)),
         (r"<hdf5\.h>|base/hdf5\.hpp", ("base/hdf5", "io/", "matter/tables/")),
         (r'"physics/(?!common)', ("physics/", "driver/packages")),
+        (r"topology/tree\.hpp|\bTree\b", ("mesh/topology/",)),
     ],
-    ids=["mpi", "back_ends", "hdf5", "packages"],
+    ids=["mpi", "back_ends", "hdf5", "packages", "tree"],
 )
 def test_a_library_is_known_only_where_it_belongs(pattern, homes):
     users = [name for name, text in FILES.items() if re.search(pattern, text)]

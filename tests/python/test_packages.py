@@ -1,4 +1,4 @@
-"""Gravity, scalars, sources, tracers and inflow, against their exact effects."""
+"""Gravity, scalars, sources and inflow, against their exact effects."""
 
 import math
 
@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 
 import tumult
 from tumult.exact import Gas, riemann
-from tumult.verify.measure import relative_error, run_example
+from tumult.verify.measure import relative_error
 
 DISC = block("region1", mask_type="inside_sphere", x0=0.25, y0=0.25, radius=0.15, matid=1)
 DRIFT = {"regions/c_c_bulk_velocity": (1, 0.5, 0)}
@@ -78,30 +78,6 @@ def test_a_source_adds_the_energy_of_its_table(fixed, tmp_path, write):
 def test_a_bad_table_of_energies_is_refused(text, cause, tmp_path, write):
     with pytest.raises(tumult.InputError, match=cause):
         simulate(tmp_path, UNIFORM, SECOND_GAS, mesh(8), until(1), source(write("e", text)))
-
-
-def test_tracers_follow_a_drift_through_a_changing_mesh(tmp_path):
-    x, y = np.random.default_rng(6).random((2, 200))
-    keys = {"physics/tracers": True, "material1/max_bnd_level": 2}
-    keys |= block("tracers/dust", x1=list(x), x2=list(y), sample_fields="c.c.bulk.pressure")
-    output = until(0.4, swarms="dust", swarm_variables="particle.sample.c.c.bulk.pressure")
-    grid = mesh(16, 16, refinement="adaptive", numlevel=3)
-    final = simulate(tmp_path, UNIFORM, SECOND_GAS, DISC, DRIFT, grid, keys, output).results.final
-    dust = final.swarm("dust")
-    assert_allclose([dust["swarm.x"], dust["swarm.y"]], [(x + 0.4) % 1, (y + 0.2) % 1], atol=1e-9)
-    assert_allclose(dust["particle.sample.c.c.bulk.pressure"], 1, rtol=1e-8)
-
-
-def test_a_tracer_rides_the_contact_and_a_probe_sees_the_shock(tmp_path):
-    keys = {"physics/tracers": True, "tracers/dust/x1": 0.5, "parthenon/output1/swarms": "dust"}
-    keys |= block("tracers/gauge", x1=0.7, advect=False, history=True, sample_fields="c.c.bulk.rho")
-    keys |= block("parthenon/output5", file_type="hst", dn=1, packages="tracers")
-    results = run_example("sod", keys, tmp_path).results
-    assert results.final.swarm("dust")["swarm.x"] == pytest.approx(0.5 + 0.2 * 0.92745, abs=2e-3)
-    history = tumult.results.read_history(next(results.directory.glob("*out5.hst")))
-    tube = Gas(1, 0, 1, 1.4), Gas(0.125, 0, 0.1, 1.4)
-    exact = np.array([riemann(*tube, 0.2, time).rho for time in history["time"][1:]])
-    assert relative_error(history["gauge_0.c.c.bulk.rho"][1:], exact, np.ones(1)) < 3e-3
 
 
 def test_inflow_drives_a_shock_of_another_gas(tmp_path):

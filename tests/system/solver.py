@@ -83,6 +83,7 @@ GENERAL_FLOWS = {
         "physics/tracers=true",
         "tracers/dust/x1=-0.26,0,0.1,0.5",
         "tracers/dust/x2=0,0.1,0.2,0.49",
+        "tracers/dust/lattice=30,20",
         "tracers/dust/sample_fields=c.c.bulk.pressure",
         "parthenon/output1/swarms=dust",
         "parthenon/output1/swarm_variables=particle.sample.c.c.bulk.pressure",

@@ -3,233 +3,169 @@
 #include <cstring>
 
 #include "exec/box_loop.hpp"
+#include "mesh/exchange/strands.hpp"
 
 namespace tumult {
 namespace {
 
-using Moves = BoxLoop<move_run>;
-
-enum class Leg { whole, pack, unpack };
-
-// One component at one end of a move.
-struct Points {
-  Real* first;
-  Int3 strides;
-
-  TUMULT_INLINE Real& operator[](const Int3& point) const { return first[dot(strides, point)]; }
-};
-
-TUMULT_INLINE Points points_of(const Pack& pack, Field field, const Port& port, int id,
-                               int component) {
-  const FieldView& view = pack.view(field, port.part == Part::copy0 ? pack.copy : port.part);
-  return {view.slot(port.block, id) + port.offset + component * view.component_stride(),
-          port.strides};
-}
-
-// Diagonal neighbours are added first, so that neither a mirror nor exchanging x and y changes a
-// bit.
-TUMULT_INLINE Real sum_of_four(const Real* q, const Int3& pairs) {
-  return (q[0] + q[pairs.x + pairs.y]) + (q[pairs.x] + q[pairs.y]);
-}
-
-template <class Range>
-TUMULT_INLINE void fill(const Range& range, const Points& to, const Points& from, const Int3& pairs,
-                        Real sign) {
-  const auto place = [&](auto at) -> Real& { return to[at.ijk]; };
-  if (pairs.z != 0) {
-    inner_store(range, place, [&](auto at) {
-      const Real* q = &from[at.ijk];
-      return 0.125_r * (sum_of_four(q, pairs) + sum_of_four(q + pairs.z, pairs));
-    });
-  } else if (pairs.x + pairs.y != 0) {
-    inner_store(range, place, [&](auto at) { return 0.25_r * sum_of_four(&from[at.ijk], pairs); });
-  } else if (backend::simd_teams && from.strides.x == 1 && to.strides.x == 1) {
-    const Points out{to.first, {1, to.strides.y, to.strides.z}},  // now known to be contiguous
-        in{from.first, {1, from.strides.y, from.strides.z}};
-    inner_store(
-        range, [&](auto at) -> Real& { return out[at.ijk]; },
-        [&](auto at) { return sign * in[at.ijk]; });
-  } else {
-    inner_store(range, place, [&](auto at) { return sign * from[at.ijk]; });
-  }
-}
-
-// Restricts by volume, or a swirl by its moment. Curvilinear meshes have no third axis.
-template <class Range>
-TUMULT_INLINE void fill_by_volume(const Range& range, const Points& to, const Points& from,
-                                  const Move& move, bool by_moment) {
-  const Int3 pairs = move.pairs;
-  if (by_moment) {
-    return inner(range, [&](auto at) {
-      const Real* q = &from[at.ijk];
-      const int i = 2 * at.ijk.x;
-      to[at.ijk] =
-          static_cast<Real>((move.radial.moment(i) * (q[0] + q[pairs.y]) +
-                             move.radial.moment(i + 1) * (q[pairs.x] + q[pairs.x + pairs.y])) /
-                            (2 * move.radial.moment_of_pair(i)));
-    });
-  }
-  inner(range, [&](auto at) {
-    const Real* q = &from[at.ijk];
-    const Real radial_step = (q[pairs.x] - q[0]) + (q[pairs.x + pairs.y] - q[pairs.y]);
-    to[at.ijk] = 0.25_r * (sum_of_four(q, pairs) + move.radial.lean(2 * at.ijk.x) * radial_step);
-  });
-}
-
-// Most moves are so small that on a CPU, starting a loop for each array would take most of the
-// time. So the arrays of a plain copy or restriction go through its points together.
-class Bundle {
- public:
-  Bundle(const Move& move, const Int3& from_strides, const Int3& to_strides, const Int3& pairs)
-      : extent_(move.extent), from_strides_(from_strides), to_strides_(to_strides), pairs_(pairs) {}
-
-  bool is_plain() const {
-    return to_strides_.x == 1 && (pairs_ != Int3{} || (from_strides_.x == 1 && extent_.x % 2 == 0));
-  }
-
-  void add(Real* to, const Real* from) {
-    if (count_ == capacity) flush();
-    to_[count_] = to;
-    from_[count_++] = from;
-  }
-
-  void flush() {
-    if (pairs_.z != 0) {
-      for_each<1>([&](Real* to, const Real* q) {
-        *to = 0.125_r * (sum_of_four(q, pairs_) + sum_of_four(q + pairs_.z, pairs_));
-      });
-    } else if (pairs_.x + pairs_.y != 0) {
-      for_each<1>([&](Real* to, const Real* q) { *to = 0.25_r * sum_of_four(q, pairs_); });
-    } else if (extent_.x % 4 == 0) {
-      for_each<4>([](Real* to, const Real* q) { std::memcpy(to, q, 4 * sizeof(Real)); });
-    } else {
-      for_each<2>([](Real* to, const Real* q) { std::memcpy(to, q, 2 * sizeof(Real)); });
-    }
-    count_ = 0;
-  }
-
- private:
-  static constexpr int capacity = 8;
-
-  template <int step, class Body>
-  void for_each(const Body& body) const {
-    for (int k = 0; k < extent_.z; ++k) {
-      for (int j = 0; j < extent_.y; ++j) {
-        for (int i = 0; i < extent_.x; i += step) {
-          const int to = dot(to_strides_, Int3{i, j, k}), from = dot(from_strides_, Int3{i, j, k});
-          for (int n = 0; n < count_; ++n) body(to_[n] + to, from_[n] + from);
-        }
-      }
-    }
-  }
-
-  Int3 extent_, from_strides_, to_strides_, pairs_;
-  int count_ = 0;
-  Real* to_[capacity];
-  const Real* from_[capacity];
-};
-
+// Most moves are so small that on a CPU, starting a loop for each strand would take most of the
+// time. So several go through the points together.
 template <Leg leg>
-struct MoveKernel {
-  DeviceSpan<const Move> moves;
-  DeviceSpan<const Field> fields;
-  int field_count;
-  Pack pack;
-  DeviceSpan<Parcel> parcels;
-  Real* message;
+struct MoveOnCore : MoveArguments {
+  struct Bundle {
+    static constexpr int capacity = 8;
 
-  // A message always has room for all.
-  TUMULT_INLINE int components_of(const FieldView& view) const {
-    return view.components - (leg == Leg::whole && pack.in_stage ? view.unread_by_stages : 0);
-  }
+    Strand strands[capacity];
+    int count = 0;
+    bool plain = true;  // all have a source, and none is odd
+  };
 
-  TUMULT_INLINE void prefetch_source(const Moves::Range& range, const Move& move) const {
-    for (int f = 0; f < field_count; ++f) {
-      const FieldView& view = pack.view(fields[f]);
-      if (view.centring != move.centring) continue;
-      for (const int id : pack.ids_of(view, move.from.block)) {
-        const Points source = points_of(pack, fields[f], move.from, id, 0);
-        const std::ptrdiff_t stride =
-            points_of(pack, fields[f], move.from, id, 1).first - source.first;
-        inner(range, [&](auto at) {
-          for (int c = 0; c < components_of(view); ++c) prefetch((&source[at.ijk])[c * stride]);
-        });
-      }
-    }
-  }
-
-  // Returns false, having done nothing, if the move is not a plain one.
-  bool run_bundled(int n) const {
-    const Move& move = moves[n];
-    const IdSet sent = leg == Leg::whole ? pack.ids[move.from.block] : parcels[n].ids;
-    const IdSet taken = leg == Leg::pack ? sent : pack.ids[move.to.block];
-    const Int3 dense{1, move.extent.x, move.extent.x * move.extent.y};
-    Bundle bundle(move, leg == Leg::unpack ? dense : move.from.strides,
-                  leg == Leg::pack ? dense : move.to.strides,
-                  leg == Leg::unpack ? Int3{} : move.pairs);
-    if (sent != taken || move.flipped != 0 || move.radial.power > 0 || !bundle.is_plain())
-      return false;
-    Real* parcel = leg == Leg::whole ? nullptr : message + parcels[n].offset;
-    const std::ptrdiff_t size = Box{{}, move.extent}.size();
-    for (int f = 0; f < field_count; ++f) {
-      const auto view_at = [&](const Port& port) -> const FieldView& {
-        return pack.view(fields[f], port.part == Part::copy0 ? pack.copy : port.part);
-      };
-      const FieldView &source = view_at(move.from), &target = view_at(move.to);
-      if (pack.view(fields[f]).centring != move.centring) continue;
-      const int components = components_of(source);
-      for (const int id : source.arrays(sent)) {
-        const Real* from =
-            leg == Leg::unpack ? parcel : source.slot(move.from.block, id) + move.from.offset;
-        Real* to = leg == Leg::pack ? parcel : target.slot(move.to.block, id) + move.to.offset;
-        for (int c = 0; c < components; ++c)
-          bundle.add(to + c * (leg == Leg::pack ? size : target.component_stride()),
-                     from + c * (leg == Leg::unpack ? size : source.component_stride()));
-        if (leg != Leg::whole) parcel += components * size;
-      }
-    }
-    bundle.flush();
-    return true;
-  }
-
-  TUMULT_INLINE void operator()(const Moves::Range& range, int n) const {
-    if constexpr (backend::simd_teams) {
-      if (run_bundled(n)) return;
-    }
-    const Move move = moves[n];
-    if (!backend::simd_teams && leg == Leg::whole) prefetch_source(range, move);
-    const IdSet sent = leg == Leg::whole ? pack.ids[move.from.block] : parcels[n].ids;
-    const IdSet taken = leg == Leg::pack ? sent : pack.ids[move.to.block];
-    Points parcel{leg == Leg::whole ? nullptr : message + parcels[n].offset,
-                  {1, move.extent.x, move.extent.x * move.extent.y}};
-    for (int f = 0; f < field_count; ++f) {
-      const Field field = fields[f];
-      const FieldView& view = pack.view(field);
-      if (view.centring != move.centring) continue;
-      const int components = components_of(view), flipped = view.vector ? move.flipped : 0;
-      const IdSet has = view.arrays(sent), wants = view.arrays(taken);
-      for (const int id : has | wants) {
-        for (int c = 0; c < components; ++c) {
-          if (wants.has(id)) {
-            const Points target =
-                leg == Leg::pack ? parcel : points_of(pack, field, move.to, id, c);
-            if (!has.has(id)) {
-              inner_store(
-                  range, [&](auto at) -> Real& { return target[at.ijk]; },
-                  [](auto) { return 0.0_r; });
-            } else if (leg == Leg::unpack) {
-              fill(range, target, parcel, {}, 1);
-            } else if (move.radial.power > 0) {
-              fill_by_volume(range, target, points_of(pack, field, move.from, id, c), moves[n],
-                             move.conserves && view.momentum && move.radial.is_swirl(c));
-            } else {
-              fill(range, target, points_of(pack, field, move.from, id, c), move.pairs,
-                   (flipped >> min(c, 7) & 1) != 0 ? -1 : 1);
-            }
-          }
-          if (leg != Leg::whole && has.has(id)) parcel.first += Box{{}, move.extent}.size();
+  // Its values are copies, so that the compiler knows that no store changes them.
+  template <int step, class Body>
+  static void for_each(const Strands<leg>& all, const Bundle& bundle, Int3 extent, Body body) {
+    const Int3 from_strides = all.from_strides(), to_strides = all.to_strides();
+    const int count = bundle.count;
+    for (int k = 0; k < extent.z; ++k) {
+      for (int j = 0; j < extent.y; ++j) {
+        for (int i = 0; i < extent.x; i += step) {
+          const int to = dot(to_strides, Int3{i, j, k}), from = dot(from_strides, Int3{i, j, k});
+          for (int n = 0; n < count; ++n)
+            body(bundle.strands[n].to + to, bundle.strands[n], from, i);
         }
       }
+    }
+  }
+
+  template <int step>
+  static void copy_rows(const Strands<leg>& all, const Bundle& bundle, const Int3& extent) {
+    for_each<step>(all, bundle, extent, [](Real* to, const Strand& strand, int from, int /*i*/) {
+      std::memcpy(to, strand.from + from, step * sizeof(Real));
+    });
+  }
+
+  template <class Rule>
+  static void carry(const Strands<leg>& all, const Bundle& bundle, const Int3& extent, Rule rule) {
+    if (Rule::sources == 1 && bundle.plain && all.from_strides().x == 1 &&
+        all.to_strides().x == 1) {
+      if (extent.x % 4 == 0) return copy_rows<4>(all, bundle, extent);
+      if (extent.x % 2 == 0) return copy_rows<2>(all, bundle, extent);
+    }
+    for_each<1>(all, bundle, extent, [rule](Real* to, const Strand& strand, int from, int i) {
+      *to = strand.from == nullptr ? 0 : rule(strand.from + from, i, strand.odd);
+    });
+  }
+
+  void operator()(const BoxLoop<move_run>::Range& /*points*/, int n) const {
+    const Strands<leg> all(*this, n);
+    Bundle bundle;
+    const auto flush = [&] {
+      all.with_rule([&](const auto& rule) { carry(all, bundle, moves[n].extent, rule); });
+      bundle.count = 0;
+      bundle.plain = true;
+    };
+    for (int f = 0, before = 0; f < field_count; ++f) {
+      const auto group = all.group(f);
+      for (const int id : group.wants) {
+        for (int c = 0; c < group.components; ++c) {
+          if (bundle.count == Bundle::capacity) flush();
+          const Strand strand = all.strand(f, group, before, id, c);
+          bundle.plain = bundle.plain && strand.from != nullptr && !strand.odd;
+          bundle.strands[bundle.count++] = strand;
+        }
+      }
+      before += group.sent();
+    }
+    flush();
+  }
+};
+
+// On a GPU, a team takes a piece of a move. Finding a strand takes a chain of loads, so each thread
+// finds one. Then all share out the points of all strands, with several loads in flight.
+template <Leg leg>
+struct MoveOnTeam : MoveArguments {
+  static constexpr int team_size = 64, teams_per_processor = 16;
+  static constexpr int most_strands = 32, most_points = move_run * BoxPiece::threads;
+
+  struct Place {
+    int from, to, i;
+  };
+  struct Count {
+    int strands, sent;
+  };
+  struct Tables {
+    Strand strands[most_strands];
+    Place places[most_points];
+  };
+
+  DeviceSpan<const BoxPiece> pieces;
+  DeviceSpan<const Int3> extents;
+
+  std::size_t scratch_size() const {
+    return ceil_div(sizeof(Tables) + field_count * sizeof(Count), sizeof(Real));
+  }
+
+  TUMULT_INLINE static Strand nth(const Strands<leg>& all, const Count* counts, int n) {
+    int f = 0, before = 0;
+    for (; n >= counts[f].strands; ++f) {
+      n -= counts[f].strands;
+      before += counts[f].sent;
+    }
+    const auto group = all.group(f);
+    IdSet ids = group.wants;
+    for (; n >= group.components; n -= group.components) ++ids;
+    return all.strand(f, group, before, ids.front(), n);
+  }
+
+  template <class Rule>
+  TUMULT_INLINE static void carry(const Team& team, const Tables& tables, int strands, int points,
+                                  const Rule& rule) {
+    constexpr int depth = Rule::sources == 1 ? 8 : 2;
+    const int inverse = ceil_div(1 << 25, points);  // exact enough for so few items
+    for (int first = team.rank(); first < strands * points; first += depth * team.size()) {
+      const auto for_each = [&](const auto& body) {
+        for (int n = 0; n < depth; ++n) {
+          const int item = first + n * team.size();
+          if (item >= strands * points) continue;
+          const int s = item * inverse >> 25;
+          body(n, tables.strands[s], tables.places[item - s * points]);
+        }
+      };
+      Real values[depth] = {};
+      for_each([&](int n, const Strand& strand, const Place& place) {
+        if (strand.from != nullptr) values[n] = rule(strand.from + place.from, place.i, strand.odd);
+      });
+      for_each([&](int n, const Strand& strand, const Place& place) {
+        strand.to[place.to] = values[n];
+      });
+    }
+  }
+
+  TUMULT_INLINE void operator()(const Team& team, int n) const {
+    const BoxPiece piece = pieces[n];
+    const Box box{{}, extents[piece.box]};
+    const int points = min(box.size() - piece.first, most_points);
+    if (points <= 0) return;
+    const Strands<leg> all(*this, piece.box);
+    Tables& tables = *reinterpret_cast<Tables*>(team.scratch);
+    auto* counts = reinterpret_cast<Count*>(&tables + 1);
+    for (int f = team.rank(); f < field_count; f += team.size()) {
+      const auto group = all.group(f);
+      counts[f] = {group.strands(), group.sent()};
+    }
+    for (int p = team.rank(); p < points; p += team.size()) {
+      const Int3 point = box.point(piece.first + p);
+      tables.places[p] = {dot(all.from_strides(), point), dot(all.to_strides(), point), point.x};
+    }
+    team.barrier();
+    int total = 0;
+    for (int f = 0; f < field_count; ++f) total += counts[f].strands;
+    for (int first = 0; first < total; first += most_strands) {
+      const int strands = min(total - first, most_strands);
+      if (first > 0) team.barrier();
+      for (int s = team.rank(); s < strands; s += team.size())
+        tables.strands[s] = nth(all, counts, first + s);
+      team.barrier();
+      all.with_rule([&](const auto& rule) { carry(team, tables, strands, points, rule); });
     }
   }
 };
@@ -238,9 +174,14 @@ template <Leg leg>
 void launch(const char* label, const MoveList& moves, const FieldList& fields, const Pack& pack,
             DeviceSpan<Parcel> parcels, Real* message) {
   if (moves.empty()) return;
-  Moves::outer(
-      label, moves.boxes(),
-      MoveKernel<leg>{moves.jobs(), fields.device(), fields.size(), pack, parcels, message});
+  const MoveArguments given{moves.jobs(), fields.device(), fields.size(), pack, parcels, message};
+  const auto& boxes = moves.boxes();
+  if constexpr (backend::simd_teams) {
+    BoxLoop<move_run>::outer(label, boxes, MoveOnCore<leg>{given});
+  } else {
+    const MoveOnTeam<leg> kernel{given, boxes.pieces().device(), boxes.extents().device()};
+    backend::launch_teams(label, boxes.pieces().size(), kernel.scratch_size(), kernel);
+  }
 }
 
 }  // namespace

@@ -5,20 +5,22 @@
 namespace tumult {
 namespace {
 
-template <Indicator indicator>
-TUMULT_INLINE Real measure(Real below, Real q, Real above, Real guard) {
-  if constexpr (indicator == Indicator::largest) return q;
-  if constexpr (indicator == Indicator::negated_smallest) return -q;
-  if constexpr (indicator == Indicator::size) return abs(q);
-  if constexpr (indicator == Indicator::difference) return 0.5_r * abs(above - below);
-  if constexpr (indicator == Indicator::first_derivative)
-    return 0.5_r * abs(above - below) / (abs(q) + guard);
-  const Real mean = 0.5_r * (above + below);
-  return abs(mean - q) / ((abs(mean) + abs(q)) + guard);
+// The largest along the axes whose steps are given. The first derivative needs only one division,
+// since rounding keeps the order of quotients.
+template <Indicator indicator, class... Steps>
+TUMULT_INLINE Real measure(const Real* q, Real guard, Steps... steps) {
+  if constexpr (indicator == Indicator::largest) return *q;
+  if constexpr (indicator == Indicator::negated_smallest) return -*q;
+  if constexpr (indicator == Indicator::size) return abs(*q);
+  const auto along = [&](int step) {
+    if constexpr (indicator != Indicator::second_derivative) return 0.5_r * abs(q[step] - q[-step]);
+    const Real mean = 0.5_r * (q[step] + q[-step]);
+    return abs(mean - *q) / ((abs(mean) + abs(*q)) + guard);
+  };
+  Real most = along(1);
+  ((most = max(most, along(steps))), ...);
+  return indicator == Indicator::first_derivative ? most / (abs(*q) + guard) : most;
 }
-
-// A GPU does best if each thread takes several cells before it combines its result with others'.
-using Cells = Loop<unconstrained, Order::bovi>;
 
 struct Indicate {
   static constexpr int capacity = 8;
@@ -37,27 +39,22 @@ struct Indicate {
   int count = 0;
   Item items[capacity] = {};
 
-  template <Indicator indicator>
-  TUMULT_INLINE void take(const Cells::Range& range, const BlockView& q, const Item& item,
+  template <Indicator indicator, class Range>
+  TUMULT_INLINE void take(const Range& range, const BlockView& q, const Item& item,
                           Tally* result) const {
     const Int3 steps = used * q.strides;
     const int component = item.component;
     const Real guard = item.guard;
-    const auto along = [&](auto at, int step) {
-      const Real* centre = &q(at, component);
-      return ordered_key(measure<indicator>(centre[-step], *centre, centre[step], guard));
-    };
-    if (used.z == 0 && indicator >= Indicator::first_derivative) {  // which spares a division
-      inner_tally(range, Max<Tally>(), result,
-                  [&](auto at) { return max(along(at, 1), along(at, steps.y)); });
-    } else {
+    const auto along = [&](auto... others) {
       inner_tally(range, Max<Tally>(), result, [&](auto at) {
-        return max(along(at, 1), max(along(at, steps.y), along(at, steps.z)));
+        return ordered_key(measure<indicator>(&q(at, component), guard, others...));
       });
-    }
+    };
+    used.z == 0 ? along(steps.y) : along(steps.y, steps.z);
   }
 
-  TUMULT_INLINE void operator()(const Cells::Range& range, int b) const {
+  template <class Range>
+  TUMULT_INLINE void operator()(const Range& range, int b) const {
     for (int n = 0; n < count; ++n) {
       const Item& item = items[n];
       const FieldView& view = pack.view(item.field);
@@ -90,6 +87,14 @@ struct Indicate {
   }
 };
 
+// A GPU does best if each thread takes many cells before it combines its result with others', as
+// long as there are teams enough.
+void launch(const IndexSpace& space, const Indicate& kernel) {
+  if (space.count >= 1024)
+    return Loop<unconstrained, Order::bvoi>::outer("indicate", space, kernel);
+  Loop<unconstrained, Order::bovi>::outer("indicate", space, kernel);
+}
+
 void clear(const Array<Tally>& results) {
   const DeviceSpan<Tally> result = results.span();
   par_for(
@@ -112,7 +117,7 @@ void Measures::take(const Mesh& mesh, std::span<const Gauge> gauges, BlockList P
                                       max(static_cast<Real>(negligible), real_tiny)};
     }
     for (const Partition& partition : mesh.partitions())
-      Cells::outer("indicate", mesh.space(partition.*blocks, Domain::interior, 1), kernel);
+      launch(mesh.space(partition.*blocks, Domain::interior, 1), kernel);
   }
   readback.read(found_, read_);
 }

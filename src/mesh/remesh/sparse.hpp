@@ -7,6 +7,7 @@
 
 #include <vector>
 
+#include "base/id_set.hpp"
 #include "exec/mirrored.hpp"
 #include "mesh/readback.hpp"
 #include "mesh/topology/neighbourhood.hpp"

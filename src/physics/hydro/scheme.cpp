@@ -33,7 +33,7 @@ void Scheme::build(Registry& registry) {
 double Scheme::cost_of(IdSet ids) const {
   if (params_.fixed_fluid) return 0;
   const int stored = (ids - fluid_.closure.inline_ids).size();
-  const std::array costs{1.0, 1.7, 2.2, 1.0 + 0.9 * ids.size() + 0.7 * stored};
+  const std::array costs{1.0, 1.7, 2.0, 1.0 + 0.9 * ids.size() + 0.7 * stored};
   return costs[kind_of(ids)];
 }
 

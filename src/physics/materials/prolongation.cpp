@@ -103,6 +103,8 @@ struct Stencil {
 };
 
 struct ProlongFluid {
+  static constexpr int teams_per_processor = 3;
+
   Shape shape;
   DeviceSpan<const Prolong> prolongs;
   Field mass, momentum, energy;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/errors.hpp"
+#include "exec/profile.hpp"
 #include "package/names.hpp"
 #include "physics/tracers/sampling.hpp"
 #include "physics/tracers/seeds.hpp"
@@ -79,6 +80,7 @@ class Tracers : public Package {
 
   void end_step(Mesh& mesh, Part before, double dt) override {
     if (!advect_) return;
+    const profile::Region timed(profile::Region::phase, "tracers");
     mesh.fill_ghosts();
     const int count = substeps(mesh, before, dt);
     for (int n = 0; n < count; ++n) {
