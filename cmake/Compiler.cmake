@@ -46,5 +46,14 @@ elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")  # it would name every loop that 
   target_compile_options(tumult_options INTERFACE
     "$<$<COMPILE_LANGUAGE:CXX>:-Wno-pass-failed;-Wno-unused-lambda-capture>")
 endif()
+# GCC 12.2 can turn a constant such as {1, 1, 0, 0} into {1, 1, 1, 1} when it copies 32 or 64 bytes at
+# once (its bug 108599). These flags leave vectorised loops as they are.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(version "$<CXX_COMPILER_VERSION>")
+  set(gcc_12 "$<AND:$<CXX_COMPILER_ID:GNU>,$<VERSION_GREATER_EQUAL:${version},12>,$<VERSION_LESS:${version},13>>")
+  target_compile_options(tumult_options INTERFACE
+    "$<$<AND:$<COMPILE_LANGUAGE:CXX>,${gcc_12}>:-mmove-max=128;-mstore-max=128>"
+    "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,${gcc_12}>:-Xcompiler=-mmove-max=128,-mstore-max=128>")
+endif()
 target_compile_definitions(tumult_options INTERFACE $<$<BOOL:${TUMULT_FLOAT}>:TUMULT_FLOAT>)
 target_link_libraries(tumult_options INTERFACE OpenMP::OpenMP_CXX)

@@ -13,22 +13,7 @@ struct RunRange {
 
   template <class Body>
   TUMULT_INLINE void for_each(const Body& body) const {
-    for_each_numbered([&](int /*n*/, const auto& at) { body(at); });
-  }
-
-  // All loads are in flight before the first store waits for one.
-  template <class Place, class Value>
-  TUMULT_INLINE void store(const Place& place, const Value& value) const {
-    Real values[run] = {};
-    for_each_numbered([&](int n, const auto& at) { values[n] = value(at); });
-    for_each_numbered([&](int n, const auto& at) { place(at) = values[n]; });
-  }
-
- private:
-  template <int n = 0, class Body>
-  TUMULT_INLINE void for_each_numbered(const Body& body) const {
-    if (n < count) body(n, At<false>{points[n], {}});
-    if constexpr (n + 1 < run) for_each_numbered<n + 1>(body);
+    for (int n = 0; n < run && n < count; ++n) body(At<false>{points[n], {}});
   }
 };
 
@@ -78,11 +63,5 @@ struct BoxLoop {
     }
   };
 };
-
-// place(at) = value(at) for the points of a BoxLoop's range. No value may depend on a place.
-template <class Range, class Place, class Value>
-TUMULT_INLINE void inner_store(const Range& range, const Place& place, const Value& value) {
-  range.store(place, value);
-}
 
 }  // namespace tumult

@@ -30,4 +30,15 @@ void patch_device(void* device, const void* host, std::size_t item_bytes,
       });
 }
 
+void gather_on_device(void* to, const void* from, std::size_t item_bytes,
+                      const std::vector<int>& items) {
+  const Array<int> listed(items);
+  const DeviceSpan<int> item = listed.span();
+  par_for(
+      "gather", std::ssize(items), TUMULT_LAMBDA(std::int64_t n) {
+        std::memcpy(static_cast<char*>(to) + n * item_bytes,
+                    static_cast<const char*>(from) + item[n] * item_bytes, item_bytes);
+      });
+}
+
 }  // namespace tumult

@@ -12,6 +12,10 @@ namespace tumult {
 void patch_device(void* device, const void* host, std::size_t item_bytes,
                   const std::vector<int>& items);
 
+// Fills one array of the device with the listed items of another.
+void gather_on_device(void* to, const void* from, std::size_t item_bytes,
+                      const std::vector<int>& items);
+
 template <class T>
 class Mirrored {
  public:
@@ -27,9 +31,6 @@ class Mirrored {
     if (n < published_) edited_.push_back(static_cast<int>(n));
   }
   void push_back(const T& value) { host_.push_back(value); }
-  void append(std::span<const T> values) {
-    host_.insert(host_.end(), values.begin(), values.end());
-  }
   void resize(std::size_t size) {
     host_.resize(size);
     if (size >= published_) return;

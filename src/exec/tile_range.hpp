@@ -66,19 +66,6 @@ struct TileRange {
     visit(Reach::around(cells), body);
   }
 
-  // Ghosts are often two points wide, and starting a SIMD loop would cost more than such a row.
-  template <class Place, class Value>
-  TUMULT_INLINE void store(const Place& place, const Value& value) const {
-    const auto body = [&](const auto& at) { place(at) = value(at); };
-    if (cells.extent().x != 2) return visit(cells, body);
-    for (int k = cells.lo.z; k < cells.hi.z; ++k) {
-      for (int j = cells.lo.y; j < cells.hi.y; ++j) {
-        body(At<Rules::flat>{{cells.lo.x, j, k}, strides});
-        body(At<Rules::flat>{{cells.lo.x + 1, j, k}, strides});
-      }
-    }
-  }
-
   template <class Test>
   TUMULT_INLINE bool any(const Test& test) const {
     const Box box = Reach::around(cells);

@@ -41,7 +41,7 @@ struct MeshSpec {
   int pack_size = -1, packs_per_rank = 1;
 
   Balancer balancer = Balancer::automatic;
-  double balance_tolerance = 0.1;
+  double balance_tolerance = 0.05;
   int balance_interval = 10;
 
   bool sparse = true;

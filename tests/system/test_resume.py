@@ -15,6 +15,7 @@ from numpy.testing import assert_allclose
 from solver import (
     BLAST,
     ENVIRONMENT,
+    EXAMPLES,
     FINAL,
     GENERAL_FLOWS,
     assert_same_run,
@@ -29,6 +30,8 @@ from solver import (
 import tumult
 
 FIXTURES = Path(__file__).parent / "checkpoints"
+DERIVED = [f"c.c.bulk.{name}" for name in ("pressure", "bulk_modulus", "temperature")]
+DERIVED += ["c.c.mat.volume_fraction"]
 
 
 def numbered(n):
@@ -216,6 +219,21 @@ def test_an_override_that_can_apply_does(stopped):
     assert halved == dt / 2
 
 
+def test_tracers_that_have_left_stay_away(tmp_path):
+    """The checkpoints are compressed, and the last has no particle."""
+    deck = (EXAMPLES / "sod.rin", "regions/c_c_bulk_velocity=10,0,0", "parthenon/mesh/nx1=60")
+    deck += ("parthenon/meshblock/nx1=10", "physics/tracers=true", "tracers/dust/lattice=50")
+    deck += tuple(f"parthenon/output9/{key}" for key in ("file_type=rst", "dt=0.05"))
+    run(tmp_path, *deck, "parthenon/output9/hdf5_compression_level=3", ranks=3)
+    counts = []
+    for n in (1, 3):
+        folder, source = tmp_path / str(n), tmp_path / f"sod.out9.0000{n}.rhdf"
+        run(folder, "-r", source, ranks=2)
+        counts.append(len(tracers_in(source)["dust"]))
+        assert differences(folder / "sod.out9.final.rhdf", tmp_path / "sod.out9.final.rhdf") == []
+    assert 0 < counts[0] < 30 and counts[1] == 0
+
+
 def held(checkpoint, table):
     """The columns of a table of sparse variables, for the masses."""
     with h5py.File(checkpoint) as file:
@@ -223,29 +241,51 @@ def held(checkpoint, table):
         return {n: list(file[table][:, i]) for i, n in enumerate(names) if "c.c.mat.rho" in str(n)}
 
 
-@pytest.mark.parametrize("fixture", sorted(FIXTURES.rglob("*.rhdf")), ids=lambda path: path.stem)
-def test_a_checkpoint_of_every_released_format_opens_whole(fixture, tmp_path):
-    """Each was written at its deck's last cycle, so resuming it only writes it again.
+def tracers_in(checkpoint):
+    """The positions of each swarm, by id. Format 1 has them in an array of its own."""
+    with h5py.File(checkpoint) as file:
+        names = file["Checkpoint"].attrs.get("ArrayNames", [])
+        found = {
+            name.removeprefix("tracers/"): file[f"Checkpoint/Array{n}"][...].reshape(-1, 3).tolist()
+            for n, name in enumerate(names)
+        }
+    state = tumult.load(checkpoint)
+    for name in state.swarms:
+        found[name] = np.transpose([state.swarm(name)[f"swarm.{x}"] for x in "xyz"]).tolist()
+    return found
 
-    They hold the closure of ideal gases too. That is now worked out, and must come out the same.
-    """
-    derived = "c.c.bulk.pressure,c.c.bulk.bulk_modulus,c.c.bulk.temperature,c.c.mat.volume_fraction"
-    snapshot = ("parthenon/output7/file_type=hdf5", f"parthenon/output7/variables={derived}")
-    run(tmp_path, "-r", fixture, *snapshot)
-    (again,) = tmp_path.glob("*.rhdf")
-    old, new = contents(fixture), contents(again)
-    apart = ("closed.state", "closed.fraction", "closed.energy", "Sparse", "dt", "output/")
-    assert [n for n in old if new.get(n) != old[n] and not n.startswith(apart)] == []
-    assert np.frombuffer(new["dt"]) == pytest.approx(np.frombuffer(old["dt"]), rel=1e-14)
-    for table in ("SparseInfo", "SparseDeallocCount"):
-        assert held(again, table) == held(fixture, table) != {}
-    with h5py.File(fixture) as stored, h5py.File(next(tmp_path.glob("*out7*.phdf"))) as found:
-        for c, name in enumerate(derived.split(",")[:3]):
+
+def assert_closure_is_as_stored(fixture, snapshot):
+    """Format 1 holds the closure of ideal gases too. That is now worked out."""
+    with h5py.File(fixture) as stored, h5py.File(snapshot) as found:
+        for c, name in enumerate(DERIVED[:3]):
             assert_allclose(
                 found[name][...].ravel(), stored["closed.state"][:, c].ravel(), rtol=1e-13
             )
         fraction = found["c.c.mat.volume_fraction_0"][...]
         assert_allclose(fraction, stored["closed.fraction_0"][...], rtol=1e-13)
+
+
+@pytest.mark.parametrize("fixture", sorted(FIXTURES.rglob("*.rhdf")), ids=lambda path: path.stem)
+def test_a_checkpoint_of_every_released_format_opens_whole(fixture, tmp_path):
+    """Each was written at its deck's last cycle, so resuming it only writes it again."""
+    snapshot = (
+        "parthenon/output7/file_type=hdf5",
+        f"parthenon/output7/variables={','.join(DERIVED)}",
+    )
+    run(tmp_path, "-r", fixture, *snapshot, ranks=2)
+    (again,) = tmp_path.glob("*.rhdf")
+    old, new = contents(fixture), contents(again)
+    apart = ("closed.state", "closed.fraction", "closed.energy", "Sparse", "dt", "output/")
+    apart += ("Checkpoint/Array",)
+    assert [n for n in old if new.get(n) != old[n] and not n.startswith(apart)] == []
+    assert np.frombuffer(new["dt"]) == pytest.approx(np.frombuffer(old["dt"]), rel=1e-14)
+    for table in ("SparseInfo", "SparseDeallocCount"):
+        assert held(again, table) == held(fixture, table) != {}
+    assert tracers_in(again) == tracers_in(fixture)
+    assert bool(tracers_in(again)) == fixture.stem.startswith("format")
+    if "closed.state" in old:
+        assert_closure_is_as_stored(fixture, next(tmp_path.glob("*out7*.phdf")))
     cycles = int(ledger(fixture)["clock/cycle"]) + 10
     log = run(tmp_path, "-r", fixture, f"parthenon/time/nlim={cycles}").stdout
     assert f"Stopped at cycle {cycles}" in log

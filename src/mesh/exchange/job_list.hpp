@@ -1,7 +1,7 @@
 // Work on boxes, listed on the device for one launch, and kept by the block that it fills.
 //
 // The jobs of a block that has changed are struck out, and its new ones go at the end. Once many
-// have been struck out, the list is written afresh along the curve.
+// have been struck out, the device gathers the rest along the curve. The host keeps no job.
 #pragma once
 
 #include "exec/index_space.hpp"
@@ -13,16 +13,16 @@ namespace tumult {
 template <class Job, int run = 1>
 class JobList {
  public:
-  bool empty() const { return struck_ == jobs_.size(); }
-  DeviceSpan<const Job> jobs() const { return jobs_.device(); }
+  bool empty() const { return struck_ == size(); }
+  DeviceSpan<const Job> jobs() const { return {jobs_.data()}; }
   const BoxList<run>& boxes() const { return boxes_; }
 
   // A list that is used as it is.
   void assign(std::span<const Job> jobs) {
-    clear();
-    jobs_.append(jobs);
+    boxes_.clear();
+    struck_ = 0;
+    jobs_.assign(jobs);
     for (const Job& job : jobs) boxes_.push_back(job.points());
-    jobs_.publish();
     boxes_.publish();
   }
 
@@ -33,8 +33,17 @@ class JobList {
     for (const auto& [from, to] : change.renumbered) strike(from);
     for (const int b : change.touched) strike(b);
     stretches_.resize(change.blocks);
-    if (4 * struck_ > jobs_.size()) return rewrite(jobs, order);
+    if (struck_ == size()) {
+      boxes_.clear();
+      struck_ = 0;
+    }
     append(jobs);
+    if (4 * struck_ > size()) {
+      close_gaps(jobs, order);
+    } else {
+      for (const Job& job : jobs) boxes_.push_back(job.points());
+    }
+    boxes_.publish();
   }
 
  private:
@@ -42,11 +51,7 @@ class JobList {
     int first = 0, count = 0;
   };
 
-  void clear() {
-    jobs_.resize(0);
-    boxes_.clear();
-    struck_ = 0;
-  }
+  int size() const { return boxes_.extents().size(); }
 
   void strike(int b) {
     const auto [first, count] = std::exchange(stretches_[b], {});
@@ -54,40 +59,52 @@ class JobList {
     struck_ += count;
   }
 
-  void note(const Job& job, int place) {
-    Stretch& stretch = stretches_[job.target()];
-    if (stretch.count++ == 0) stretch.first = place;
-  }
-
+  // Their boxes are not listed yet.
   void append(std::span<const Job> jobs) {
-    int place = jobs_.size();
+    if (jobs.empty()) return;
+    int place = size();
+    if (const std::size_t needed = place + jobs.size(); needed > jobs_.size()) {
+      spare_.resize(needed + needed / 2);
+      if (place > 0)
+        backend::copy(spare_.data(), Space::device, jobs_.data(), Space::device,
+                      jobs_.bytes(place));
+      std::swap(jobs_, spare_);
+    }
+    backend::copy(jobs_.data() + place, Space::device, jobs.data(), Space::host, jobs.size_bytes());
     for (const Job& job : jobs) {
-      note(job, place++);
-      boxes_.push_back(job.points());
+      Stretch& stretch = stretches_[job.target()];
+      if (stretch.count++ == 0) stretch.first = place;
+      ++place;
     }
-    jobs_.append(jobs);
-    jobs_.publish();
-    boxes_.publish();
   }
 
-  void rewrite(std::span<const Job> jobs, const std::vector<int>& order) {
-    const int kept = jobs_.size();
-    for (int n = 0; n < std::ssize(jobs); ++n) note(jobs[n], kept + n);
-    sorted_.clear();
+  void close_gaps(std::span<const Job> appended, const std::vector<int>& order) {
+    extents_ = boxes_.extents().host();
+    for (const Job& job : appended) extents_.push_back(job.points());
+    boxes_.clear();
+    struck_ = 0;
+    sources_.clear();
     for (const int b : order) {
-      const auto [first, count] = std::exchange(stretches_[b], {});
-      const Job* own = first < kept ? jobs_.host().data() + first : jobs.data() + (first - kept);
-      sorted_.insert(sorted_.end(), own, own + count);
+      const int first = std::exchange(stretches_[b].first, size());
+      for (int n = first; n < first + stretches_[b].count; ++n) {
+        sources_.push_back(n);
+        boxes_.push_back(extents_[n]);
+      }
     }
-    clear();
-    append(sorted_);
+    spare_.resize(jobs_.size());
+    gather_on_device(spare_.data(), jobs_.data(), sizeof(Job), sources_);
+    std::swap(jobs_, spare_);
   }
 
-  Mirrored<Job> jobs_;
+  Array<Job> jobs_;  // with room for more
   BoxList<run> boxes_;
   std::vector<Stretch> stretches_;  // by block
-  std::vector<Job> sorted_;         // kept, since fresh memory is slow to touch
   int struck_ = 0;
+
+  // Work space, kept since fresh memory is slow to touch.
+  Array<Job> spare_;
+  std::vector<Int3> extents_;
+  std::vector<int> sources_;
 };
 
 }  // namespace tumult

@@ -6,7 +6,7 @@
 
 namespace tumult {
 
-inline constexpr int move_run = 4;  // points for a GPU thread
+inline constexpr int move_run = 4;  // so a GPU's team takes 128 points
 using MoveList = JobList<Move, move_run>;
 
 // Where a move's values lie in a message, and for which ids of the sparse fields.

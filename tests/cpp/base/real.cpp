@@ -2,9 +2,12 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cfloat>
+#include <cstring>
+#include <vector>
 
 namespace tumult {
 namespace {
@@ -28,6 +31,19 @@ TEST(Minmod, TakesTheSmallerOfLikeSigns) {
   EXPECT_EQ(minmod(-3, -2), -2);
   EXPECT_EQ(minmod(-2, 3), 0);
   EXPECT_EQ(minmod(2, -3), 0);
+}
+
+[[gnu::noinline]] void write_constants(double* to) {
+  const double four[] = {1, 1, 0, 0}, eight[] = {1, 1, 1, 1, 1, 1, 0, 0};
+  std::memcpy(to, four, sizeof four);
+  std::memcpy(to + 4, eight, sizeof eight);
+}
+
+// cmake/Compiler.cmake says how a compiler can get this wrong.
+TEST(Compiler, KeepsTheZerosAtTheEndOfAConstant) {
+  std::vector<double> values(12, -1);
+  write_constants(values.data());
+  EXPECT_EQ(std::ranges::count(values, 0), 4);
 }
 
 }  // namespace

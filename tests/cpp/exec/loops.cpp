@@ -138,7 +138,7 @@ void number_points(const BoxList<run>& boxes, DeviceSpan<Real> values, DeviceSpa
       "boxes", boxes, TUMULT_LAMBDA(const typename BoxLoop<run>::Range& points, int n) {
         const Int3 strides{1, extents[n].x, extents[n].x * extents[n].y};
         const auto place = [&](auto at) -> Real& { return values[starts[n] + at.offset(strides)]; };
-        inner_store(points, place, [&](auto at) { return Real(at.offset(strides)); });
+        inner(points, [&](auto at) { place(at) = Real(at.offset(strides)); });
         inner(points, [&](auto at) { place(at) += Real(starts[n] + 1); });
       });
 }
