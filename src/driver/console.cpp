@@ -96,7 +96,8 @@ std::string describe_layout(const std::vector<Location>& leaves, const MeshSpec&
       text += fmt::format(", ids {} to {}, {:.1f} MB with one material", first, first + count - 1,
                           1e-6 * count * block_bytes);
   }
-  return text;
+  return text +
+         "\nThis is for blocks of equal cost. A run gives a rank fewer of those that cost more.";
 }
 
 std::string describe_end(const Summary& summary, const Registry& registry) {

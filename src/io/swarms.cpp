@@ -33,6 +33,15 @@ const Schema<SwarmKeys> schema{
 
 constexpr hsize_t rows_in_a_batch = 1 << 16;
 
+// As in `sample_fields`, a material's field without a number stands for those of all materials.
+bool stands_for(const std::string& given, const std::string& variable) {
+  const std::string prefix = "particle.sample.";
+  if (!given.starts_with(prefix)) return given == variable;
+  const std::string name = prefix + dotted_name(given.substr(prefix.size()));
+  return name == variable ||
+         name + "_" == variable.substr(0, variable.find_last_not_of("0123456789") + 1);
+}
+
 BlockDataset by_block(std::string name, const std::vector<std::int64_t>& values) {
   return {std::move(name),
           H5T_NATIVE_UINT64,
@@ -83,22 +92,32 @@ bool restore_format_1(hid_t file, const std::string& name, const Mesh& mesh,
 
 std::string grid_text(const std::string& name, const ParticleColumns& particles, std::size_t count,
                       const std::string& file) {
-  const auto item = [&](const std::string& variable) {
+  const auto item = [&](const std::string& variable, int components = 1) {
     return fmt::format(
-        R"(<DataItem Format="HDF" Dimensions="{}" NumberType="Float" Precision="8">{}</DataItem>)",
-        count, xml_escaped(fmt::format("{}:/{}/SwarmVars/{}", file, name, variable)));
+        R"(<DataItem Format="HDF" Dimensions="{}{}" NumberType="{}" Precision="8">{}</DataItem>)",
+        components > 1 ? fmt::format("{} ", components) : "", count,
+        variable == "swarm.id" ? "UInt" : "Float",
+        xml_escaped(fmt::format("{}:/{}/SwarmVars/{}", file, name, variable)));
   };
   std::string text = fmt::format(
       "<Grid GridType=\"Uniform\" Name=\"{}\">\n<Topology TopologyType=\"Polyvertex\" "
       "NumberOfElements=\"{}\"/>\n"
       "<Geometry GeometryType=\"X_Y_Z\">{}{}{}</Geometry>\n",
       xml_escaped(name), count, item("swarm.x"), item("swarm.y"), item("swarm.z"));
-  text += fmt::format("<Attribute Name=\"swarm.id\" Center=\"Node\">{}</Attribute>\n",
-                      item("swarm.id"));
+  const auto attribute = [&](const std::string& label, const std::string& data) {
+    text += fmt::format("<Attribute Name=\"{}\" Center=\"Node\">{}</Attribute>\n",
+                        xml_escaped(label), data);
+  };
+  attribute("swarm.id", item("swarm.id"));
   for (const auto& [variable, column] : particles.values) {
-    if (column.components == 1)
-      text += fmt::format("<Attribute Name=\"{}\" Center=\"Node\">{}</Attribute>\n",
-                          xml_escaped(variable), item(variable));
+    if (column.components == 1) attribute(variable, item(variable));
+    for (int c = 0; c < column.components && column.components > 1; ++c) {
+      attribute(fmt::format("{}_{}", variable, c),
+                fmt::format(R"(<DataItem ItemType="HyperSlab" Dimensions="1 {0}">)"
+                            R"(<DataItem Format="XML" Dimensions="3 2">{1} 0 1 1 1 {0}</DataItem>)"
+                            "{2}</DataItem>",
+                            count, c, item(variable, column.components)));
+    }
   }
   return text + "</Grid>\n";
 }
@@ -124,10 +143,11 @@ void read_swarm_choices(Reader& reader, const std::string& block, const Registry
     wanted.insert(wanted.end(), keys.variables.begin(), keys.variables.end());
     std::vector<std::string>& chosen = style.swarms[name];
     for (const std::string& variable : wanted) {
+      const auto is_meant = [&](const std::string& own) { return stands_for(variable, own); };
+      std::ranges::copy_if(swarm->second.variables, std::back_inserter(chosen), is_meant);
       const auto has_it = [&](const auto& other) {
-        return std::ranges::count(other.second.variables, variable) > 0;
+        return std::ranges::any_of(other.second.variables, is_meant);
       };
-      if (has_it(*swarm)) chosen.push_back(variable);
       if (std::ranges::none_of(registry.swarms, has_it) && !variable.starts_with("swarm.") &&
           variable != "id")
         reader.warning(block, "swarm_variables", "no tracers have " + in_quotes(variable));

@@ -185,14 +185,17 @@ void Mesh::check_memory(std::size_t more_bytes, int more_blocks) const {
   if (!complaint.empty()) throw RunError(complaint);
 }
 
-// Costs are whole numbers, so that all ranks add them up alike.
-std::int64_t Mesh::cost(const Location& location, IdSet ids, bool asleep,
-                        const Surroundings& around) const {
+// Of a block in the place of block b, if there is one. Costs are whole numbers, so that all ranks
+// add them up alike.
+std::int64_t Mesh::cost(const Location& location, IdSet ids, int b) const {
   double cost = 1;
   if (spec_.balancer == Balancer::automatic) {
     const double arrays = (4.0 + ids.size()) / 5;
-    cost = hooks_.split_cost + arrays * upkeep_cost(shape(), around);
-    if (!asleep) cost += hooks_.stage_cost ? hooks_.stage_cost(ids) : ids.size();
+    cost = hooks_.split_cost +
+           arrays * upkeep_cost(shape(), b < 0 ? Surroundings{} : info_[b].surroundings);
+    if (b < 0 || asleep_[b] == 0) cost += hooks_.stage_cost ? hooks_.stage_cost(ids) : ids.size();
+    for (const auto& particles : hooks_.particles)
+      cost += particles(location, b) / shape().interior().size();
   } else if (hooks_.manual_cost) {
     cost = hooks_.manual_cost(location, ids);
   }

@@ -166,11 +166,7 @@ class Mesh {
   bool allocates_ids() const { return spec_.sparse && fields_.sparse_ids() > 1; }
   void count_votes(const std::vector<Vote>& votes, Decision& decision) const;
   void choose_ids(Decision& decision);
-  std::int64_t cost(const Location& location, IdSet ids, bool asleep = false,
-                    const Surroundings& around = {}) const;
-  std::int64_t cost(int b) const {
-    return cost(location(b), ids(b), asleep_[b] != 0, info_[b].surroundings);
-  }
+  std::int64_t cost(const Location& location, IdSet ids, int b = -1) const;
   void remesh(const std::vector<Location>& split, const std::vector<Location>& merge,
               std::vector<int> coarsen_votes, double tolerance);
   std::vector<BlockNeeds> follow_change();

@@ -1,5 +1,7 @@
 """Tracers, against the exact paths and values of the flows that carry them."""
 
+from xml.etree import ElementTree
+
 import numpy as np
 import pytest
 from decks import PATCH, SECOND_GAS, UNIFORM, block, mesh, simulate, until
@@ -67,6 +69,7 @@ def test_a_lattice_fills_its_box_in_the_order_of_its_ids(counts, tmp_path):
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
+        ({"advect": False}, "or give a lattice"),
         ({"lattice": 4}, "one value for each axis"),
         ({"lattice": (4, 0)}, "lattice"),
         ({"lattice": (4, 4), "lattice_max": (0.5, 2)}, "outside the mesh"),
@@ -96,3 +99,17 @@ def test_tracers_leave_with_the_flow(tmp_path):
     assert [list(each.swarm("dust")["swarm.id"]) for each in snapshots] == [
         list(range(count)) for count in (10, 5, 0)
     ]
+
+
+def test_a_snapshot_takes_samples_by_the_names_that_asked_for_them(tmp_path):
+    names = ["c.c.mat.rho", "ccbulk::velocity"]
+    keys = ON | block("tracers/dust", lattice=(3, 2), sample_fields=names)
+    wanted = [f"particle.sample.{name}" for name in names]
+    output = until(0, swarms="dust", swarm_variables=wanted, write_swarm_xdmf=True)
+    results = simulate(tmp_path, UNIFORM, SECOND_GAS, DRIFT, mesh(8, 8), keys, output).results
+    dust = results.final.swarm("dust")
+    assert_allclose(dust["particle.sample.c.c.bulk.velocity"].T, [(1, 0.5, 0)] * 6)
+    assert_allclose([dust[f"particle.sample.c.c.mat.rho_{n}"] for n in (0, 1)], [[1] * 6, [0] * 6])
+    xdmf = ElementTree.parse(next(results.directory.glob("*.swarm.xdmf")))
+    listed = {attribute.get("Name") for attribute in xdmf.iter("Attribute")}
+    assert {f"particle.sample.c.c.bulk.velocity_{c}" for c in range(3)} < listed

@@ -56,6 +56,21 @@ def test_balancing_by_cost_moves_blocks_but_no_bit(balancer, unbroken, tmp_path)
     assert_same_run(tmp_path, unbroken)
 
 
+def test_the_ranks_share_tracers_that_crowd_into_a_few_blocks(tmp_path):
+    """They drift through half of the tube, and outweigh its cells."""
+    tube = (EXAMPLES / "sod.rin", "parthenon/mesh/nx1=400", "parthenon/meshblock/nx1=4")
+    tube += ("regions/c_c_bulk_velocity=10,0,0", "parthenon/time/tlim=0.05", "physics/tracers=true")
+    tracers = ("tracers/dust/lattice=20000", "tracers/dust/lattice_max=0.2")
+    run(tmp_path, *tube, *tracers, "parthenon/output9/file_type=rst", ranks=4)
+    checkpoints = sorted(tmp_path.glob("*.rhdf"))
+    assert len(checkpoints) == 2
+    for path in checkpoints:
+        with h5py.File(path) as file:
+            starts = np.cumsum([0, *blocks_per_rank(path)[:-1]])
+            shares = np.add.reduceat(file["dust/counts"][...], starts)
+        assert shares.sum() == 20000 and shares.max() < 8000
+
+
 @pytest.mark.parametrize(
     ("example", "overrides"),
     [
@@ -106,8 +121,9 @@ def test_the_tumult_command_runs_under_mpiexec(unbroken, tmp_path):
     assert_same_run(tmp_path, unbroken)
 
 
-def test_layout_is_what_a_run_then_uses(tmp_path):
+def test_layout_is_what_a_run_of_equal_blocks_then_uses(tmp_path):
     deck = (EXAMPLES / "interface_advection.rin", "parthenon/time/nlim=0")
+    deck += ("parthenon/loadbalancing/balancer=manual",)
     listing = run(tmp_path / "none", *deck, "-m", 5).stdout
     assert not (tmp_path / "none").exists()
     run(tmp_path, *deck, ranks=5)

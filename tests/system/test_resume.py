@@ -234,6 +234,14 @@ def test_tracers_that_have_left_stay_away(tmp_path):
     assert 0 < counts[0] < 30 and counts[1] == 0
 
 
+def test_tracers_that_start_again_say_so(tmp_path):
+    fixture = FIXTURES / "format-2.rhdf"
+    assert "first positions" not in run(tmp_path / "on", "-r", fixture).stderr
+    run(tmp_path / "off", "-r", fixture, "physics/tracers=false")
+    without = next((tmp_path / "off").glob("*.rhdf"))
+    assert "first positions" in run(tmp_path, "-r", without, "physics/tracers=true").stderr
+
+
 def held(checkpoint, table):
     """The columns of a table of sparse variables, for the masses."""
     with h5py.File(checkpoint) as file:

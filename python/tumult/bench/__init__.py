@@ -46,6 +46,8 @@ def _measure(case: Case, cells: int, settings: Settings, bandwidth: float, width
                 rivals.setdefault(name, []).append(
                     speed_of(program, cells, case.block, settings.cycles)
                 )
+    # Only in a profile is a GPU's time charged to the phase that launched its kernels.
+    timed = case.run(cells, settings.cycles, profile=True) if case.adaptive else runs[0]
     speed = median(run.zone_cycles_per_second for run in runs)
     return {
         "cells": runs[0].cells,
@@ -54,7 +56,7 @@ def _measure(case: Case, cells: int, settings: Settings, bandwidth: float, width
         / (case.cycles * settings.cycles),
         "bytes_a_cell": runs[0].peak_bytes / runs[0].cells,
         "share_of_bandwidth": speed * case.values * width / bandwidth,
-        "share_in_remeshing": median(run.remeshing_seconds / run.wall_seconds for run in runs),
+        "share_in_remeshing": timed.remeshing_seconds / timed.wall_seconds,
         **{f"{name}_zone_cycles_per_second": median(speeds) for name, speeds in rivals.items()},
     }
 

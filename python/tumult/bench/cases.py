@@ -53,6 +53,7 @@ class Case:
     values: int = 25  # the fewest that a zone-cycle must read or write
     cycles: int = 1  # as a multiple of the usual number
     block: int = 0  # for a case that peers can run
+    adaptive: bool = False
     files: Mapping[str, Callable[[], str]] = field(
         default_factory=dict
     )  # by the key that names each
@@ -207,9 +208,11 @@ CASES = {
     "three_gases": Case("three gases mixed, with moving interfaces", _three_gases, values=35),
     "two_parts": _parts(2),
     "sixteen_parts": _parts(16),
-    "bubble": Case("a shock on a bubble, 3 levels of 16^3", _bubble, cycles=4),
+    "bubble": Case("a shock on a bubble, 3 levels of 16^3", _bubble, cycles=4, adaptive=True),
     "metals": Case("copper strikes aluminium in air", _metals, cycles=2),
-    "triple_point": Case("2D, 3 levels of 16^2", _triple_point, "triple_point", cycles=50),
+    "triple_point": Case(
+        "2D, 3 levels of 16^2", _triple_point, "triple_point", cycles=50, adaptive=True
+    ),
     "diffusion": Case("grey radiation and flow", lambda n: cube(n, 32), "radiation_benchmark", 27),
     "transport": Case(
         "92 directions, 10 substeps a cycle",

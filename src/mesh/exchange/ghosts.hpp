@@ -32,6 +32,10 @@ struct MeshHooks {
   // The time of a block's stages, where that for one ideal gas is 1; and of the rest of its step.
   std::function<double(IdSet)> stage_cost;
   double split_cost = 0;
+
+  // About how many particles a block has, each of which costs as much as a cell of one gas. It
+  // takes the place of the given block of this rank, or of none if that is -1.
+  std::vector<std::function<double(const Location&, int)>> particles;
 };
 
 class Ghosts {

@@ -66,11 +66,11 @@ struct MoveOnCore : MoveArguments {
     for (int f = 0, before = 0; f < field_count; ++f) {
       const auto group = all.group(f);
       for (const int id : group.wants) {
+        const auto components = all.components(f, group, before, id);
         for (int c = 0; c < group.components; ++c) {
           if (bundle.count == Bundle::capacity) flush();
-          const Strand strand = all.strand(f, group, before, id, c);
-          bundle.plain = bundle.plain && strand.from != nullptr && !strand.odd;
-          bundle.strands[bundle.count++] = strand;
+          bundle.plain = bundle.plain && components.from != nullptr && components.odd == 0;
+          bundle.strands[bundle.count++] = components[c];
         }
       }
       before += group.sent();
@@ -113,7 +113,7 @@ struct MoveOnTeam : MoveArguments {
     const auto group = all.group(f);
     IdSet ids = group.wants;
     for (; n >= group.components; n -= group.components) ++ids;
-    return all.strand(f, group, before, ids.front(), n);
+    return all.components(f, group, before, ids.front())[n];
   }
 
   template <class Rule>

@@ -1,8 +1,9 @@
 #include "mesh/exchange/particles.hpp"
 
+#include <cmath>
 #include <cstring>
 
-#include "exec/par_for.hpp"
+#include "exec/loops.hpp"
 
 namespace tumult {
 namespace {
@@ -79,6 +80,20 @@ void put_in(Rows particles, Rows arrivals, const Array<std::int64_t>& places) {
   par_for(
       "place particles", static_cast<std::int64_t>(places.size()),
       TUMULT_LAMBDA(std::int64_t n) { particles.set(place[n], arrivals, n); });
+}
+
+// A prime stride does not keep step with a lattice.
+void tally_blocks(Rows particles, std::int64_t size, const Array<Tally>& tallies) {
+  const DeviceSpan<Tally> counts = tallies.span();
+  const auto blocks = static_cast<std::int64_t>(tallies.size());
+  const int stride = size > 100 * blocks ? 31 : 1;
+  par_for(
+      "clear counts", blocks, TUMULT_LAMBDA(std::int64_t b) { counts[b] = 0; });
+  par_for(
+      "count particles", size / stride, TUMULT_LAMBDA(std::int64_t n) {
+        const int b = particles[n * stride].block;
+        if (b != Particle::gone) tally(Sum<Tally>(), &counts[b], stride);
+      });
 }
 
 }  // namespace
@@ -173,7 +188,21 @@ void ParticleStore::migrate(const Mesh& mesh) {
 }
 
 void ParticleStore::mesh_changed(const Mesh& mesh, const MeshChange& change) {
+  counted_on_ = nullptr;
   exchange(mesh, change.given_to, change.taken_from);
+}
+
+void ParticleStore::count(const Mesh& mesh, Readback& readback) {
+  tallies_.resize(mesh.blocks());
+  tally_blocks({data(), each_}, size_, tallies_);
+  readback.read(tallies_, counts_);
+  counted_on_ = &mesh;
+}
+
+std::optional<double> ParticleStore::counted(const Location& heir, int b) const {
+  if (counted_on_ == nullptr || b < 0) return {};
+  const int coarser = counted_on_->location(b).level - heir.level;
+  return std::ldexp(static_cast<double>(counts_[b]), counted_on_->shape().dimensions * coarser);
 }
 
 }  // namespace tumult

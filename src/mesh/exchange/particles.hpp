@@ -1,6 +1,7 @@
 // Particles that live on the device of the rank that owns their block.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -49,6 +50,12 @@ class ParticleStore {
   // All ranks call it after each change to the mesh.
   void mesh_changed(const Mesh& mesh, const MeshChange& change);
 
+  // Launches a count for the balancer, which is exact only for a few particles.
+  void count(const Mesh& mesh, Readback& readback);
+
+  // From that count, for a block in the place of block b. Nothing, if the mesh has changed since.
+  std::optional<double> counted(const Location& heir, int b) const;
+
  protected:
   char* data() const { return bytes_.data(); }
   void add_bytes(const Mesh& mesh, std::span<const char> particles);
@@ -69,6 +76,10 @@ class ParticleStore {
   std::int64_t generation_ = -1;
   Array<Location> locations_;  // by block
   Array<int> order_;
+
+  const Mesh* counted_on_ = nullptr;
+  Array<std::int64_t> tallies_;
+  std::vector<std::int64_t> counts_;  // by block
 };
 
 // `Kind` is Particle, or extends it with plain values.

@@ -98,25 +98,40 @@ class Strands {
         view.components - (leg == Leg::whole && given_.pack.in_stage ? view.unread_by_stages : 0)};
   }
 
+  // Those of one field and id, by component.
+  struct Components {
+    Real *to, *from;
+    std::ptrdiff_t to_stride, from_stride;
+    unsigned odd;  // by bit; the eighth stands for all later ones
+
+    TUMULT_INLINE Strand operator[](int c) const {
+      return {to + c * to_stride, from == nullptr ? nullptr : from + c * from_stride,
+              (odd >> min(c, 7) & 1) != 0};
+    }
+  };
+
   // The message has `before` arrays of earlier fields.
-  TUMULT_INLINE Strand strand(int f, const Group& group, int before, int id, int c) const {
+  TUMULT_INLINE Components components(int f, const Group& group, int before, int id) const {
+    const Pack& pack = given_.pack;
     const Field field = given_.fields[f];
-    const auto at = [&](const Port& port, bool in_message) {
+    const auto find = [&](const Port& port, bool in_message, std::ptrdiff_t& stride) {
       if (in_message) {
-        const int place = before + (group.has & IdSet::first(id)).size() * group.components + c;
-        return parcel_ + std::ptrdiff_t{place} * Box{{}, move_.extent}.size();
+        stride = Box{{}, move_.extent}.size();
+        return parcel_ +
+               stride * (before + (group.has & IdSet::first(id)).size() * group.components);
       }
-      const Pack& pack = given_.pack;
       const FieldView& view = pack.view(field, port.part == Part::copy0 ? pack.copy : port.part);
-      return view.slot(port.block, id) + port.offset + c * view.component_stride();
+      stride = view.component_stride();
+      return view.slot(port.block, id) + port.offset;
     };
-    const FieldView& view = given_.pack.view(field);
-    const bool odd = move_.radial.power > 0
-                         ? move_.conserves && view.momentum && move_.radial.is_swirl(c)
-                         : view.vector && (move_.flipped >> min(c, 7) & 1) != 0;
-    return {at(move_.to, leg == Leg::pack),
-            group.has.has(id) ? at(move_.from, leg == Leg::unpack) : nullptr,
-            leg != Leg::unpack && odd};
+    Components found{};
+    found.to = find(move_.to, leg == Leg::pack, found.to_stride);
+    if (group.has.has(id)) found.from = find(move_.from, leg == Leg::unpack, found.from_stride);
+    if (leg == Leg::unpack) return found;
+    if (pack.view(field).vector) found.odd = move_.flipped;
+    for (int c = 0; c < 3 && move_.conserves && pack.view(field).momentum; ++c)
+      found.odd |= move_.radial.is_swirl(c) ? 1U << c : 0;
+    return found;
   }
 
   template <class Body>

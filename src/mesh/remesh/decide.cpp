@@ -80,7 +80,7 @@ Mesh::Decision Mesh::decide(const Agenda& agenda) {
   if (agenda.votes != nullptr) count_votes(*agenda.votes, decision);
   if (agenda.ids && allocates_ids()) choose_ids(decision);
   for (int b = 0; b < blocks() && agenda.balance && ranks::count() > 1; ++b) {
-    const std::int64_t own = cost(b);
+    const std::int64_t own = cost(location(b), ids(b), b);
     decision.busiest = decision.total_cost += own;
     decision.dearest_block = max(decision.dearest_block, own);
   }

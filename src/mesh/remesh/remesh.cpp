@@ -103,7 +103,8 @@ class Inheritance {
 void Mesh::remesh(const std::vector<Location>& split, const std::vector<Location>& merge,
                   std::vector<int> coarsen_votes, double tolerance) {
   const Succession plan = around_.plan(
-      split, merge, [this](int b) { return cost(b); }, tolerance);
+      split, merge, [this](int b, const Location& heir) { return cost(heir, ids(b), b); },
+      tolerance);
   const std::size_t each = fields_.sparse_ids();
   Inheritance work(*this, remeshed_fields_.host());
   auto given = ranks::lists_for<Legacy>(plan.given_to);

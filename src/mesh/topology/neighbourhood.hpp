@@ -80,10 +80,11 @@ class Neighbourhood {
   MeshChange arrange(const std::vector<CostedBlock>& all);
 
   // All ranks call this together, each with the parents that it would split and merge.
-  // cost(b) is that of block b, and of each of its heirs. The blocks are distributed again if the
-  // busiest rank would exceed the mean by more than `tolerance`.
+  // cost(b, heir) is that of block b or of a block that takes its place. The blocks are distributed
+  // again if the busiest rank would exceed the mean by more than `tolerance`.
   Succession plan(const std::vector<Location>& split, const std::vector<Location>& merge,
-                  const std::function<std::int64_t(int)>& cost, double tolerance) const;
+                  const std::function<std::int64_t(int, const Location&)>& cost,
+                  double tolerance) const;
 
   // `heirs` are the blocks that are new to this rank, along the curve.
   MeshChange carry_out(const Succession& plan, const std::vector<Location>& heirs);

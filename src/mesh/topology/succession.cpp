@@ -30,7 +30,7 @@ Distribution distribute(const std::vector<CostedBlock>& own, double tolerance) {
 
 Succession Neighbourhood::plan(const std::vector<Location>& split,
                                const std::vector<Location>& merge,
-                               const std::function<std::int64_t(int)>& cost,
+                               const std::function<std::int64_t(int, const Location&)>& cost,
                                double tolerance) const {
   const profile::Region timed(profile::Region::kernel, "(changing the tree)");
   Tree::Changes changes = tree_->allowed({ranks::gather(split), ranks::gather(merge)});
@@ -54,7 +54,7 @@ Succession Neighbourhood::plan(const std::vector<Location>& split,
   heirs.reserve(blocks());
   for_each_heir([&](int b, const Location& heir) {
     if (finer[b] >= 0 || child_of(heir, 0) == locations_[b])
-      heirs.push_back({heir, ranks::count() > 1 ? cost(b) : 1});
+      heirs.push_back({heir, ranks::count() > 1 ? cost(b, heir) : 1});
   });
   Succession plan{std::move(changes.split), std::move(changes.merged),
                   distribute(heirs, tolerance)};

@@ -6,9 +6,11 @@
 
 namespace tumult {
 
-// The bounds keep the conversion defined when the cell is invalid.
+// The bounds keep the conversion defined when the cell is invalid. AVX2 cannot convert to 64-bit
+// integers, but a whole number that is added to 1.5 * 2^52 fills the low bits.
 TUMULT_INLINE Tally in_quanta(double quanta) {
-  return static_cast<Tally>(min(max(quanta, -0x1p50), 0x1p50));
+  constexpr double shift = 0x1.8p52;
+  return ordered_key(trunc(min(max(quanta, -0x1p50), 0x1p50)) + shift) - ordered_key(shift);
 }
 
 TUMULT_INLINE void count_closure(const ClosureCall& call, ClosureCall::Counter counter,

@@ -19,10 +19,13 @@ bool is_inside(const MeshSpec& spec, const Position& x) {
 
 }  // namespace
 
-Seeds::Seeds(Reader& reader, const std::string& block, const TracerKeys& keys,
-             const MeshSpec& spec) {
-  if (keys.lattice.empty() || !(keys.x1.empty() && keys.x2.empty() && keys.x3.empty()))
+Seeds::Seeds(Reader& reader, const std::string& block, const TracerKeys& keys, const MeshSpec& spec)
+    : spec_(spec) {
+  if (!(keys.x1.empty() && keys.x2.empty() && keys.x3.empty())) {
     read_list(reader, block, keys, spec);
+  } else if (!reader.has_key(block, "lattice")) {
+    reader.error(block, "x1", "list the particles' positions, or give a lattice");
+  }
   read_lattice(reader, block, keys, spec);
 }
 
@@ -82,6 +85,20 @@ void Seeds::read_lattice(Reader& reader, const std::string& block, const TracerK
   low_ = low;
   for (int axis = 0; axis < 3; ++axis)
     spacing_[axis] = (high[axis] - low[axis]) / max(counts[axis], 1);
+}
+
+double Seeds::expected(const Location& block) const {
+  const Geometry geometry = spec_.geometry(block);
+  double count = 1;
+  for (int axis = 0; axis < spec_.shape.dimensions; ++axis) {
+    if (lattice_[axis] == 0) return 0;
+    const auto before = [&](int face) {
+      return std::clamp(std::round((geometry.position(axis, face) - low_[axis]) / spacing_[axis]),
+                        0.0, 1.0 * lattice_[axis]);
+    };
+    count *= before(spec_.shape.cells[axis]) - before(0);
+  }
+  return count;
 }
 
 void Seeds::sow(const Mesh& mesh, Particles<>& particles) const {

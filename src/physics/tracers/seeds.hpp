@@ -22,6 +22,9 @@ class Seeds {
     return std::ssize(listed_) + std::int64_t{lattice_.x} * lattice_.y * lattice_.z;
   }
 
+  // About how many of the lattice start in a block.
+  double expected(const Location& block) const;
+
   // Each rank makes only those of its own blocks.
   void sow(const Mesh& mesh, Particles<>& particles) const;
 
@@ -31,6 +34,7 @@ class Seeds {
   void read_lattice(Reader& reader, const std::string& block, const TracerKeys& keys,
                     const MeshSpec& spec);
 
+  const MeshSpec& spec_;
   std::vector<Position> listed_;
   Int3 lattice_{};
   Position low_{}, spacing_{};

@@ -70,7 +70,16 @@ class Tracers : public Package {
   void sow(const Mesh& mesh) { seeds_.sow(mesh, particles_); }
   Particles<>& particles() { return particles_; }
 
+  double weight(const Location& block, int b) const {
+    const std::optional<double> counted = particles_.counted(block, b);
+    return counted ? *counted : seeds_.expected(block);
+  }
+
   void end_set_up(Mesh& mesh) override { sow(mesh); }
+
+  void report_step(Mesh& mesh, bool /*edited*/, Readback& readback) override {
+    if (ranks::count() > 1) particles_.count(mesh, readback);
+  }
 
   void mesh_changed(Mesh& mesh, const MeshChange& change) override {
     particles_.mesh_changed(mesh, change);
@@ -209,8 +218,13 @@ void add_columns(Reader& reader, Registry& registry, const std::string& block,
 }  // namespace
 
 void register_tracers(Reader& reader, Registry& registry) {
-  if (!reader.read(switch_schema).on) return;
+  const bool on = reader.read(switch_schema).on;
   for (const std::string& block : reader.blocks_starting_with(block_prefix)) {
+    if (!on) {
+      reader.warning(block, "", "has no effect without physics/tracers = true");
+      reader.skip(block);
+      continue;
+    }
     const TracerKeys keys = reader.read(schema, block);
     const std::string name = block.substr(block_prefix.size());
     if (!is_free_name(name, registry))
@@ -227,7 +241,14 @@ void register_tracers(Reader& reader, Registry& registry) {
       return own.collect(mesh, variables);
     };
     swarm.particles = &tracers->particles();
-    swarm.sow = [&own = *tracers](const Mesh& mesh) { own.sow(mesh); };
+    swarm.sow = [&own = *tracers, &registry, name](const Mesh& mesh) {
+      own.sow(mesh);
+      registry.notices.push_back(
+          fmt::format("the checkpoint has no tracers {}, so they start at their first positions",
+                      in_quotes(name)));
+    };
+    registry.hooks.particles.emplace_back(
+        [&own = *tracers](const Location& place, int b) { return own.weight(place, b); });
     if (keys.history) add_columns(reader, registry, block, *tracers, count, sampled);
     registry.packages.push_back(std::move(tracers));
   }

@@ -24,18 +24,25 @@ TUMULT_INLINE bool is_trace(const TraceThresholds& least, const PartOf& mass,
   return both(!kept, harmless);
 }
 
-// Turns a density in a cell of the block into a mass for StageReport::traces.
+// Turns a density in a cell of the block into a mass for StageReport::traces. It writes
+// Radial::volume as one polynomial with the same bits, since the choices in that would keep a loop
+// scalar.
 struct MassQuanta {
   TUMULT_INLINE MassQuanta(const StageArguments& given, int b)
-      : radial(given.info[b].geometry.radial),
-        scale(given.info[b].geometry.unit_volume / given.mass_quantum) {}
-
-  TUMULT_INLINE Tally operator()(const Int3& cell, Real density) const {
-    return in_quanta(density * (scale * radial.volume(cell.x)));
+      : scale(given.info[b].geometry.unit_volume / given.mass_quantum) {
+    const Radial radial = given.info[b].geometry.radial;
+    first = radial.first;
+    constant = radial.power == 0 ? 1 : radial.power == 1 ? 0 : 1.0 / 12;
+    linear = radial.power == 1 ? 1 : 0;
+    square = radial.power == 2 ? 1 : 0;
   }
 
-  Radial radial;
-  double scale;
+  TUMULT_INLINE Tally operator()(const Int3& cell, Real density) const {
+    const double r = abs(first + (cell.x + 0.5));
+    return in_quanta(density * (scale * ((square * r + linear) * r + constant)));
+  }
+
+  double scale, first, constant, linear, square;
 };
 
 }  // namespace tumult
