@@ -33,7 +33,8 @@ std::vector<Location> Neighbourhood::all_leaves() const { return tree_->leaves()
 int Neighbourhood::number(const Location& key) const {
   if (const int own = tree_->number(key); own != Tree::unnumbered) return own;
   return static_cast<int>(
-      std::lower_bound(locations_.begin() + blocks(), locations_.end(), key, precedes) -
+      std::lower_bound(locations_.begin() + blocks(), locations_.end(), key,
+                       [](const Location& a, const Location& b) { return precedes(a, b); }) -
       locations_.begin());
 }
 

@@ -128,11 +128,14 @@ struct Derivation {
 // For the blocks of ideal gases. A material's own values are 0 where it is absent.
 template <Quantity quantity>
 struct DeriveOfGases : Derivation {
+  static constexpr int teams_per_processor = 10;
+
   TUMULT_INLINE void operator()(const Loop<no_ghost>::Range& cells, int b) const {
     if (!closure.stored_ids(b).empty() || ids(b).empty()) return;
     const FluidBlock fluid = closure.fluid(b);
     const Real least = result.sparse ? 0 : -real_max;
     const Real3 axes = used;
+    if (!backend::simd_teams && quantity != Quantity::fraction) prefetch_fluid(cells, fluid);
     auto sums = scratch<GasSums>(cells);
     sum_gases(cells, fluid, closure.gases, sums);
     for (const int id : ids(b)) {

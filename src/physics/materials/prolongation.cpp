@@ -103,7 +103,7 @@ struct Stencil {
 };
 
 struct ProlongFluid {
-  static constexpr int teams_per_processor = 3;
+  static constexpr int teams_per_processor = 3;  // with more, it spills registers
 
   Shape shape;
   DeviceSpan<const Prolong> prolongs;
