@@ -9,9 +9,6 @@ namespace {
 // A function that must be inlined cannot be called through a pointer.
 bool along_curve(const Location& a, const Location& b) { return precedes(a, b); }
 
-}  // namespace
-namespace {
-
 std::int64_t cost_of(std::span<const CostedBlock> blocks) {
   std::int64_t total = 0;
   for (const CostedBlock& block : blocks) total += block.cost;
