@@ -107,6 +107,6 @@ int main(int count, char** words) {
                   "decide, ms", "remesh, ms", "tree, us a family"));
   std::vector<int> sizes{10, 22, 46};
   if (count > 1) sizes.clear();
-  for (int n = 1; n < count; ++n) sizes.push_back(std::max(std::atoi(words[n]), rounds + 1));
+  for (int n = 1; n < count; ++n) sizes.push_back(std::max(std::stoi(words[n]), rounds + 1));
   for (const int roots : sizes) time_remeshing(roots);
 }

@@ -41,10 +41,10 @@ void Readback::fetch(const std::vector<Piece>& pieces) {
     kernel.to += kernel.starts[count];
   }
   const std::vector<std::int64_t> words = joined.to_vector();
-  const std::int64_t* next = words.data();
+  const auto* next = reinterpret_cast<const char*>(words.data());
   for (const Piece& piece : pieces) {
     if (piece.bytes > 0) std::memcpy(piece.into, next, piece.bytes);
-    next += piece.bytes / sizeof(std::int64_t);
+    next += piece.bytes;
   }
 }
 
