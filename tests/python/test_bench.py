@@ -60,7 +60,8 @@ def test_a_profile_counts_every_launch_and_changes_no_bit(tmp_path):
         for on in (False, True)
     )
     calls = {(entry.phase, entry.kernel): entry.calls for entry in timed.profile}
-    assert calls["stages", "hydro stage, one gas"] == 14 and calls["remeshing", ""] == 7
+    assert calls["stages", "hydro stage, one gas"] == 14
+    assert calls["remeshing", ""] == 14  # each step measures, and then decides
     assert plain.profile == [] and plain.final == timed.final
 
 
