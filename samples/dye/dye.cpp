@@ -46,13 +46,14 @@ class Dye : public Package {
   void initialise(Mesh& mesh) override {
     const Box cells = mesh.shape().interior();
     std::vector<Real> values;
-    for (const BlockInfo& block : mesh.info().host()) {
+    const std::vector<int>& blocks = mesh.neighbourhood().order();
+    for (const int b : blocks) {
       for_each_point(cells, [&](const Int3& cell) {
-        const double x = block.geometry.centre(cell).x;
+        const double x = mesh.info()[b].geometry.centre(cell).x;
         values.push_back(static_cast<Real>(1 + std::sin(2 * std::numbers::pi * x)));
       });
     }
-    upload(mesh, {dye_}, {0, mesh.blocks()}, cells, values);
+    upload(mesh, {dye_}, blocks, cells, values);
   }
 
   // The finest level that the deck allows sets the step.

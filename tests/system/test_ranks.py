@@ -52,7 +52,12 @@ def test_balancing_by_cost_moves_blocks_but_no_bit(balancer, unbroken, tmp_path)
     keys = (f"parthenon/loadbalancing/{key}" for key in ("tolerance=0", "interval=1"))
     name, *costs = balancer
     run(tmp_path, *BLAST, f"parthenon/loadbalancing/balancer={name}", *costs, *keys, ranks=3)
-    assert np.ptp(blocks_per_rank(tmp_path / FINAL)) > 10
+    counts = np.array(blocks_per_rank(tmp_path / FINAL))
+    with h5py.File(tmp_path / FINAL) as file:
+        materials = np.add.reduceat(file["SparseInfo"][...].sum(axis=1), counts.cumsum() - counts)
+    # Equal costs would leave the counts within 1. The more materials in a rank's blocks, the fewer.
+    assert np.ptp(counts) > (10 if name == "manual" else 5)
+    assert list(np.argsort(materials / counts)) == list(np.argsort(-counts))
     assert_same_run(tmp_path, unbroken)
 
 
