@@ -93,6 +93,7 @@ tumult_kernels(tumult
   physics/radiation/transport/surfaces.cpp physics/radiation/transport/sweep.cpp
   physics/plasma/close.cpp physics/plasma/conduction.cpp physics/plasma/derived.cpp
   physics/plasma/exchange.cpp physics/plasma/viscosity.cpp
+  physics/lasers/heating.cpp physics/lasers/medium.cpp physics/lasers/tracer.cpp
   physics/common/strain_rate.cpp physics/common/viscous_stress.cpp
   physics/fluids/capillary_stress.cpp physics/fluids/surface_tension.cpp physics/fluids/transport.cpp
   physics/common/uniform_ghosts.cpp physics/scalars/scalars.cpp
@@ -110,6 +111,8 @@ tumult_cold(tumult
   physics/common/solid_state.cpp physics/common/state_layout.cpp physics/materials/params.cpp
   physics/materials/phases.cpp physics/materials/ranges.cpp physics/common/describe.cpp
   physics/plasma/params.cpp physics/plasma/plasma.cpp
+  physics/lasers/beam_keys.cpp physics/lasers/critical_surface.cpp physics/lasers/lasers.cpp
+  physics/lasers/params.cpp physics/lasers/paths.cpp physics/lasers/pulse.cpp
   physics/fluids/fluids.cpp physics/fluids/params.cpp
   physics/radiation/transport/params.cpp physics/radiation/transport/transport.cpp
   io/earlier_files.cpp io/folder_lock.cpp io/identity.cpp

@@ -8,6 +8,7 @@ namespace cgs {
 inline constexpr double light_speed = 2.99792458e10, planck = 6.62606957e-27,
                         boltzmann = 1.3806488e-16, atomic_mass_unit = 1.660538921e-24,
                         electron_volt = 1.602176565e-12;
+inline constexpr double electron_mass = 9.10938291e-28, elementary_charge = 4.80320451e-10;
 inline constexpr double radiation_constant = 7.565730853164203e-15;  // 8 pi^5 k^4 / 15 h^3 c^3
 }  // namespace cgs
 

@@ -64,6 +64,14 @@ void Reader::read_key(const std::string& block, const std::string& key, const Ke
   }
 }
 
+bool Reader::is_on(const std::string& block, const char* key) const try {
+  bool on = false;
+  if (const Deck::Entry* entry = deck_.find(block, key)) parse_value(entry->value, {}, on);
+  return on;
+} catch (const BadValue&) {
+  return false;
+}
+
 std::map<std::string, std::string> Reader::take_all(const std::string& block) {
   std::map<std::string, std::string> values;
   if (!has_block(block)) return values;

@@ -59,6 +59,9 @@ class Reader {
     return deck_.find(block, key) != nullptr;
   }
 
+  // Whether the deck sets a switch that another package reads and reports on.
+  bool is_on(const std::string& block, const char* key) const;
+
   // Whether the run is resumed from a deck that lacked this block.
   bool is_new(const std::string& block) const {
     return resumed_ != nullptr && !resumed_->blocks().contains(block);

@@ -10,6 +10,7 @@
 #include "physics/gravity/gravity.hpp"
 #include "physics/hydro/hydro.hpp"
 #include "physics/inflow/inflow.hpp"
+#include "physics/lasers/lasers.hpp"
 #include "physics/materials/materials.hpp"
 #include "physics/materials/ranges.hpp"
 #include "physics/plasma/plasma.hpp"
@@ -29,7 +30,7 @@ void refuse_absent_packages(Reader& reader) {
     const Key<Switch> only(key, &Switch::on, {.preset = "false"});
     return reader.read_unlisted(block, only).on;
   };
-  for (const char* name : {"lasers", "mhd", "mix", "levelsets", "tn"}) {
+  for (const char* name : {"mhd", "mix", "levelsets", "tn"}) {
     if (is_on("physics", name))
       reader.error("physics", name, fmt::format("Tumult has no {} package", name));
   }
@@ -74,9 +75,9 @@ void add_totals(Registry& registry, int first) {
 void register_packages(Reader& reader, Registry& registry, const std::vector<Registration>& more) {
   for (const auto add :
        {register_materials, register_scalars, register_electrons, register_sleep, register_hydro,
-        register_gravity, register_setup, register_diffusion, register_transport, register_plasma,
-        register_fluids, register_sources, register_inflow, register_open_boundaries,
-        register_ranges, register_tracers})
+        register_gravity, register_setup, register_diffusion, register_transport, register_lasers,
+        register_plasma, register_fluids, register_sources, register_inflow,
+        register_open_boundaries, register_ranges, register_tracers})
     add(reader, registry);
   const int own_fields = registry.fields.size();
   for (const Registration add : more) add(reader, registry);

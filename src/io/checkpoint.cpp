@@ -145,7 +145,9 @@ void write_checkpoint(Mesh& mesh, const RunState& run, SnapshotStyle style,
   style = {.variables = checkpointed_variables(mesh.fields()),
            .xdmf = style.xdmf,
            .compression = style.compression};
-  for (const auto& [name, swarm] : run.registry.swarms) style.swarms[name];
+  for (const auto& [name, swarm] : run.registry.swarms) {
+    if (swarm.particles != nullptr) style.swarms[name];
+  }
   const SwarmFiles swarms(mesh, run, style);
   BlockFile file = parthenon_layout(mesh, run, style);
   swarms.add_to(file);

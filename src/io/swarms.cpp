@@ -153,6 +153,9 @@ void read_swarm_choices(Reader& reader, const std::string& block, const Registry
         reader.warning(block, "swarm_variables", "no tracers have " + in_quotes(variable));
     }
   }
+  for (const auto& [name, swarm] : registry.swarms) {
+    if (swarm.particles == nullptr) style.swarms[name] = swarm.variables;
+  }
 }
 
 SwarmFiles::SwarmFiles(Mesh& mesh, const RunState& run, const SnapshotStyle& style) {
@@ -185,6 +188,7 @@ void SwarmFiles::add_to(BlockFile& file) const {
 }
 
 void restore_swarm(hid_t file, const std::string& name, const Mesh& mesh, const Swarm& swarm) {
+  if (swarm.particles == nullptr) return;
   if (h5::has(file, name)) {
     restore_listed(file, name, mesh, *swarm.particles);
   } else if (!restore_format_1(file, name, mesh, *swarm.particles)) {

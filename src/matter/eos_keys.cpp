@@ -264,6 +264,7 @@ void read_table_eos(Reader& reader, const std::string& block, const KindKeys& ki
                                    kind.eos_type == "SpinerEOSDependsRhoSie", repairs);
     for (const std::string& repair : repairs) reader.warning(block, "filename", repair);
     substance.split = keys.use_subtable;
+    substance.atoms = table.atoms;
     // MULTI's mean charge needs a unit of temperature, which comes with ionization_filename.
     if (species == Species::ions && table.sheets.contains("ionisation") && table.format != "MULTI")
       substance.ionisation = ionisation_from_table(table);

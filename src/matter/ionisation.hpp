@@ -1,6 +1,8 @@
 // A material's ions, and how many electrons each has lost.
 #pragma once
 
+#include <map>
+
 #include "matter/models/grid.hpp"
 
 namespace tumult {
@@ -8,6 +10,45 @@ namespace tumult {
 // What is measured at room temperature; zero if that is not known.
 struct ColdMatter {
   double density = 0, conductivity = 0;  // g/cm^3, and erg/(cm s K)
+};
+
+// The elements of a compound, by rising atomic number.
+class Elements {
+ public:
+  Elements() = default;
+
+  // From each one's share of the atoms. Any beyond the last place are merged with that one.
+  explicit Elements(const std::map<int, double>& atoms) {
+    for (const auto& [number, share] : atoms) {
+      if (!(share > 0)) continue;
+      count_ = min(count_ + 1, most);
+      shares_[count_ - 1] += share;
+      numbers_[count_ - 1] =
+          between(numbers_[count_ - 1], 1.0 * number, share / shares_[count_ - 1]);
+    }
+  }
+
+  // The mean square of the ions' charges, given their mean. All ions are taken to have one charge,
+  // but for those that are stripped.
+  template <class T>
+  TUMULT_INLINE T mean_square(T mean) const {
+    T square = mean * mean;
+    double others = 1, charge = 0, squares = 0;  // the last two are sums over stripped ions
+    for (int n = 0; n + 1 < count_; ++n) {
+      const auto stripped = mean > charge + others * numbers_[n];
+      others -= shares_[n];
+      charge += shares_[n] * numbers_[n];
+      squares += shares_[n] * numbers_[n] * numbers_[n];
+      square = select(stripped, squares + (mean - charge) * (mean - charge) / others, square);
+    }
+    return square;
+  }
+
+ private:
+  static constexpr int most = 6;
+
+  int count_ = 0;
+  double numbers_[most] = {}, shares_[most] = {};
 };
 
 struct Ionisation {
@@ -18,6 +59,7 @@ struct Ionisation {
   int values = 0;
   const double* data = nullptr;
   ColdMatter cold{};
+  Elements elements{};
 
   TUMULT_INLINE bool varies() const { return values > 0; }
 

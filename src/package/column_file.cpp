@@ -33,7 +33,8 @@ bool is_time(const std::string& name) {
 // The heading is all that stands above the first line that begins with a number.
 class ColumnReader {
  public:
-  explicit ColumnReader(const std::string& path) : bytes_(read_deck_file(path)), rest_(bytes_) {
+  explicit ColumnReader(const std::string& path, bool only_cgs = true)
+      : bytes_(read_deck_file(path)), rest_(bytes_) {
     file_.path = path;
     if (bytes_.find('\0') != bytes_.npos)
       throw InputError(path + ": it is not text; UTF-16 must be saved as UTF-8");
@@ -45,7 +46,7 @@ class ColumnReader {
     width_ = numbers_in(*first_row_).size();
     if (width_ < 2) fail(*first_row_, "expected rows of at least two numbers");
     std::erase_if(heading_, [&](const ColumnLine& line) {
-      const bool units = line.is_units();
+      const bool units = only_cgs && line.is_units();
       if (units && (!line.is_comment || line.fields().size() == width_)) check_units(line);
       return units || line.is_underline();
     });
@@ -96,7 +97,49 @@ class ColumnReader {
     return read_rows(indexed);
   }
 
+  ColumnFile read_curve(const std::array<Quantity, 2>& quantities) {
+    const ColumnLine* last = last_plain_line();
+    if (last != nullptr && last->count_numbers() > 0) refuse_as_row(*last);
+    refuse_rows_in_heading(last);
+    const std::string order = quantities[0].name + " and then the " + quantities[1].name;
+    if (width_ != 2)
+      fail(*first_row_, fmt::format("expected 2 columns, the {}, found {}", order, width_));
+    std::array<double, 2> sizes{quantities[0].usual, quantities[1].usual};
+    for (const ColumnLine& line : heading_) {
+      const std::vector<std::string_view> headings = line.two_headings();
+      if (headings.empty()) continue;
+      if (in_lower_case(trimmed(headings[0])).starts_with(quantities[1].name))
+        fail(line, "the columns must be the " + order);
+      for (const int n : {0, 1})
+        sizes[n] = unit_in({headings[n], line.number}, quantities[n]).value_or(sizes[n]);
+    }
+    ColumnFile file = read_rows(false);
+    for (const int n : {0, 1}) {
+      for (double& value : file.columns.values[n]) value *= sizes[n];
+      file.columns.peaks[n] *= sizes[n];
+    }
+    return file;
+  }
+
  private:
+  // The letter case counts only where it tells two units apart.
+  std::optional<double> unit_in(const ColumnLine& heading, const Quantity& quantity) const {
+    const std::string foreign = heading.foreign_unit();
+    const bool scaled =
+        !foreign.empty() && std::isdigit(static_cast<unsigned char>(foreign[0])) != 0;
+    for (const std::string& word : scaled ? Names{} : heading.words()) {
+      if (quantity.units.contains(word)) return quantity.units.at(word);
+      for (const auto& [unit, size] : quantity.units) {
+        if (in_lower_case(unit) == in_lower_case(word)) return size;
+      }
+    }
+    if (foreign.empty() || quantity.units.empty()) return std::nullopt;
+    Names known;
+    for (const auto& [unit, size] : quantity.units) known.push_back(unit);
+    fail(heading, fmt::format("the {} cannot be in {}; its units are {}", quantity.name,
+                              in_quotes(foreign), fmt::join(known, ", ")));
+  }
+
   [[noreturn]] void fail(const ColumnLine& line, const std::string& message) const {
     throw InputError(file_.about(line.number, message));
   }
@@ -279,6 +322,10 @@ void ColumnFile::refuse_negative(int column, const std::string& what) const {
 
 ColumnFile read_named_columns(const std::string& path, const Names& known) {
   return ColumnReader(path).read_named(known);
+}
+
+ColumnFile read_curve(const std::string& path, const std::array<Quantity, 2>& quantities) {
+  return ColumnReader(path, false).read_curve(quantities);
 }
 
 ColumnFile read_energy_columns(const std::string& path, int energies) {

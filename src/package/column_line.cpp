@@ -150,6 +150,23 @@ std::vector<std::string> ColumnLine::names(std::size_t columns) const {
   return {found.begin(), found.end()};
 }
 
+Cells ColumnLine::two_headings() const {
+  if (const Cells cells = split(text, cell_separator); cells.size() == 2) return cells;
+  const std::vector<std::string> found = names(2);
+  if (found.size() != 2) return fields().size() == 2 && found.empty() ? fields() : Cells{};
+  const std::size_t second = text.rfind(' ' + found[1]);
+  return second == npos ? Cells{} : Cells{text.substr(0, second), text.substr(second)};
+}
+
+std::vector<std::string> ColumnLine::words() const {
+  std::string plain(text);
+  for (const std::string_view micro : {"\u00B5", "\u03BC"}) {
+    for (std::size_t at = 0; (at = plain.find(micro, at)) != npos;)
+      plain.replace(at, micro.size(), " u");
+  }
+  return words_in(plain);
+}
+
 bool ColumnLine::begins_with_number() const {
   const std::string plain = only_ascii(text);
   for (const std::string_view field : split(plain, any_separator)) {

@@ -18,6 +18,11 @@ struct ColumnLine {
   // separators.
   std::vector<std::string> names(std::size_t columns) const;
 
+  // All that the line says of each of two columns, brackets included; nothing, if it is a title.
+  std::vector<std::string_view> two_headings() const;
+  // The runs of letters, with u for the sign of micro.
+  std::vector<std::string> words() const;
+
   // These two also count the numbers that cannot be read: NaN, #N/A, or one with a stray character.
   bool begins_with_number() const;
   std::size_t count_numbers() const;

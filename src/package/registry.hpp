@@ -44,7 +44,8 @@ struct ParticleColumns {
   std::map<std::string, Column> values{};
 };
 
-// Checkpoints keep its particles' ids and positions.
+// Checkpoints keep its particles' ids and positions. A swarm without `particles` is worked out from
+// the state instead, and every snapshot holds it whole.
 struct Swarm {
   std::vector<std::string> variables;  // that may be asked for, besides ids and positions
   std::function<ParticleColumns(Mesh&, const std::vector<std::string>&)> collect;

@@ -34,6 +34,7 @@ struct FindBlocks {
   DeviceSpan<Location> locations;
   DeviceSpan<int> order;
   int blocks;
+  int elsewhere;  // what stands for a block of another rank
 
   TUMULT_INLINE int search(const Location& place) const {
     int low = 0, high = blocks;  // the first block that starts after the place is in this range
@@ -41,7 +42,7 @@ struct FindBlocks {
       const int middle = (low + high) / 2;
       precedes(place, locations[order[middle]]) ? high = middle : low = middle + 1;
     }
-    return low > 0 && contains(locations[order[low - 1]], place) ? order[low - 1] : leaving;
+    return low > 0 && contains(locations[order[low - 1]], place) ? order[low - 1] : elsewhere;
   }
 
   TUMULT_INLINE void operator()(std::int64_t n) const {
@@ -112,7 +113,7 @@ void ParticleStore::list_blocks(const Mesh& mesh) {
   order_.assign(mesh.neighbourhood().order());
 }
 
-void ParticleStore::find_blocks(const Mesh& mesh, std::int64_t first) {
+void ParticleStore::find_blocks(const Mesh& mesh, std::int64_t first, int elsewhere) {
   if (first == size_) return;
   list_blocks(mesh);
   par_for("find blocks", size_ - first,
@@ -121,7 +122,8 @@ void ParticleStore::find_blocks(const Mesh& mesh, std::int64_t first) {
                      Locator(mesh.spec()),
                      locations_.span(),
                      order_.span(),
-                     mesh.blocks()});
+                     mesh.blocks(),
+                     elsewhere});
 }
 
 void ParticleStore::reserve(std::int64_t size) {
@@ -131,6 +133,15 @@ void ParticleStore::reserve(std::int64_t size) {
   if (size_ > 0) backend::copy(larger.data(), Space::device, data(), Space::device, size_ * each_);
   bytes_ = std::move(larger);
 }
+
+void ParticleStore::start_afresh(std::int64_t count) {
+  size_ = 0;
+  gaps_.clear();
+  reserve(count);
+  size_ = count;
+}
+
+void ParticleStore::keep_own(const Mesh& mesh) { find_blocks(mesh, 0, Particle::gone); }
 
 void ParticleStore::add_bytes(const Mesh& mesh, std::span<const char> particles) {
   std::vector<std::int64_t> places(particles.size() / each_);
@@ -145,7 +156,7 @@ void ParticleStore::add_bytes(const Mesh& mesh, std::span<const char> particles)
   Array<char> arrivals;
   arrivals.assign(particles);
   put_in({data(), each_}, {arrivals.data(), each_}, Array<std::int64_t>(places));
-  find_blocks(mesh, first);
+  find_blocks(mesh, first, leaving);
 }
 
 std::vector<char> ParticleStore::take_leavers() {
@@ -164,7 +175,7 @@ std::vector<char> ParticleStore::take_leavers() {
 
 void ParticleStore::exchange(const Mesh& mesh, const std::vector<int>& to,
                              const std::vector<int>& from) {
-  find_blocks(mesh, 0);
+  find_blocks(mesh, 0, leaving);
   if (to.empty() && from.empty()) return;
   const std::vector<char> leavers = take_leavers();
   const Locator locate(mesh.spec());

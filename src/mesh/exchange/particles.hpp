@@ -43,6 +43,11 @@ class ParticleStore {
   // With the gaps.
   std::int64_t size() const { return size_; }
 
+  // Forgets them all, and makes room for so many. A kernel on every rank then fills in the same
+  // ones, and `keep_own` removes those that lie in other ranks' blocks.
+  void start_afresh(std::int64_t count);
+  void keep_own(const Mesh& mesh);
+
   // After a kernel has moved them, each at most into a block that touches its own. Neighbours call
   // it together.
   void migrate(const Mesh& mesh);
@@ -62,7 +67,7 @@ class ParticleStore {
 
  private:
   void list_blocks(const Mesh& mesh);
-  void find_blocks(const Mesh& mesh, std::int64_t first);
+  void find_blocks(const Mesh& mesh, std::int64_t first, int elsewhere);
   void exchange(const Mesh& mesh, const std::vector<int>& to, const std::vector<int>& from);
   std::vector<char> take_leavers();
   void reserve(std::int64_t size);

@@ -8,6 +8,7 @@
 #include "matter/strength/keys.hpp"
 #include "matter/tables/models.hpp"
 #include "matter/thomas_fermi.hpp"
+#include "matter/wide_range/formula.hpp"
 
 namespace tumult {
 namespace {
@@ -119,16 +120,6 @@ Owned<Ionisation> read_ionisation(const ModelKeys& keys, const Substance& ions) 
   return ionisation_from_table(table);
 }
 
-// Of a key that its own package reads and reports on.
-bool is_on(const Reader& reader, const std::string& block, const char* name) try {
-  Switch found{};
-  if (const Deck::Entry* entry = reader.deck().find(block, name))
-    Key<Switch>(name, &Switch::on, {}).assign(found, entry->value);
-  return found.on;
-} catch (const BadValue&) {
-  return false;
-}
-
 }  // namespace
 
 // A run goes on with the models that it began with. In a checkpoint without this entry of the
@@ -139,8 +130,8 @@ Phases::Phases(Reader& reader, Ledger& ledger, MadeTables& tables)
       ionized_(reader.read(switch_schema).on),
       fully_(ionized_ && reader.read(fully_schema).on),
       strength_(reader.read(solid_schema).strength),
-      radiates_(is_on(reader, "physics", "multigroup_diffusion") ||
-                is_on(reader, "physics", "radiation_transport")) {
+      radiates_(reader.is_on("physics", "multigroup_diffusion") ||
+                reader.is_on("physics", "radiation_transport")) {
   if (reader.read(solid_schema).with_void) read_void_keys();
   constexpr const char* entry = "materials/wide_range_by_default";
   if (!reader.resumed() && is_hot()) ledger[entry] = 1;
@@ -152,7 +143,7 @@ bool Phases::takes_qeos(const std::string& block) const {
   if (!ionized_ || !wide_range_) return wide_range_;
   const ModelKeys keys = reader_.read(model_schema, block);
   return !fully_ && keys.model != "full" && !keys.filename &&
-         !is_on(reader_, "ionization", "advect_electron_entropy") &&
+         !reader_.is_on("ionization", "advect_electron_entropy") &&
          !with_own_electrons_.contains(block);
 }
 
@@ -259,6 +250,9 @@ Owned<Ionisation> Phases::ionisation_of(const std::string& block) {
   result.model.atomic_mass = ions.mean_atomic_mass;
   result.model.atomic_number = ions.mean_atomic_number;
   result.model.cold = ions.cold;
+  if (!reader_.has_key(block, "mean_atomic_number"))
+    result.model.elements =
+        Elements(ions.formula.empty() ? ions.atoms : table_of(Formula(ions.formula)).atoms);
   return result;
 }
 

@@ -29,7 +29,7 @@ struct Work : PlasmaView, GridView, ConductionArrays {
   static constexpr int teams_per_processor = 5;
 
   bool of_ions;
-  double dt;
+  double dt, temperature_scale;
   Faces conductance;
   Values sink, right;
   Tally* changes;
@@ -88,7 +88,7 @@ struct Work : PlasmaView, GridView, ConductionArrays {
   }
 
   TUMULT_INLINE void report(int slot, Lanes change, Lanes t) const {
-    tally_largest(&changes[slot], abs(change) / (t + rules.temperature_scale));
+    tally_largest(&changes[slot], abs(change) / (t + temperature_scale));
   }
 };
 
@@ -213,14 +213,20 @@ struct TakePass : Work {
 // solver's residual would show in its temperature takes the solver's temperature.
 struct Settle : Work {
   bool has_void;
+  FieldView before;  // it holds the temperature at the start of the whole step, in this component
+  int component;
 
   // The edge of a vapour in void follows its neighbours however short the step, so it sets none.
+  // Nor does conduction that only carries off what a source has brought in the step.
   TUMULT_INLINE void report_step(const Strip& at, Lanes change, Lanes t) const {
-    Mask counts = false;
-    matter.for_each(at, [&](const Constituent& part) {
-      counts = counts || part.of(part.rho) > (has_void ? matter.eos[part.id].thinnest_vapour() : 0);
-    });
-    report(0, select(counts, change, 0), t);
+    Mask counts = !has_void;
+    if (has_void) {
+      matter.for_each(at, [&](const Constituent& part) {
+        counts = counts || part.of(part.rho) > matter.eos[part.id].thinnest_vapour();
+      });
+    }
+    report(0, select(counts, min(abs(change), abs(t - read(before(at.b), at, component))), 0), t);
+    tally_largest(&changes[1], select(counts, t, 0));
   }
 
   // `rest` is what the fluxes have brought beyond the heat at `t`, over the heat capacity.
@@ -247,9 +253,8 @@ struct Settle : Work {
     const Lanes flow = -outflow(at) / volume(at), t = next(at);
     const Heat own = heat(at, t);
     const Lanes solved = own.energy - start(at),
-                gain =
-                    select(abs(flow - solved) > 0.01 * own.capacity * (t + rules.temperature_scale),
-                           solved, flow);
+                gain = select(abs(flow - solved) > 0.01 * own.capacity * (t + temperature_scale),
+                              solved, flow);
     if (of_ions) add_to(matter.state.energy(at.b), at, 0, gain);
     if (!of_ions) matter.add_heat(at, gain);
     if (matter.separate) return share(at, t, (gain - solved) / own.capacity);
@@ -294,14 +299,22 @@ std::array<double, 2> Conduction::read_changes() {
   return {from_ordered_key(keys[0]), from_ordered_key(keys[1])};
 }
 
-void Conduction::take(const Mesh& mesh, const PlasmaView& plasma, bool of_ions, double dt,
-                      ConductionOutcome& outcome) {
+void Conduction::take(const Mesh& mesh, const PlasmaView& plasma, bool of_ions,
+                      const ConductionStep& step, ConductionOutcome& outcome) {
   fit(mesh);
   const Grid& grid = solver_.grid();
   const System& system = solver_.system();
   Sides& sides = solver_.sides();
-  const Work work{plasma,      solver_.view(mesh), views_,         of_ions, dt, system.conductance,
-                  system.sink, system.right,       changes_.data()};
+  const Work work{plasma,
+                  solver_.view(mesh),
+                  views_,
+                  of_ions,
+                  step.dt,
+                  step.temperature_scale,
+                  system.conductance,
+                  system.sink,
+                  system.right,
+                  changes_.data()};
   const bool varies = (of_ions ? plasma.rules.ions : plasma.rules.electrons).varies();
   const bool separate = plasma.matter.separate;
   if (separate) for_cells("tie materials", grid, SetTies{work, true});
@@ -348,8 +361,14 @@ void Conduction::take(const Mesh& mesh, const PlasmaView& plasma, bool of_ions, 
       continue;
     }
     sides.fill_ghosts(grid, work.temperature, work.conductance);
-    for_cells("settle heat", grid, Settle{work, has_void_});
-    outcome.temperature_change = max(outcome.temperature_change, read_changes()[0]);
+    for_cells("settle heat", grid,
+              Settle{work, !fluid_.materials.models().void_ids.empty(),
+                     mesh.view(of_ions ? fluid_.closure.fields.state : fluid_.electrons.state,
+                               step.start),
+                     of_ions ? int{ClosedFields::temperature} : int{Electrons::temperature}});
+    const auto [settled, hottest] = read_changes();
+    outcome.temperature_change = max(outcome.temperature_change, settled);
+    outcome.hottest = max(outcome.hottest, hottest);
     return;
   }
   outcome.failure = "Newton's method for conduction did not converge";

@@ -14,6 +14,13 @@ struct ConductionOutcome {
   std::string failure;  // empty if it converged
   int passes = 0, iterations = 0;
   double temperature_change = 0;  // the largest, relative
+  double hottest = 0;
+};
+
+struct ConductionStep {
+  double dt;
+  double temperature_scale;  // changes are relative to the temperature plus this
+  Part start;                // the copy that holds the state before the whole step
 };
 
 struct ConductionArrays {
@@ -25,11 +32,11 @@ struct ConductionArrays {
 
 class Conduction {
  public:
-  Conduction(const SolverParams& params, int separate_materials, bool has_void)
+  Conduction(const SolverParams& params, const Fluid& fluid, int separate_materials)
       : params_(params),
+        fluid_(fluid),
         solver_(params, 1),
-        separate_materials_(separate_materials),
-        has_void_(has_void) {}
+        separate_materials_(separate_materials) {}
 
   // The values that it keeps for each cell.
   static int work_size(int dimensions, int separate_materials) {
@@ -37,7 +44,7 @@ class Conduction {
   }
 
   // Changes the energies and the stored temperature in the current copy, and adds to `outcome`.
-  void take(const Mesh& mesh, const PlasmaView& plasma, bool of_ions, double dt,
+  void take(const Mesh& mesh, const PlasmaView& plasma, bool of_ions, const ConductionStep& step,
             ConductionOutcome& outcome);
 
  private:
@@ -45,9 +52,9 @@ class Conduction {
   std::array<double, 2> read_changes();
 
   SolverParams params_;
+  const Fluid& fluid_;
   Solver solver_;
   int separate_materials_;
-  bool has_void_;
   std::int64_t generation_ = -1;
   GridArrays arrays_;
   ConductionArrays views_;

@@ -13,7 +13,8 @@ const std::vector<std::string> logs{"brysk", "basic", "lee_moore", "bps", "lee_m
 
 struct CommonKeys {
   std::string log, control;
-  double zbar_floor, density_floor, change, temperature_scale;
+  double zbar_floor, density_floor, change;
+  std::optional<double> temperature_scale;
   std::optional<bool> entropy;
 };
 
@@ -50,13 +51,13 @@ const Schema<CommonKeys> common_schema{
        .help = "The change by conduction in a step, over the temperature plus `T_scale_floor`."}},
      {"T_scale_floor",
       &CommonKeys::temperature_scale,
-      {.preset = "1",
-       .range = at_least(0),
+      {.range = at_least(0),
        .unit = "K",
-       .help = "Changes in colder matter than this hardly limit the step."}}}};
+       .help = "Changes in colder matter than this hardly limit the step. By default it is 1% of "
+               "the highest temperature."}}}};
 
 struct ExchangeKeys {
-  bool on;
+  std::optional<bool> on;
   std::string model;
   double time, coupling;
 };
@@ -66,7 +67,8 @@ const Schema<ExchangeKeys> exchange_schema{
     OnResume::may_change,
     {{"electron_ion_coupling",
       &ExchangeKeys::on,
-      {.preset = "false", .help = "Electrons and ions exchange heat."}},
+      {.help = "Electrons and ions exchange heat. By default they do only with lasers in a fluid "
+               "that is not fixed."}},
      {"electron_ion_coupling_model",
       &ExchangeKeys::model,
       {.preset = "landau_spitzer",
@@ -83,7 +85,7 @@ const Schema<ExchangeKeys> exchange_schema{
        .help = "The electrons gain this times Ti - Te."}}}};
 
 struct ConductorKeys {
-  bool on;
+  std::optional<bool> on;
   std::string model;
   double coefficient, temperature_power, density_power;
   std::optional<double> limiter;
@@ -97,8 +99,6 @@ const KeyRules temperature_rules{
     .preset = "0", .range = {-8, 8}, .help = "For `power_law`: the power of the temperature."};
 const KeyRules density_rules{
     .preset = "0", .range = {-8, 8}, .help = "For `power_law`: the power of the density."};
-const KeyRules limiter_rules{.range = positive,
-                             .help = "The largest flux of heat, over that of free streaming."};
 
 const std::vector<std::string> laws{"spitzer_volume_average_arithmetic",
                                     "spitzer_volume_average_harmonic",
@@ -113,7 +113,8 @@ const Schema<ConductorKeys> electron_schema{
     OnResume::may_change,
     {{"electron_thermal_conduction",
       &ConductorKeys::on,
-      {.preset = "false", .help = "Electrons conduct heat."}},
+      {.help = "Electrons conduct heat. By default they do only with lasers in a fluid that is not "
+               "fixed."}},
      {"electron_conductivity_model",
       &ConductorKeys::model,
       {.preset = "wide_range",
@@ -122,7 +123,11 @@ const Schema<ConductorKeys> electron_schema{
      {"electron_conductivity", &ConductorKeys::coefficient, coefficient_rules},
      {"electron_conductivity_Tpower", &ConductorKeys::temperature_power, temperature_rules},
      {"electron_conductivity_Rhopower", &ConductorKeys::density_power, density_rules},
-     {"electron_flux_limiter", &ConductorKeys::limiter, limiter_rules}}};
+     {"electron_flux_limiter",
+      &ConductorKeys::limiter,
+      {.range = or_infinite(positive),
+       .help = "The largest flux of heat, over that of free streaming. By default it is 0.06 with "
+               "lasers in a fluid that is not fixed, and otherwise there is no limit."}}}};
 
 const Schema<ConductorKeys> ion_schema{
     block,
@@ -138,7 +143,10 @@ const Schema<ConductorKeys> ion_schema{
      {"ion_conductivity", &ConductorKeys::coefficient, coefficient_rules},
      {"ion_conductivity_Tpower", &ConductorKeys::temperature_power, temperature_rules},
      {"ion_conductivity_Rhopower", &ConductorKeys::density_power, density_rules},
-     {"ion_flux_limiter", &ConductorKeys::limiter, limiter_rules}}};
+     {"ion_flux_limiter",
+      &ConductorKeys::limiter,
+      {.range = or_infinite(positive),
+       .help = "The largest flux of heat, over that of free streaming."}}}};
 
 struct ViscosityKeys {
   bool on;
@@ -173,29 +181,32 @@ void warn_if_unused(Reader& reader, bool used, const std::string& key, const cha
 }
 
 Conductor read_conductor(Reader& reader, const Schema<ConductorKeys>& schema,
-                         const std::string& key) {
+                         const std::string& key, bool ablates) {
   const ConductorKeys keys = reader.read(schema);
+  const bool on = keys.on.value_or(ablates);
+  const double limiter = keys.limiter.value_or(ablates ? 0.06 : infinity);
   const bool powers = keys.model == "power_law";
   warn_if_unused(reader, powers || keys.model == "constant", key, "constant or power_law");
-  if (keys.on && keys.coefficient == 0 && (powers || keys.model == "constant"))
+  if (on && keys.coefficient == 0 && (powers || keys.model == "constant"))
     reader.warning(block, key, "is 0, so nothing is conducted");
   for (const char* suffix : {"_Tpower", "_Rhopower"})
     warn_if_unused(reader, powers, key + suffix, "power_law");
-  return {keys.on,
+  return {on,
           named(laws, keys.model, Conductor::power_law),
           keys.coefficient,
           powers ? keys.temperature_power : 0,
           powers ? keys.density_power : 0,
-          keys.limiter.value_or(0)};
+          limiter < infinity ? limiter : 0};
 }
 
-Exchange read_exchange(Reader& reader) {
+Exchange read_exchange(Reader& reader, bool ablates) {
   const ExchangeKeys keys = reader.read(exchange_schema);
+  const bool on = keys.on.value_or(ablates);
   warn_if_unused(reader, keys.model == "constant", "tau_ei", "constant");
   warn_if_unused(reader, keys.model == "constant_per_volume", "coupling_per_volume",
                  "constant_per_volume");
-  if (keys.model == "constant") return {keys.on, Exchange::constant_time, keys.time};
-  return {keys.on,
+  if (keys.model == "constant") return {on, Exchange::constant_time, keys.time};
+  return {on,
           keys.model == "landau_spitzer" ? Exchange::landau_spitzer : Exchange::constant_coupling,
           keys.coupling};
 }
@@ -212,18 +223,20 @@ PlasmaParams read_plasma(Reader& reader, double least_temperature) {
     reader.error(block, "plasma_diffusion", "Tumult has no diffusion of ions");
   reader.ignore(block, {"ion_diffusion_model", "ion_diffusion_coefficient"},
                 "Tumult has no diffusion of ions");
+  // Light heats only the electrons of thin plasma, so it ablates nothing unless they pass that on.
+  const bool ablates = reader.is_on("physics", "lasers") && !reader.is_on("physics", "fixed_fluid");
   const CoulombLog log =
       keys.log == "lee_more" ? CoulombLog::lee_more : named(logs, keys.log, CoulombLog::brysk);
   return {{{log, keys.zbar_floor, keys.density_floor},
-           read_exchange(reader),
-           read_conductor(reader, electron_schema, "electron_conductivity"),
-           read_conductor(reader, ion_schema, "ion_conductivity"),
+           read_exchange(reader, ablates),
+           read_conductor(reader, electron_schema, "electron_conductivity", ablates),
+           read_conductor(reader, ion_schema, "ion_conductivity", false),
            {viscous.on, viscous.model == "constant", viscous.shear, viscous.bulk},
-           max(least_temperature, 1e-30),
-           keys.temperature_scale},
+           max(least_temperature, 1e-30)},
           keys.entropy,
           keys.control == "explicit",
           keys.change,
+          keys.temperature_scale,
           read_solver_params(reader, "ionization/linear_solver_params")};
 }
 

@@ -38,7 +38,7 @@ struct PlasmaRules {
   Exchange exchange;
   Conductor electrons, ions;
   Viscosity viscosity;
-  double coldest, temperature_scale;
+  double coldest;
 };
 
 struct PlasmaParams {
@@ -46,6 +46,7 @@ struct PlasmaParams {
   std::optional<bool> entropy;
   bool explicit_step;
   double change;  // of a temperature in a step
+  std::optional<double> temperature_scale;
   SolverParams solver;
 };
 

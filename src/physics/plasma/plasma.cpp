@@ -21,8 +21,7 @@ class Processes : public Package {
         fluid_(registry.require<Fluid>()),
         ledger_(registry.ledger),
         cycle_(registry.cycle()),
-        conduction_(params_.solver, separate_materials(),
-                    !fluid_.materials.models().void_ids.empty()) {
+        conduction_(params_.solver, fluid_, separate_materials()) {
     if (conducts())
       registry.fields.work_size +=
           Conduction::work_size(registry.mesh_spec.shape.dimensions, separate_materials());
@@ -46,6 +45,8 @@ class Processes : public Package {
                : longest_step_;
   }
 
+  void begin_step(Mesh& mesh) override { start_ = mesh.current(); }
+
   void store_fluxes(const Mesh& mesh, const Partition& blocks, const Stage& stage) override {
     if (stress_) find_stress(mesh, blocks, view(mesh, stage.in), *stress_);
   }
@@ -61,9 +62,11 @@ class Processes : public Package {
     if (!rules_.exchange.on && !conducts()) return rules_.viscosity.on;
     const PlasmaView plasma = view(mesh, mesh.current());
     exchange_heat(mesh, plasma, dt);
-    if (rules_.electrons.on) conduction_.take(mesh, plasma, false, dt, outcome_);
+    const ConductionStep step{
+        dt, params_.temperature_scale.value_or(0.01 * ledger_["plasma/hottest"]), start_};
+    if (rules_.electrons.on) conduction_.take(mesh, plasma, false, step, outcome_);
     if (rules_.ions.on && outcome_.failure.empty())
-      conduction_.take(mesh, plasma, true, dt, outcome_);
+      conduction_.take(mesh, plasma, true, step, outcome_);
     return true;
   }
 
@@ -75,6 +78,7 @@ class Processes : public Package {
     if (!conducts()) return;
     ledger_["conduction_passes"] += outcome_.passes;
     ledger_["conduction_iterations"] += outcome_.iterations;
+    ledger_["plasma/hottest"] = outcome_.hottest;
     const double change = outcome_.temperature_change;
     ledger_["plasma/next_step"] = change > 1e-100 ? dt_ * max(params_.change / change, 0.25) : 0;
   }
@@ -96,6 +100,7 @@ class Processes : public Package {
   double longest_step_ = infinity;
 
   // Of the step in hand.
+  Part start_ = Part::copy0;
   double dt_ = 0;
   ConductionOutcome outcome_;
 };

@@ -1,5 +1,4 @@
-// Particles that drift with the flow, or stay put as probes, and sample fields. Every rank keeps
-// all their positions, so remeshing and balancing never move any.
+// Particles that drift with the flow, or stay put as probes, and sample fields.
 #pragma once
 
 #include "deck/reader.hpp"
