@@ -8,7 +8,7 @@ from tumult.units import eV_photon, ns, um
 
 riot.input("riot", problem="region_pgen")
 riot.input("physics", lasers=True, ionization=True, multigroup_diffusion=True)
-riot.input("laser", coulomb_logarithm="debye", critical_level=3)
+riot.input("laser", coulomb_logarithm="debye", critical_level=-1)
 riot.input(
     "laser0",
     wavelength_nm=1053,
@@ -25,6 +25,7 @@ riot.input(
 riot.input("diffusion", model="diffusion", flux_limiter="levermore_pomraning", nr_tolerance=1e-3)
 riot.input("diffusion", boundary_condition=["zero_flux", "vacuum", "vacuum", *["zero_flux"] * 3])
 riot.input("diffusion/linear_solver_params", residual_tolerance=1e-8)
+riot.input("ionization", flux_limiter_form="larsen")
 riot.input("ionization/linear_solver_params", residual_tolerance=1e-8)
 riot.input("parthenon/job", problem_id="laser_slab")
 riot.input("parthenon/time", tlim=2 * ns, ncycle_out=500)

@@ -98,6 +98,7 @@ def _plot(arguments: argparse.Namespace) -> None:
         normal=arguments.normal,
         mirror=arguments.mirror,
         position=arguments.at,
+        rays=arguments.rays,
     )
     picture = plot(
         arguments.file, arguments.output, arguments.field, style, arguments.frames, arguments.kind
@@ -245,6 +246,7 @@ def _add_plot_options(command: argparse.ArgumentParser) -> None:
     add("--log", action="store_true", help="use a logarithmic scale")
     add("--schlieren", action="store_true", help="draw the size of the field's gradient in grey")
     add("--blocks", action="store_true", help="draw the edges of the blocks")
+    add("--rays", action="store_true", help="draw the paths of laser rays, coloured by power")
     add("--no-outlines", dest="outlines", action="store_false", help="omit material outlines")
     add("--no-mirror", dest="mirror", action="store_false", help="in r and z, draw one side only")
     for kind, text in (("xt", "draw the field over x and time"), ("history", "draw the history")):

@@ -62,6 +62,18 @@ CAPILLARY = (
     "material1/bulk_viscosity=1e-3",
     *(f"material{n}/conductivity={n + 1}e-3" for n in range(2)),
 )
+# Two beams of different colours, for `plasma_box`.
+LASERS = (
+    "physics/lasers=true",
+    *("laser/critical_level=2", "laser/node_interp_order=4", "laser/coulomb_logarithm=debye"),
+    *("laser0/lens_x=1,0.3,0.1", "laser0/target_x=0,0.001,0", "laser0/power_semi_major_axis=0.003"),
+    *("laser0/time_ns=0,0.001,1", "laser0/power_watts=0,1e11,1e11", "laser0/wavelength_nm=210"),
+    *("laser1/lens_x=0.05,0,0.1", "laser1/target_x=0.008,0.004,0", "laser1/pulse=laser0"),
+    *("laser1/distribution=super", "laser1/power_super_exp=2", "laser1/grid_type=random"),
+    *("laser1/power_semi_major_axis=0.002", "laser1/wavelength_nm=351", "laser1/ntarget=300"),
+    "parthenon/output1/variables=c.c.bulk.laser_deposition,c.c.bulk.laser_energy_density,"
+    "c.c.bulk.laser_tau_max,n.electron_number_density",
+)
 # Between them, these use every package and every option of the scheme.
 GENERAL_FLOWS = {
     "inflow_and_water": flow("water_cylinder", 80),
@@ -132,6 +144,38 @@ GENERAL_FLOWS = {
         "ionization/advect_electron_entropy=true",
         "ionization/electron_conductivity_model=spitzer_volume_average_harmonic",
         "ionization/coulomb_logarithm=bps",
+    ),
+    "lasers": flow("plasma_box", 12, *LASERS, "materials/closure=pressure"),
+    "lasers_in_rz": flow(
+        "plasma_box",
+        10,
+        *LASERS,
+        "parthenon/mesh/coordinates=cylindrical",
+        "ionization/flux_limiter_form=larsen",
+    ),
+    "lasers_in_3d": flow(
+        "plasma_box",
+        4,
+        *LASERS,
+        "physics/multigroup_diffusion=false",
+        "parthenon/mesh/numlevel=2",
+        *(
+            "parthenon/mesh/nx3=8",
+            "parthenon/meshblock/nx3=4",
+            "parthenon/mesh/x3min=-0.005",
+            "parthenon/mesh/x3max=0.005",
+        ),
+        *("parthenon/mesh/ix3_bc=reflecting", "parthenon/mesh/ox3_bc=reflecting"),
+    ),
+    "lasers_in_a_sphere": flow(
+        "plasma_box",
+        10,
+        *LASERS,
+        "parthenon/mesh/coordinates=spherical",
+        "parthenon/mesh/nx2=1",
+        "parthenon/meshblock/nx2=1",
+        "parthenon/mesh/x2min=0",
+        "parthenon/mesh/x2max=3.141592653589793",
     ),
     "explicit_transport": flow(
         "radiating_box", 8, *TRANSPORT, *UNITS, "radiation_transport/do_explicit=true"

@@ -55,6 +55,8 @@ def plot(
     if Tumult drew it.
     """
     target = Path(output or f"{Path(path).resolve()}.png")
+    if style.rays and kind != "state":
+        raise InputError(f"--rays cannot be drawn with --{kind}")
     if kind == "history" or Path(path).suffix == ".hst":
         history = read_history(path) if os.path.isfile(path) else _results(path).history
         return save(lambda: draw_history(history, fields, style), target)

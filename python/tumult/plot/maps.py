@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from contourpy import contour_generator
@@ -14,9 +15,10 @@ from matplotlib.path import Path
 
 from tumult.plot.plane import PAGE, Plane
 from tumult.plot.profiles import draw_profiles
+from tumult.plot.rays import SWARM, Rays, draw_rays
 from tumult.plot.style import Style, colour_scale, field_label, time_label, volume_fractions
 from tumult.resample import Array
-from tumult.snapshot import Snapshot
+from tumult.snapshot import AXES, Snapshot
 
 
 def draw_maps(snapshots: Sequence[Snapshot], fields: Sequence[str], style: Style) -> Figure:
@@ -31,7 +33,11 @@ def draw_maps(snapshots: Sequence[Snapshot], fields: Sequence[str], style: Style
     rows = math.ceil(len(snapshots) / columns)
     width = min(PAGE[0] / columns, PAGE[1] * aspect / rows)
     planes = [Plane(snapshot, style, (width, width / aspect)) for snapshot in snapshots]
-    size = (columns * width + 1.6, len(fields) * (rows * (width / aspect + 0.3) + 0.5))
+    rays = [Rays(snapshot) for snapshot in snapshots if style.rays]
+    size = (
+        columns * width + (2.6 if rays else 1.6),
+        len(fields) * (rows * (width / aspect + 0.3) + 0.5),
+    )
     figure = Figure(figsize=size, layout="compressed")
     grid = figure.subplots(len(fields) * rows, columns, sharex=True, sharey=True, squeeze=False)
 
@@ -49,6 +55,8 @@ def draw_maps(snapshots: Sequence[Snapshot], fields: Sequence[str], style: Style
             if at + columns >= len(planes):  # the lowest of its column, in a row that may be short
                 panel.set_xlabel(horizontal)
                 panel.tick_params(labelbottom=True)
+        if rays:
+            draw_rays(figure, panels, rays, planes[0].axes)
         label = field_label(snapshots[-1], name)
         label = f"gradient of {label} per cm" if style.schlieren else label
         figure.colorbar(shown, ax=panels, aspect=30, pad=0.015).set_label(label, parse_math=False)
@@ -58,13 +66,22 @@ def draw_maps(snapshots: Sequence[Snapshot], fields: Sequence[str], style: Style
 
 
 def draw_materials(snapshot: Snapshot) -> Figure:
-    """What fills most of each cell, and the blocks; in 1D, the density and the volume fractions."""
+    """What fills most of each cell, the blocks and any beams; in 1D, the density and the volume
+    fractions."""
     style, materials = Style(blocks=True), volume_fractions(snapshot)
+    beams = [Rays(snapshot, aimed=True)] if SWARM in snapshot.swarms else []
     if snapshot.dimensions == 1:
-        return draw_profiles([snapshot], ["rho"], style)
-    if not materials:
-        return draw_maps([snapshot], ["rho"], style)
-    size = (9, 6)
+        return draw_profiles([snapshot], ["rho"], style, beams)
+    if beams and snapshot.dimensions == 3 and beams[0].ends.size:  # look across the beams
+        style = replace(style, normal=AXES[np.ptp(beams[0].ends, axis=(0, 1)).argmin()])
+    figure = _draw_main(snapshot, style) if materials else draw_maps([snapshot], ["rho"], style)
+    if beams:
+        draw_rays(figure, figure.axes[:1], beams, Plane(snapshot, style).axes)
+    return figure
+
+
+def _draw_main(snapshot: Snapshot, style: Style) -> Figure:
+    size, materials = (9, 6), volume_fractions(snapshot)
     plane = Plane(snapshot, style, size)
     fractions = map(plane.fraction, materials)
     most = next(fractions)

@@ -9,6 +9,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from tumult._core import InputError
+from tumult.plot.rays import Rays
 from tumult.plot.style import (
     DPI,
     Style,
@@ -20,13 +21,17 @@ from tumult.plot.style import (
 from tumult.snapshot import Snapshot
 
 
-def draw_profiles(snapshots: Sequence[Snapshot], fields: Sequence[str], style: Style) -> Figure:
-    """One panel for each field, with a line for each time; then the materials at the last time."""
+def draw_profiles(
+    snapshots: Sequence[Snapshot], fields: Sequence[str], style: Style, rays: Sequence[Rays] = ()
+) -> Figure:
+    """One panel for each field and for any rays, with a line for each time; then the materials at
+    the last time."""
     if style.schlieren:
         raise InputError("a schlieren picture needs a 2D or 3D run")
     last = snapshots[-1]
     materials = volume_fractions(last) if style.outlines else {}
-    rows = len(fields) + bool(materials)
+    rays = rays or [Rays(snapshot) for snapshot in snapshots if style.rays]
+    rows = len(fields) + bool(rays) + bool(materials)
     figure = Figure(figsize=(8, 0.8 + 1.9 * rows), layout="constrained")
     panels = figure.subplots(rows, sharex=True, squeeze=False)[:, 0]
     colours = colormaps["Blues"](np.linspace(1.0, 0.35, len(snapshots))[::-1])
@@ -40,6 +45,8 @@ def draw_profiles(snapshots: Sequence[Snapshot], fields: Sequence[str], style: S
         if style.log and not last.full_name(name).startswith("c.c.bulk.velocity"):
             require_positive(last[name], name)
             panel.set_yscale("log", nonpositive="mask")
+    for own, colour in zip(rays, colours, strict=False):
+        own.draw_along_x(panels[len(fields)], colour)
     panels[0].legend(loc="lower center", bbox_to_anchor=(0.5, 1.0), ncols=3, frameon=False)
     if materials:
         for field, material in materials.items():

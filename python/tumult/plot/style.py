@@ -24,6 +24,7 @@ class Style:
     mirror: bool = True  # a map in r and z shows both sides of the axis
     scales: Mapping[str, Normalize] = field(default_factory=dict)  # by field, if not its own range
     position: float | None = None  # of the plane along its normal, if not in the middle
+    rays: bool = False  # the paths of laser rays
 
 
 def typeset(units: str) -> str:

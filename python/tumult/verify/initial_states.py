@@ -64,3 +64,31 @@ class SpinningDisc:
         mean = (xx + yy + zz) / 3
         out[:] = 0
         out[:, 0], out[:, 1], out[:, 3] = xx - mean, xy, yy - mean
+
+
+class Ramp:
+    """A density that rises from 0 at the origin, along x."""
+
+    slope: float
+
+    def c_m_rho(self, pos: Array, out: Array) -> None:
+        out[:] = self.slope * pos[:, 0]
+
+
+class Trough:
+    """Half of the `critical` density at y = 5, and all of it 5 to either side."""
+
+    critical: float
+
+    def c_m_rho(self, pos: Array, out: Array) -> None:
+        out[:] = self.critical * (0.5 + 0.5 * ((pos[:, 1] - 5) / 5) ** 2)
+
+
+class Lens:
+    """A density that falls as 1 - r^2 from `central`, over the first few axes."""
+
+    central: float
+    axes: int
+
+    def c_m_rho(self, pos: Array, out: Array) -> None:
+        out[:] = self.central * np.maximum(1 - np.sum(pos[:, : self.axes] ** 2, axis=1), 1e-9)

@@ -86,6 +86,10 @@ void exclusive_scan(const T* values, T* sums, std::int64_t count) {
 template <class Reducer>
 void combine_atomically(Reducer reducer, Tally* slot, Tally value) {
   const std::atomic_ref<Tally> shared(*slot);
+  if constexpr (std::is_same_v<Reducer, Sum<Tally>>) {
+    shared.fetch_add(value, std::memory_order_relaxed);
+    return;
+  }
   Tally seen = shared.load(std::memory_order_relaxed);
   while (reducer(seen, value) != seen &&
          !shared.compare_exchange_weak(seen, reducer(seen, value), std::memory_order_relaxed)) {

@@ -116,7 +116,8 @@ const Schema<BeamKeys> schema{
      {"grid_type",
       &BeamKeys::grid,
       {.choices = {"equal_area", "square", "random"},
-       .help = "Rays lie in rings, on a square grid, or at random. By default they are a square "
+       .help = "Rays lie in rings, on a lattice over a square, or at random. By default they are a "
+               "square "
                "for a rectangle, and on a Cartesian mesh of 2 or 3 dimensions without `nr`."}},
      {"ntarget",
       &BeamKeys::rays,
@@ -247,15 +248,12 @@ void lay_out_rays(Beam& beam, const BeamKeys& keys, const MeshSpec& mesh) {
   spot.rays =
       keys.rays.value_or(max(usual_rays(beam, mesh, keys.ratio == 1), keys.rings.value_or(1)));
   spot.grid = grid == "square" ? Spot::square : grid == "random" ? Spot::random : Spot::rings;
-  if (spot.grid == Spot::square) {
-    spot.in_row =
-        max(static_cast<int>(std::lround(sqrt(spot.rays * (spot.rectangle ? 1 : 4 / pi)))), 4);
-    spot.rays = spot.in_row * spot.in_row;
-  }
+  if (spot.grid == Spot::square && !spot.rectangle)
+    spot.rays = static_cast<int>(4 / pi * spot.rays);
   if (spot.grid != Spot::rings) return;
   const int rings = keys.rings.value_or(static_cast<int>(sqrt(spot.rays)));
-  spot.in_row = spot.rays / rings;
-  spot.rays = rings * spot.in_row;
+  spot.in_ring = spot.rays / rings;
+  spot.rays = rings * spot.in_ring;
   spot.pitch = 1.0 / spot.rays;
   // Around an axis, a finest cell gets a whole number of the thin rings.
   const double cell = mesh.geometry({mesh.top_level, {}}).width.x / length_of(beam.target.major);

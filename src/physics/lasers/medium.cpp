@@ -62,8 +62,10 @@ TUMULT_INLINE double node_density(const BlockView& n, const Int3& node, int dime
   return max(sum / (1 << dimensions), 0.0);
 }
 
-// Each cell gets the plane that fits its corners best. A corner has at most twice the cell's own
-// density, so that gas beside a solid stays thin, and the solid has a sharp surface.
+// Each cell gets the plane that fits its corners best. A corner that is not `thin` has at most
+// twice the cell's own density, so that gas beside a solid stays thin, and the solid has a sharp
+// surface. A thin one is left as it is, so that the edge of a plasma refracts as a surface, not as
+// stairs.
 template <int dimensions>
 struct FitPlanes {
   static constexpr int corners = 1 << dimensions;
@@ -72,7 +74,7 @@ struct FitPlanes {
   MediumView medium;
   DeviceSpan<const BlockInfo> info;
   DeviceSpan<const Link> links;
-  bool fourth_order;
+  MediumRules rules;
   int open_sides;  // a bit for each side whose ghosts only repeat the last cell
 
   TUMULT_INLINE void operator()(int b, const Int3& cell) const {
@@ -80,7 +82,8 @@ struct FitPlanes {
     double at[corners];
     TUMULT_UNROLL
     for (int c = 0; c < corners; ++c)
-      at[c] = node_density(n, cell + Int3{c & 1, c >> 1 & 1, c >> 2}, dimensions, fourth_order);
+      at[c] =
+          node_density(n, cell + Int3{c & 1, c >> 1 & 1, c >> 2}, dimensions, rules.fourth_order);
     TUMULT_UNROLL
     for (int side = 0; side < 2 * dimensions; ++side) {
       const int axis = side / 2, high = side % 2;
@@ -92,10 +95,13 @@ struct FitPlanes {
         if ((c >> axis & 1) == high) at[c] = max(2 * at[c] - at[c ^ 1 << axis], 0.0);
       }
     }
-    double density = 0, rises[dimensions] = {};
+    const double own = n(cell);
+    double density = 0, highest = 0, rises[dimensions] = {};
     TUMULT_UNROLL
     for (int c = 0; c < corners; ++c) {
-      const double value = min(at[c], 2.0 * n(cell)) * (1.0 / corners);
+      const double corner = min(at[c], max(2 * own, 2 * rules.thin - at[c])),
+                   value = corner * (1.0 / corners);
+      highest = max(highest, corner);
       density += value;
       TUMULT_UNROLL
       for (int axis = 0; axis < dimensions; ++axis)
@@ -117,19 +123,21 @@ struct FitPlanes {
       density -= slope * (0.5 * (low + high));
     }
     optical[Optical::density] = density;
+    if (highest > 2 * own)
+      optical[Optical::collisions] *= (2 * own / highest) * (2 * own / highest);
     optical[Optical::heat] *= block.volume(cell);
   }
 };
 
 template <int dimensions>
 void fit_planes(const Mesh& mesh, const FieldView& densities, const MediumView& medium,
-                bool fourth_order) {
+                const MediumRules& rules) {
   int open_sides = 0;
   for (int side = 0; side < 6; ++side)
     open_sides |= mesh.spec().boundaries[side] == "reflecting" ? 0 : 1 << side;
   par_for("laser densities", mesh.blocks(), mesh.shape().interior(),
           FitPlanes<dimensions>{densities, medium, mesh.info().device(), mesh.links().device(),
-                                fourth_order, open_sides});
+                                rules, open_sides});
 }
 
 struct WriteNodes {
@@ -186,7 +194,7 @@ void Medium::update(Mesh& mesh) {
   const int dimensions = mesh.shape().dimensions;
   (dimensions == 1   ? fit_planes<1>
    : dimensions == 2 ? fit_planes<2>
-                     : fit_planes<3>)(mesh, mesh.view(electrons_), view_, rules_.fourth_order);
+                     : fit_planes<3>)(mesh, mesh.view(electrons_), view_, rules_);
 }
 
 void Medium::derive_nodes(const Mesh& mesh, Field nodes) const {

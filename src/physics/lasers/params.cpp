@@ -82,9 +82,9 @@ const Schema<SharedKeys> shared_schema{
      {"critical_level",
       &SharedKeys::critical_level,
       {.preset = "0",
-       .range = at_least(0),
+       .range = at_least(-1),
        .help = "The level to which an adaptive mesh is refined around the critical surface; the "
-               "root is 0."}}}};
+               "root is 0, and -1 is the finest."}}}};
 
 struct SourceKeys {
   std::optional<std::string> file, name;
@@ -189,14 +189,16 @@ std::optional<LaserParams> read_lasers(Reader& reader, const MeshSpec& mesh) {
   const SharedKeys keys = reader.read(shared_schema);
   if (keys.order != 2 && keys.order != 4)
     reader.error(shared_block, "node_interp_order", "must be 2 or 4");
-  if (mesh.refinement != Refinement::adaptive && keys.critical_level > 0)
+  if (mesh.refinement != Refinement::adaptive && keys.critical_level != 0)
     reader.warning(shared_block, "critical_level",
                    "has no effect without parthenon/mesh/refinement = adaptive");
   LaserParams params{{read_log(reader, keys.log), keys.zbar_floor, keys.order == 4},
                      {keys.deposits, keys.surface_share, keys.cutoff, {}, keys.reflects == true},
                      {keys.safety, keys.rise, keys.opaque_depth},
                      keys.rays_written,
-                     mesh.refinement == Refinement::adaptive ? keys.critical_level : 0};
+                     mesh.refinement != Refinement::adaptive ? 0
+                     : keys.critical_level < 0               ? mesh.top_level
+                                                             : keys.critical_level};
   for (int side = 0; side < 6 && keys.reflects != false; ++side) {
     const std::string& name = mesh.boundaries[side];
     params.rays.walls[side] = name == "reflecting" ? RayRules::mirror
@@ -204,6 +206,8 @@ std::optional<LaserParams> read_lasers(Reader& reader, const MeshSpec& mesh) {
                                                    : RayRules::open;
   }
   read_beams(reader, mesh, params);
+  for (const Beam& beam : params.beams)
+    params.medium.thin = min(params.medium.thin, 0.2 * beam.critical_density);
   return params;
 }
 

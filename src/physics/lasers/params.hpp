@@ -12,6 +12,7 @@ struct MediumRules {
   double coulomb_log;  // 0 stands for that of the Debye length
   double least_ionisation;
   bool fourth_order;
+  double thin = infinity;  // a density of electrons that is well below every beam's critical one
 };
 
 // How rays behave.

@@ -47,7 +47,7 @@ struct Spot {
   int first_row = 0, rows = 0;
 
   int rays = 1;
-  int in_row = 1;    // the rays of a ring, or of a row of the square
+  int in_ring = 1;
   double pitch = 1;  // the radial distance between consecutive rays of the rings
   int seed = 0;
   bool shifts = true;
@@ -64,19 +64,16 @@ struct Spot {
     if (grid == random) return at_random(ray, turn);
     const double u = fraction_of(0.5 + turn * 0.7548776662466927),
                  v = fraction_of(0.5 + turn * 0.5698402909980532);
-    const int row = ray / in_row, place = ray % in_row;
     if (grid == square) {
-      // It is tilted, so that no two rays have a coordinate in common.
-      const auto along = [&](int whole, int part, double shift) {
-        return 2 * fraction_of((whole + (part + 0.5) / in_row + shift) / in_row) - 1;
-      };
-      const SpotPoint at{along(place, row, u), along(row, in_row - 1 - place, v)};
+      // Fibonacci's lattice, unlike rows and columns, makes no moire with the cells.
+      const SpotPoint at{2 * (ray + u) / rays - 1, 2 * fraction_of(ray * golden_ratio + v) - 1};
       return {at, size_of(at) <= 1 ? 1.0 : 0.0};
     }
     // Each ray has a thin ring of its own, so a beam along the axis of r and z has no stripes.
     const double inner = ray * pitch, outer = min(inner + pitch, 1.0),
                  radius = between(inner, outer, 0.001 + 0.998 * u);
-    const SpotPoint unit = on_circle((place + v) / in_row + row * golden_ratio);
+    const int ring = ray / in_ring;
+    const SpotPoint unit = on_circle((ray - ring * in_ring + v) / in_ring + ring * golden_ratio);
     return {{radius * unit.major, radius * unit.minor},
             0.5 * (inner + outer) * (outer - inner) / pitch};
   }

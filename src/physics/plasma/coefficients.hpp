@@ -69,8 +69,9 @@ struct PlasmaView {
       gradient = select(part > 0, gradient, 0);
     }
     if (!limited) return full;
+    const Lanes ratio = full * gradient / (conductor.limiter * streaming);
     return select(gradient == 0, full,
-                  full / (1 + full * gradient / (conductor.limiter * streaming)));
+                  full / (conductor.in_quadrature ? sqrt(1 + ratio * ratio) : 1 + ratio));
   }
 
   // At the stored temperatures.

@@ -212,20 +212,22 @@ struct TakePass : Work {
 // Whatever the iterate, its fluxes only move energy between cells. But a cell so empty that the
 // solver's residual would show in its temperature takes the solver's temperature.
 struct Settle : Work {
+  double energy_scale;
   bool has_void;
-  FieldView before;  // it holds the temperature at the start of the whole step, in this component
+  FieldView earlier;  // it holds the temperature at the start of the whole step, in this component
   int component;
 
   // The edge of a vapour in void follows its neighbours however short the step, so it sets none.
   // Nor does conduction that only carries off what a source has brought in the step.
-  TUMULT_INLINE void report_step(const Strip& at, Lanes change, Lanes t) const {
+  TUMULT_INLINE void report_step(const Strip& at, Lanes change, Lanes t, Lanes capacity) const {
     Mask counts = !has_void;
     if (has_void) {
       matter.for_each(at, [&](const Constituent& part) {
         counts = counts || part.of(part.rho) > matter.eos[part.id].thinnest_vapour();
       });
     }
-    report(0, select(counts, min(abs(change), abs(t - read(before(at.b), at, component))), 0), t);
+    report(0, select(counts, min(abs(change), abs(t - read(earlier(at.b), at, component))), 0),
+           t + energy_scale / capacity);
     tally_largest(&changes[1], select(counts, t, 0));
   }
 
@@ -245,7 +247,7 @@ struct Settle : Work {
     });
     const Mask filled = capacity > 0;
     const Lanes change = select(filled, warming / capacity, 0), mean = stored(at) + change;
-    report_step(at, change, select(filled, mean, 1));
+    report_step(at, change, select(filled, mean, 1), select(filled, capacity, 1));
     cells(at).store(with(at, mean), filled);
   }
 
@@ -255,10 +257,11 @@ struct Settle : Work {
     const Lanes solved = own.energy - start(at),
                 gain = select(abs(flow - solved) > 0.01 * own.capacity * (t + temperature_scale),
                               solved, flow);
+    tally_largest(&changes[2], abs(gain));
     if (of_ions) add_to(matter.state.energy(at.b), at, 0, gain);
     if (!of_ions) matter.add_heat(at, gain);
     if (matter.separate) return share(at, t, (gain - solved) / own.capacity);
-    report_step(at, t - stored(at), t);
+    report_step(at, t - stored(at), t, own.capacity);
     cells(at).store(with(at, t));
   }
 };
@@ -292,11 +295,11 @@ void Conduction::fit(const Mesh& mesh) {
 }
 
 // Also clears them.
-std::array<double, 2> Conduction::read_changes() {
+std::array<double, 3> Conduction::read_changes() {
   std::vector<Tally> keys = changes_.to_vector();
-  changes_.assign(std::vector<Tally>(2));
+  changes_.assign(std::vector<Tally>(3));
   ranks::combine(keys, ranks::Combine::max);
-  return {from_ordered_key(keys[0]), from_ordered_key(keys[1])};
+  return {from_ordered_key(keys[0]), from_ordered_key(keys[1]), from_ordered_key(keys[2])};
 }
 
 void Conduction::take(const Mesh& mesh, const PlasmaView& plasma, bool of_ions,
@@ -353,7 +356,7 @@ void Conduction::take(const Mesh& mesh, const PlasmaView& plasma, bool of_ions,
       return;
     }
     for_cells("conduct", grid, TakePass{work, solver_.solution(), reach_of(pass)});
-    const auto [change, mismatch] = read_changes();
+    const auto [change, mismatch, unused] = read_changes();
     last_change = change;
     new_faces = follows && change > change_that_alters_conductivities;
     if (new_faces || mismatch > tolerance || solved.residual > tight) {
@@ -362,13 +365,14 @@ void Conduction::take(const Mesh& mesh, const PlasmaView& plasma, bool of_ions,
     }
     sides.fill_ghosts(grid, work.temperature, work.conductance);
     for_cells("settle heat", grid,
-              Settle{work, !fluid_.materials.models().void_ids.empty(),
+              Settle{work, step.energy_scale, !fluid_.materials.models().void_ids.empty(),
                      mesh.view(of_ions ? fluid_.closure.fields.state : fluid_.electrons.state,
                                step.start),
                      of_ions ? int{ClosedFields::temperature} : int{Electrons::temperature}});
-    const auto [settled, hottest] = read_changes();
+    const auto [settled, hottest, gain] = read_changes();
     outcome.temperature_change = max(outcome.temperature_change, settled);
     outcome.hottest = max(outcome.hottest, hottest);
+    outcome.largest_gain = max(outcome.largest_gain, gain);
     return;
   }
   outcome.failure = "Newton's method for conduction did not converge";

@@ -13,13 +13,14 @@ namespace tumult {
 struct ConductionOutcome {
   std::string failure;  // empty if it converged
   int passes = 0, iterations = 0;
-  double temperature_change = 0;  // the largest, relative
-  double hottest = 0;
+  double temperature_change = 0;         // the largest, relative
+  double hottest = 0, largest_gain = 0;  // of energy for each volume, or loss
 };
 
 struct ConductionStep {
   double dt;
   double temperature_scale;  // changes are relative to the temperature plus this
+  double energy_scale;       // and to the temperature that this energy would give
   Part start;                // the copy that holds the state before the whole step
 };
 
@@ -49,7 +50,7 @@ class Conduction {
 
  private:
   void fit(const Mesh& mesh);
-  std::array<double, 2> read_changes();
+  std::array<double, 3> read_changes();
 
   SolverParams params_;
   const Fluid& fluid_;
@@ -58,7 +59,7 @@ class Conduction {
   std::int64_t generation_ = -1;
   GridArrays arrays_;
   ConductionArrays views_;
-  Array<Tally> changes_{std::vector<Tally>(2)};
+  Array<Tally> changes_{std::vector<Tally>(3)};
 };
 
 // The least of width^2 over diffusivity, for whichever kinds conduct.

@@ -8,6 +8,8 @@ namespace tumult {
 namespace {
 
 constexpr double most_change = 0.04;  // of a temperature in a substep
+constexpr double cold_ions =
+    0.03;  // below this part of the electrons', theirs hardly alters the rate
 constexpr int most_substeps = 500;
 constexpr double full_decay = 40;  // the gap is then below rounding
 
@@ -28,7 +30,8 @@ struct ExchangeHeat : PlasmaView {
         coupling(at, t, electrons.capacity) * max(slowness + cross * inverse, 0.1 * slowness);
     return {min(rate, 1e100),
             abs(t.ions - t.electrons) /
-                (slowness * min(ions.capacity * t.ions, electrons.capacity * t.electrons)),
+                (slowness * min(ions.capacity * max(t.ions, cold_ions * t.electrons),
+                                electrons.capacity * t.electrons)),
             ions.capacity / max(capacity + cross, 0.1 * capacity)};
   }
 

@@ -12,7 +12,7 @@ const char* const block = "ionization";
 const std::vector<std::string> logs{"brysk", "basic", "lee_moore", "bps", "lee_more"};
 
 struct CommonKeys {
-  std::string log, control;
+  std::string log, control, limiter_form;
   double zbar_floor, density_floor, change;
   std::optional<double> temperature_scale;
   std::optional<bool> entropy;
@@ -38,6 +38,11 @@ const Schema<CommonKeys> common_schema{
        .range = at_least(0),
        .unit = "1/cm^3",
        .help = "The least density of ions in collisions."}},
+     {"flux_limiter_form",
+      &CommonKeys::limiter_form,
+      {.preset = "harmonic",
+       .choices = {"harmonic", "larsen"},
+       .help = "The reciprocals of the flux and of its limit are added, or their squares are."}},
      {"timestep_control",
       &CommonKeys::control,
       {.preset = "relative",
@@ -53,8 +58,8 @@ const Schema<CommonKeys> common_schema{
       &CommonKeys::temperature_scale,
       {.range = at_least(0),
        .unit = "K",
-       .help = "Changes in colder matter than this hardly limit the step. By default it is 1% of "
-               "the highest temperature."}}}};
+       .help = "Changes in colder matter than this hardly limit the step. [By "
+               "default](plasma.md#processes) it follows the run."}}}};
 
 struct ExchangeKeys {
   std::optional<bool> on;
@@ -227,17 +232,20 @@ PlasmaParams read_plasma(Reader& reader, double least_temperature) {
   const bool ablates = reader.is_on("physics", "lasers") && !reader.is_on("physics", "fixed_fluid");
   const CoulombLog log =
       keys.log == "lee_more" ? CoulombLog::lee_more : named(logs, keys.log, CoulombLog::brysk);
-  return {{{log, keys.zbar_floor, keys.density_floor},
-           read_exchange(reader, ablates),
-           read_conductor(reader, electron_schema, "electron_conductivity", ablates),
-           read_conductor(reader, ion_schema, "ion_conductivity", false),
-           {viscous.on, viscous.model == "constant", viscous.shear, viscous.bulk},
-           max(least_temperature, 1e-30)},
-          keys.entropy,
-          keys.control == "explicit",
-          keys.change,
-          keys.temperature_scale,
-          read_solver_params(reader, "ionization/linear_solver_params")};
+  PlasmaParams params{{{log, keys.zbar_floor, keys.density_floor},
+                       read_exchange(reader, ablates),
+                       read_conductor(reader, electron_schema, "electron_conductivity", ablates),
+                       read_conductor(reader, ion_schema, "ion_conductivity", false),
+                       {viscous.on, viscous.model == "constant", viscous.shear, viscous.bulk},
+                       max(least_temperature, 1e-30)},
+                      keys.entropy,
+                      keys.control == "explicit",
+                      keys.change,
+                      keys.temperature_scale,
+                      read_solver_params(reader, "ionization/linear_solver_params")};
+  params.rules.electrons.in_quadrature = params.rules.ions.in_quadrature =
+      keys.limiter_form == "larsen";
+  return params;
 }
 
 }  // namespace tumult

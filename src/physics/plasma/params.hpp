@@ -15,6 +15,7 @@ struct Conductor {
   Law law;
   double coefficient, temperature_power, density_power;  // of the power law
   double limiter;                                        // 0 is none
+  bool in_quadrature = false;                            // Larsen's form of the limiter
 
   bool varies() const { return law != power_law || temperature_power != 0 || limiter > 0; }
 };

@@ -63,7 +63,8 @@ class Processes : public Package {
     const PlasmaView plasma = view(mesh, mesh.current());
     exchange_heat(mesh, plasma, dt);
     const ConductionStep step{
-        dt, params_.temperature_scale.value_or(0.01 * ledger_["plasma/hottest"]), start_};
+        dt, params_.temperature_scale.value_or(0.01 * ledger_["plasma/hottest"]),
+        params_.temperature_scale ? 0 : ledger_["plasma/largest_gain"], start_};
     if (rules_.electrons.on) conduction_.take(mesh, plasma, false, step, outcome_);
     if (rules_.ions.on && outcome_.failure.empty())
       conduction_.take(mesh, plasma, true, step, outcome_);
@@ -79,6 +80,7 @@ class Processes : public Package {
     ledger_["conduction_passes"] += outcome_.passes;
     ledger_["conduction_iterations"] += outcome_.iterations;
     ledger_["plasma/hottest"] = outcome_.hottest;
+    ledger_["plasma/largest_gain"] = outcome_.largest_gain;
     const double change = outcome_.temperature_change;
     ledger_["plasma/next_step"] = change > 1e-100 ? dt_ * max(params_.change / change, 0.25) : 0;
   }
