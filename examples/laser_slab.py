@@ -26,7 +26,7 @@ riot.input("diffusion", model="diffusion", flux_limiter="levermore_pomraning", n
 riot.input("diffusion", boundary_condition=["zero_flux", "vacuum", "vacuum", *["zero_flux"] * 3])
 riot.input("diffusion/linear_solver_params", residual_tolerance=1e-8)
 riot.input("ionization", flux_limiter_form="larsen")
-riot.input("ionization/linear_solver_params", residual_tolerance=1e-8)
+riot.input("ionization/linear_solver_params", residual_tolerance=1e-10)
 riot.input("parthenon/job", problem_id="laser_slab")
 riot.input("parthenon/time", tlim=2 * ns, ncycle_out=500)
 riot.input("parthenon/mesh", coordinates="cylindrical", refinement="adaptive", numlevel=4)
@@ -34,8 +34,8 @@ riot.input("parthenon/mesh", nx1=16, x1min=0, x1max=40 * um, ox1_bc="diode")
 riot.input("parthenon/mesh", nx2=32, x2min=0, x2max=80 * um, ix2_bc="diode", ox2_bc="diode")
 riot.input("parthenon/meshblock", nx1=8, nx2=8)
 riot.input("parthenon/refinement0", method="derivative_order_1", field="c.c.bulk.rho")
-NAMES = "rho pressure temperature electron_temperature electron_number_density laser_deposition"
-FIELDS = [*(f"c.c.bulk.{name}" for name in NAMES.split()), "c.c.mat.volume_fraction"]
+NAMES = "rho velocity pressure temperature electron_temperature electron_number_density laser_dep"
+FIELDS = [f"c.c.bulk.{name}" for name in NAMES.split()] + ["c.c.mat.rho", "c.c.mat.volume_fraction"]
 riot.input("parthenon/output1", file_type="hdf5", dt=0.25 * ns, variables=FIELDS)
 riot.input("parthenon/output2", file_type="hst", dt=0.01 * ns)
 riot.input("material0", material="helium")

@@ -31,6 +31,9 @@ Summary carry_out(const RunOptions& options) {
   if (options.check_only) {
     if (!options.quiet)
       say("The deck is valid.\n" + describe_memory(registry.mesh_spec, registry.fields));
+    for (const std::string& line : registry.descriptions) {
+      if (!options.quiet) say(line);
+    }
     const Int3 roots = registry.mesh_spec.root_blocks();
     const double bytes =
         Storage::block_bytes(registry.fields, registry.mesh_spec.shape, IdSet::only(0)) * roots.x *

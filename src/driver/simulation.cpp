@@ -223,7 +223,10 @@ Summary Simulation::run(Requests& requests, Folder& folder) {
   Outputs outputs(plan_.outputs, options_.directory, plan_.problem_id, plan_.time.start_time,
                   registry_.ledger);
   outputs.write_record(record_heading(describe_build(), plan_.identity) + plan_.resolved.text());
-  if (plan_.verbose && !options_.quiet) say(describe_build() + "\n" + describe_levels(mesh_));
+  if (plan_.verbose && !options_.quiet) {
+    say(describe_build() + "\n" + describe_levels(mesh_));
+    for (const std::string& line : registry_.descriptions) say(line);
+  }
   if (plan_.checkpoint && !options_.quiet)
     say(fmt::format("Resuming from {} at cycle {}", checkpoint, clock_.cycle()));
   Meter meter(options_, plan_.time, mesh_, clock_);

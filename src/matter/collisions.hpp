@@ -122,17 +122,12 @@ class Collisions : public CollisionConstants {
     return 0.5 * electron_density() * area * sqrt(area);
   }
 
-  // Condensed matter conducts at least as it does at room temperature. The electrons of an
-  // insulator are bound, and come free as it nears 1 eV.
+  // Condensed matter conducts at least as it does at room temperature.
   TUMULT_INLINE Lanes with_cold_matter(Lanes as_plasma) const {
     const ColdMatter& cold = material_.cold;
     if (cold.conductivity == 0) return as_plasma;
-    constexpr double least_of_a_metal = 5e5;
     const Lanes packing = min(ions_ * (ion_mass_ / cold.density), 1.0);
-    const Lanes unbound = cold.conductivity < least_of_a_metal
-                              ? portable::exp(min(2 - 2 * electron_volt / kte_, 0.0))
-                              : 1;
-    return max(unbound * as_plasma, packing * packing * cold.conductivity);
+    return max(cold.free_share(kte_) * as_plasma, packing * packing * cold.conductivity);
   }
 
   TUMULT_INLINE Lanes electron_time(Lanes log) const {

@@ -3,6 +3,8 @@
 
 #include <map>
 
+#include "base/constants.hpp"
+#include "base/elementary.hpp"
 #include "matter/models/grid.hpp"
 
 namespace tumult {
@@ -10,6 +12,14 @@ namespace tumult {
 // What is measured at room temperature; zero if that is not known.
 struct ColdMatter {
   double density = 0, conductivity = 0;  // g/cm^3, and erg/(cm s K)
+
+  // An insulator's electrons are bound, and come free as kT, in erg, nears 1 eV.
+  template <class T>
+  TUMULT_INLINE T free_share(T kt) const {
+    constexpr double least_of_a_metal = 5e5;
+    if (conductivity == 0 || conductivity >= least_of_a_metal) return 1;
+    return portable::exp(min(2 - 2 * cgs::electron_volt / kt, T(0)));
+  }
 };
 
 // The elements of a compound, by rising atomic number.

@@ -133,11 +133,13 @@ class ColumnReader {
         if (in_lower_case(unit) == in_lower_case(word)) return size;
       }
     }
-    if (foreign.empty() || quantity.units.empty()) return std::nullopt;
+    if ((foreign.empty() && heading.count_brackets() == 0) || quantity.units.empty())
+      return std::nullopt;
     Names known;
     for (const auto& [unit, size] : quantity.units) known.push_back(unit);
-    fail(heading, fmt::format("the {} cannot be in {}; its units are {}", quantity.name,
-                              in_quotes(foreign), fmt::join(known, ", ")));
+    fail(heading,
+         fmt::format("the unit of the {} in {} is not known; valid are {}", quantity.name,
+                     in_quotes(std::string(trimmed(heading.text))), fmt::join(known, ", ")));
   }
 
   [[noreturn]] void fail(const ColumnLine& line, const std::string& message) const {

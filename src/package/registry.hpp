@@ -74,6 +74,7 @@ class Registry {
   std::vector<HistoryColumn> columns;
   std::vector<Repair> repairs;
   std::vector<std::string> notices;  // of what makes the result doubtful; all ranks add the same
+  std::vector<std::string> descriptions;  // lines that a check and the start of a run print
   Ledger ledger;
   std::shared_ptr<MadeTables> made_tables;  // which checkpoints keep too
   std::map<std::string, Swarm> swarms;

@@ -71,8 +71,10 @@ def test_a_pulse_comes_from_a_file_in_its_own_units(text, tmp_path):
         ("0 1\n", "at least two rows"),
         ("0 1 2\n1 1 2\n", "expected 2 columns"),
         ("power,time\n0,0\n1,1\n", "the time and then the power"),
-        ("t (ns),E (kJ)\n0,0\n1,1\n", 'cannot be in "kJ"'),
-        ("# t (1e-9 s),P (W)\n0,0\n1,1\n", 'cannot be in "1e-9 s"'),
+        ("t (ns),E (kJ)\n0,0\n1,1\n", 'the power in "E (kJ)" is not known'),
+        ("t (jiffies),P (W)\n0,0\n1,1\n", 'the time in "t (jiffies)" is not known'),
+        ("0 0\n1e-9 1\n", "lasts 1e-18 s"),
+        ("# t (1e-9 s),P (W)\n0,0\n1,1\n", '"t (1e-9 s)" is not known'),
     ],
 )
 def test_a_bad_pulse_file_is_refused(text, message, write, tmp_path):
@@ -82,12 +84,13 @@ def test_a_bad_pulse_file_is_refused(text, message, write, tmp_path):
 
 def test_a_beam_comes_from_another_deck(write, tmp_path):
     text = "<east>\nlens_x=-1,0,0\ntarget_x=0,0,0\npower_semi_major_axis=1\npulse=square\n"
-    text += "<square>\ntime_ns=0,1\npower_watts=5,5\n<west>\nlens_x=nonsense\n"
+    text += "<square>\npulse_file=square.txt\n\n<west>\nlens_x=nonsense\n"
+    write("square.txt", "0 5\n1 5\n")
     keys = THIN | LINE | block("laser0", laser_file=write("beams.rin", text), name="east")
-    for more, joules in (({}, 5e-9), ({"laser0/delay_ns": 0.5}, 2.5e-9)):
+    for more, joules in (({}, 5e-9), ({"laser0/delay_ns": 0.5}, 2.5e-9), (PULSE, 1.2e-9)):
         summary = run_deck("file", tmp_path, keys, more).summary
         assert summary.final["laser_energy_in"] == pytest.approx(joules * J)
-    for name, message in (("west", r"beams.rin:10: west/lens_x"), ("north", 'no block "north"')):
+    for name, message in (("west", r"beams.rin:10: laser0/lens_x"), ("north", 'no block "north"')):
         with pytest.raises(tumult.InputError, match=message):
             run_deck("file", tmp_path, keys, {"laser0/name": name})
 
@@ -104,7 +107,8 @@ def test_a_beam_comes_from_another_deck(write, tmp_path):
         ({"target_x": (0, 0)}, "target_x: needs three values"),
         ({"phi_axis": "x"}, "phi_axis: must not lie along the beam"),
         ({"power_semi_minor_axis": 0}, "power_semi_minor_axis: expected"),
-        ({"wavelength_nm": 0.351}, "wavelength_nm: expected"),
+        ({"wavelength_nm": 10.6}, "wavelength_nm: must be at least 20; it is in nm"),
+        ({"time_ns": (0, 1e-10, 1e-9, 1.1e-9)}, "time_ns: the pulse lasts 1.1e-18 s"),
         ({"distribution": "super"}, "power_super_exp: is required"),
         ({"distribution": "table"}, "spot_file: is required"),
         ({"nr": 10, "ntarget": 5}, "ntarget: must be at least nr"),
@@ -235,6 +239,28 @@ def test_a_beam_that_misses_is_reported(height, notice, tmp_path):
     assert missed == (height == 2)
 
 
+def test_a_beam_that_is_far_too_wide_or_never_fires_is_reported(tmp_path):
+    keys = beam((-1, 0.5, 0), (0, 0.5, 0), 12, delay_ns=500)
+    wide, late = run_deck("wide", tmp_path, THIN, LINE, axis(2, 0, 1, 16), keys).summary.notices
+    assert "nearly all of the beam laser0 misses the mesh" in wide
+    assert "has not fired: its pulse starts at 5e-07 s" in late
+
+
+def test_a_beam_along_an_unused_axis_draws_a_warning(tmp_path, capfd):
+    run_deck("along", tmp_path, THIN, LINE, axis(2, 0, 1, 16), beam((0, 0, -10), (0, 0, 0), 0.1))
+    assert "laser0/lens_x: the beam runs along an axis" in capfd.readouterr().err
+
+
+def test_written_rays_stand_for_equal_powers(tmp_path):
+    keys = beam((0, 0, -1), (0, 0, 0), 0.2, distribution="super", power_super_exp=1)
+    keys |= {"parthenon/mesh/coordinates": "cylindrical", "laser/rays_written": 100}
+    path = run_deck("gauss", tmp_path, THIN, LINE, axis(2, 0, 1, 4), keys).results.final.swarm(
+        "laser_rays"
+    )
+    radii = path["swarm.x"][np.unique(path["ray"], return_index=True)[1]]
+    assert_allclose(1 - np.exp(-((radii / 0.2) ** 2)), np.arange(0.005, 1, 0.01), atol=0.002)
+
+
 def test_pictures_have_the_rays_of_the_beams_that_are_on(tmp_path):
     def lines(figure):
         return [c for c in figure.axes[0].collections if c.get_array() is not None]
@@ -256,7 +282,9 @@ def test_pictures_have_the_rays_of_the_beams_that_are_on(tmp_path):
 
 def test_check_draws_the_beams_and_warns_of_a_miss(command, tmp_path):
     command("example", "laser_slab")
-    assert "misses" not in command("check", "laser_slab.py").stderr
+    aimed = command("check", "laser_slab.py")
+    assert "misses" not in aimed.stderr
+    assert "Beam laser0: 1053 nm, 1 J from 0 to 1.1 ns, at most 1e+09 W; 4096 rays" in aimed.stdout
     words = ("laser0/target_x=0,0,0.002", "laser0/lens_x=1,0,0.002", "-o", "miss.png")
     assert "the beam laser0 misses the target" in command("check", "laser_slab.py", *words).stderr
     assert (tmp_path / "miss.png").read_bytes() != (

@@ -246,6 +246,15 @@ def test_neutral_gas_absorbs_by_the_floor_of_its_ionisation(tmp_path):
         assert depth(run_deck("neutral", tmp_path, *parts)) == pytest.approx(exact, rel=0.01)
 
 
+@pytest.mark.parametrize(("name", "share"), [("fused_silica", 0), ("aluminium", 0.3)])
+def test_without_that_floor_a_cold_insulator_is_a_window(name, share, tmp_path):
+    keys = {key: value for key, value in frozen(HELIUM).items() if "material0" not in key}
+    keys |= {"material0/material": name, "ionization/fully_ionized": False, "laser/zbar_floor": 0}
+    keys |= block("region0", c_m_pressure=1e6, c_m_temperature=298)
+    outcome = run_deck("window", tmp_path, keys, LINE, ray((0, 0, 0), (1, 0, 0)))
+    assert absorbed(outcome) == pytest.approx(share, abs=1e-9)
+
+
 def test_refinement_follows_the_critical_surface(tmp_path):
     keys = block("parthenon/mesh", refinement="adaptive", numlevel=4) | {"laser/critical_level": 2}
     keys |= axis(1, 0, 4 * RAMP_LENGTH, 64, 4) | ray((0, 0, 0), (1, 0, 0))

@@ -47,7 +47,11 @@ def _measure(case: Case, cells: int, settings: Settings, bandwidth: float, width
                     speed_of(program, cells, case.block, settings.cycles)
                 )
     # Only in a profile is a GPU's time charged to the phase that launched its kernels.
-    timed = case.run(cells, settings.cycles, profile=True) if case.adaptive else runs[0]
+    crossings = runs[0].final.get("laser_crossings")
+    timed = case.run(cells, settings.cycles, True) if case.adaptive or crossings else runs[0]
+    tracing = sum(
+        e.seconds for e in timed.profile if (e.phase, e.kernel) == ("lasers", "trace rays")
+    )
     speed = median(run.zone_cycles_per_second for run in runs)
     return {
         "cells": runs[0].cells,
@@ -57,6 +61,7 @@ def _measure(case: Case, cells: int, settings: Settings, bandwidth: float, width
         "bytes_a_cell": runs[0].peak_bytes / runs[0].cells,
         "share_of_bandwidth": speed * case.values * width / bandwidth,
         "share_in_remeshing": timed.remeshing_seconds / timed.wall_seconds,
+        **({"crossings_per_second": crossings / tracing} if crossings else {}),
         **{f"{name}_zone_cycles_per_second": median(speeds) for name, speeds in rivals.items()},
     }
 
@@ -71,6 +76,8 @@ def _describe(name: str, row: Figures) -> str:
     text = f"{name:<16}{row['cells']:>11}{speed / 1e6:>12.4g}{1e3 * row['seconds_a_cycle']:>10.4g}"
     text += f"{row['bytes_a_cell']:>8.0f}{row['share_of_bandwidth']:>11.0%}"
     text += f"{row['share_in_remeshing']:>11.0%}  {CASES[name].title}"
+    if crossings := row.get("crossings_per_second"):
+        text += f"\n  rays cross {crossings / 1e6:.4g} M cells a second"
     for peer in ("yardstick", "athena"):
         if theirs := row.get(f"{peer}_zone_cycles_per_second"):
             text += (

@@ -232,6 +232,24 @@ def _ablation_3d(groups: int) -> Case:
     return Case(f"the same in 3D, with {groups} groups", keys, values=37 + 8 * groups)
 
 
+def _lit_ball(cells: int) -> Keys:
+    """Six beams, each of 4 rays for a cell of the cube's side, heat the gas around a dense ball."""
+    keys = box((cells,) * 3, min(cells, 32), (0.1, 0.1, 0.1), "outflow")
+    keys |= {"riot/problem": "region_pgen", "ionization/fully_ionized": True}
+    keys |= section("physics", lasers=True, ionization=True)
+    keys |= section("material0", material="helium", eos_type="IdealGas")
+    keys |= section("regions", c_m_temperature=1e7)
+    keys |= section("region0", mask_type="background", matid=0, c_m_rho=0.003)
+    keys |= section("region1", mask_type="inside_sphere", matid=0, c_m_rho=0.06, radius=0.025)
+    keys |= section("region1", x0=0.05, y0=0.05, z0=0.05)
+    keys |= section("square", time_ns=(0, 10), power_watts=(1e12, 1e12))
+    for n in range(6):
+        lens = [(-1) ** n * (1, 0.3, 0.1)[(axis + n // 2) % 3] for axis in range(3)]
+        keys |= section(f"laser{n}", lens_x=lens, target_x=(0.05, 0.05, 0.05), pulse="square")
+        keys |= section(f"laser{n}", power_semi_major_axis=0.03, ntarget=4 * cells**2)
+    return keys
+
+
 MIXED = section("material1", **AIR) | {"problem/iprob": 3}
 GRAVITY: Keys = {"physics/gravity": True, "gravity/gravity_g": -0.1}
 WIDE = {"parthenon/mesh/nghost": 3}
@@ -288,6 +306,7 @@ CASES = {
     ),
     "ablation_3d": _ablation_3d(4),
     "ablation_groups": _ablation_3d(32),
+    "lasers": Case("six beams on a ball of plasma, in 3D", _lit_ball, values=45),
     "crooked_pipe": Case(
         "implicit transport in r-z",
         lambda _: {"parthenon/output1/times": (), "parthenon/output2/dn": -1},

@@ -123,6 +123,7 @@ CHECKS: dict[str, Callable[[Path], Iterator[Measure]]] = {
     "round_lenses": rays.round_lenses,
     "bleaching_wave": rays.bleaching_wave,
     "laser_ablation": laser_ablation.laser_ablation,
+    "no_axial_jet": laser_ablation.no_axial_jet,
     "closed_slab": laser_ablation.closed_slab,
     "laser_slab": laser_ablation.laser_slab,
     "hugoniots": wide_range.hugoniots,

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from tumult.exact_lasers import ablation_pressure
-from tumult.units import J, Mbar, W, nm, ns, um
+from tumult.units import J, Mbar, W, eV, nm, ns, um
 from tumult.verify import decks
 from tumult.verify.extremes import invalid_cells
 from tumult.verify.measure import Curve, Measure, Outcome, run_example
-from tumult.verify.rays import absorbed, beam
+from tumult.verify.rays import CYLINDRICAL, absorbed, beam
 
 
 def lit_foil(directory: Path, intensity: float, *more: Mapping[str, object]) -> Outcome:
@@ -70,6 +70,29 @@ def laser_ablation(directory: Path) -> Iterator[Measure]:
         )
         exponent = float(np.polyfit(logs, np.log10(pressures), 1)[0])
         yield Measure(f"{wavelength} nm: exponent", exponent, 0.6, 0.8, curves=[curve])
+
+
+def no_axial_jet(directory: Path) -> Iterator[Measure]:
+    """A Gaussian beam of 10^13 W/cm² along the axis of r and z digs a crater in aluminium, which
+    focuses the light that it reflects. The axis should get no hotter than the rest of the spot."""
+    snapshots = decks.run_deck(
+        "crater",
+        directory,
+        decks.block("physics", lasers=True, ionization=True) | CYLINDRICAL,
+        decks.axis(1, 0, 90 * um, 48) | decks.axis(2, -60 * um, 30 * um, 48),
+        decks.block("parthenon/mesh", ox1_bc="diode", ix2_bc="diode", ox2_bc="diode"),
+        decks.built_in("helium", "aluminium") | {"regions/c_m_temperature": decks.ROOM},
+        decks.block("region0", mask_type="background", matid=0, c_m_rho=1e-5),
+        decks.block("region1", mask_type="inside_rectangle", z0=0, matid=1, c_m_rho=2.703),
+        beam((0, 0, -10), (0, 0, 0), 40 * um, time_ns=(0, 0.1, 2), power_watts=(0, 5e8, 5e8)),
+        decks.block("laser0", wavelength_nm=1064, distribution="super", power_super_exp=1),
+        decks.until(ns, "electron_temperature", dt=0.05 * ns),
+    ).results.snapshots
+    hottest = np.max([s.uniform("electron_temperature").max(axis=0) for s in snapshots], axis=0)
+    yield Measure("highest temperature on the axis, eV", hottest[0] / eV, at_least=300)
+    yield Measure(
+        "over the highest from the fifth cell on", hottest[0] / hottest[4:].max(), at_most=1.1
+    )
 
 
 def imbalance(totals: Mapping[str, float]) -> float:

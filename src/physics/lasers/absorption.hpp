@@ -20,13 +20,15 @@ TUMULT_CALLED Absorber absorber_of(const MatterView& matter, const MediumRules& 
   constexpr double pi = 3.141592653589793, e = cgs::elementary_charge,
                    hbar = cgs::planck / (2 * pi);
   const Ionisation& ionisation = matter.ionisations[part.id];
-  const Lanes z = max(ionisation.at(part.rho, temperature).value,
-                      max(rules.least_ionisation, 1e-30)),
+  const Lanes thermal = cgs::boltzmann * temperature;
+  const Lanes unbound =
+      ionisation.at(part.rho, temperature).value * ionisation.cold.free_share(thermal);
+  const Lanes z = max(unbound, Lanes(max(rules.least_ionisation, 1e-30))),
               ions = part.rho * (1 / (ionisation.atomic_mass * cgs::atomic_mass_unit)),
               electrons = z * ions, wavenumber = portable::cbrt(3 * pi * pi * electrons),
               fermi = hbar * hbar / (3 * cgs::electron_mass) * wavenumber * wavenumber,
-              thermal = cgs::boltzmann * temperature, kt = sqrt(thermal * thermal + fermi * fermi),
-              power = kt * sqrt(kt), square = ionisation.elements.mean_square(z);
+              kt = sqrt(thermal * thermal + fermi * fermi), power = kt * sqrt(kt),
+              square = ionisation.elements.mean_square(z);
   const Lanes log =
       rules.coulomb_log > 0
           ? rules.coulomb_log

@@ -19,6 +19,7 @@ struct Aperture {
 struct Beam {
   Spot spot;
   Aperture lens, target;
+  double wavelength;
   double critical_density;  // of electrons
 };
 

@@ -40,7 +40,10 @@ const Schema<BeamKeys> schema{
     OnResume::may_change,
     {{"wavelength_nm",
       &BeamKeys::wavelength,
-      {.preset = "351", .range = {1, 1e12}, .unit = "nm", .help = "The wavelength in vacuum."}},
+      {.preset = "351",
+       .range = {0, 1e12, true},
+       .unit = "nm",
+       .help = "The wavelength in vacuum."}},
      {"lens_x",
       &BeamKeys::lens,
       {.range = places,
@@ -179,6 +182,9 @@ void check_pointing(Reader& reader, const std::string& block, const BeamKeys& ke
   }
   if (keys.lens == keys.target)
     reader.error(block, "lens_x", "the lens is at the target, so the beam has no direction");
+  if (keys.wavelength < 20)
+    reader.error(block, "wavelength_nm",
+                 "must be at least 20; it is in nm, and X-rays are not modelled");
   if (keys.offset.size() != 2) reader.error(block, "spot_offset", "needs two values");
   if (keys.spot_at == "target" && keys.ratio < 1e-12)
     reader.error(block, "target_size_ratio", "must be above 0 if the spot is given at the target");
@@ -280,7 +286,11 @@ std::optional<Beam> read_beam(Reader& reader, const std::string& block, const Me
 
   const Position lens{keys.lens[0], keys.lens[1], keys.lens[2]},
       target{keys.target[0], keys.target[1], keys.target[2]};
-  const auto axes = spot_axes(keys, Line::through(target, lens).direction);
+  const Position back = Line::through(target, lens).direction;
+  const int seen_axes = mesh.radial_power + mesh.shape.dimensions;
+  if (length_of(back * Position{1, seen_axes > 1 ? 1.0 : 0.0, seen_axes > 2 ? 1.0 : 0.0}) < 0.01)
+    reader.warning(block, "lens_x", "the beam runs along an axis that the mesh does not use");
+  const auto axes = spot_axes(keys, back);
   if (!axes) {
     reader.error(block, "phi_axis", "must not lie along the beam");
     return std::nullopt;
@@ -318,7 +328,7 @@ std::optional<Beam> read_beam(Reader& reader, const std::string& block, const Me
   const double at_lens = keys.spot_at == "lens" ? 1 : 1 / keys.ratio,
                reach = cgs::light_speed / (cgs::elementary_charge * 1e-7 * keys.wavelength);
   Beam beam{spot, aperture(lens, at_lens), aperture(target, at_lens * keys.ratio),
-            pi * cgs::electron_mass * reach * reach};
+            1e-7 * keys.wavelength, pi * cgs::electron_mass * reach * reach};
   lay_out_rays(beam, keys, mesh);
   return beam;
 }

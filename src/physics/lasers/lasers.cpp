@@ -1,5 +1,8 @@
 #include "physics/lasers/lasers.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <numeric>
 
 #include "exec/profile.hpp"
@@ -15,7 +18,6 @@ const std::string package_name = "lasers";
 
 constexpr double pulse_aim = 0.1;  // the change of a beam's power in a step, over its peak
 constexpr double most_excess = 2;  // a step whose heating exceeds its aim by more is redone
-constexpr int rays_to_find_misses = 128;
 
 class Lasers : public Package {
  public:
@@ -39,9 +41,9 @@ class Lasers : public Package {
 
   void end_set_up(Mesh& mesh) override {
     medium_.update(mesh);
-    const std::vector<PathPoint> points = tracer_.paths(mesh, rays_to_find_misses, cycle_);
-    for (std::string& miss :
-         describe_misses(points, rays_to_find_misses, params_, medium_.highest_density(mesh)))
+    const int each = std::clamp(2048 / static_cast<int>(params_.beams.size()), 8, 128);
+    for (std::string& miss : describe_misses(tracer_.paths(mesh, each, cycle_), each, params_,
+                                             medium_.highest_density(mesh)))
       registry_.notices.push_back(std::move(miss));
   }
 
@@ -109,6 +111,15 @@ class Lasers : public Package {
     lit_time_ += dt_;
     if (heating.absorbed > 0)
       usual_temperature_ = portable::exp(Heating::log_scale * mean(heating.temperature));
+  }
+
+  void finish(Mesh& /*mesh*/, const std::string& /*stem*/, std::int64_t cycles) override {
+    for (std::size_t n = 0; n < params_.pulses.size() && cycles > 0; ++n) {
+      if (params_.pulses[n].start() > time_)
+        registry_.notices.push_back(
+            fmt::format("the beam {} has not fired: its pulse starts at {:.3g} s",
+                        params_.blocks[n], params_.pulses[n].start()));
+    }
   }
 
  private:
@@ -186,6 +197,15 @@ class Lasers : public Package {
   std::vector<RayTotals> totals_;
 };
 
+std::string describe(const std::string& block, const Beam& beam, const Pulse& pulse) {
+  return fmt::format(
+      "Beam {}: {:g} nm, {:.4g} J from {:.4g} to {:.4g} ns, at most {:.4g} W; {} ray{} within "
+      "{:.3g} cm of its centre at the target",
+      block, 1e7 * beam.wavelength, 1e-7 * pulse.energy(-infinity, infinity), 1e9 * pulse.start(),
+      1e9 * pulse.end(), 1e-7 * pulse.peak(), beam.spot.rays, beam.spot.rays > 1 ? "s" : "",
+      sqrt(dot(beam.target.major, beam.target.major)));
+}
+
 }  // namespace
 
 void register_lasers(Reader& reader, Registry& registry) {
@@ -204,6 +224,9 @@ void register_lasers(Reader& reader, Registry& registry) {
        "the energy of the beams",
        [&given = registry.ledger["laser_energy_in"]](Mesh& /*mesh*/) { return given; }});
   registry.add_counter("laser_crossings", package_name, "cells that rays have crossed");
+  for (std::size_t n = 0; n < params->beams.size(); ++n)
+    registry.descriptions.push_back(
+        describe(params->blocks[n], params->beams[n], params->pulses[n]));
   registry.packages.push_back(std::make_unique<Lasers>(std::move(*params), registry));
 }
 

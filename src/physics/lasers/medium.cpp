@@ -140,6 +140,34 @@ void fit_planes(const Mesh& mesh, const FieldView& densities, const MediumView& 
                                 rules, open_sides});
 }
 
+// Rays that meet the axis of r and z make a focus whose intensity goes as 1 / r. That would heat a
+// channel there, which would draw in more rays, where real light diffracts and real beams are not
+// so round. So the lit ones among the innermost cells of a row are heated alike for each electron.
+struct SpreadAroundAxis {
+  static constexpr int cells = 3;
+
+  FieldView densities;
+  MediumView medium;
+  DeviceSpan<const BlockInfo> info;
+
+  TUMULT_INLINE void operator()(int b, const Int3& row) const {
+    const Radial radial = info[b].geometry.radial;
+    if (radial.first != 0) return;
+    Tally* absorbed = medium.absorbed + medium.index(b, row);
+    const auto electrons = [&](int n) {
+      return absorbed[n] > 0 ? radial.volume(n) * densities(b)(row + n * unit(0)) : 0;
+    };
+    Tally total = 0, given = 0;
+    double all = 0, so_far = 0;
+    for (int n = 0; n < cells; ++n) total += absorbed[n], all += electrons(n);
+    for (int n = 0; n < cells && all > 0; ++n) {
+      so_far += electrons(n);
+      absorbed[n] = static_cast<Tally>(static_cast<double>(total) * (so_far / all)) - given;
+      given += absorbed[n];
+    }
+  }
+};
+
 struct WriteNodes {
   FieldView densities, nodes;
   Box inside;
@@ -195,6 +223,12 @@ void Medium::update(Mesh& mesh) {
   (dimensions == 1   ? fit_planes<1>
    : dimensions == 2 ? fit_planes<2>
                      : fit_planes<3>)(mesh, mesh.view(electrons_), view_, rules_);
+}
+
+void Medium::spread_around_axis(const Mesh& mesh) const {
+  if (!mesh.spec().has_axis() || mesh.shape().dimensions == 1) return;
+  par_for("laser axis", mesh.blocks(), {{}, {1, view_.cells.y, 1}},
+          SpreadAroundAxis{mesh.view(electrons_), view_, mesh.info().device()});
 }
 
 void Medium::derive_nodes(const Mesh& mesh, Field nodes) const {

@@ -42,7 +42,8 @@ class Medium {
   void update(Mesh& mesh);
   const MediumView& view() const { return view_; }
 
-  // These need `update`.
+  // These need `update`. The first follows a trace.
+  void spread_around_axis(const Mesh& mesh) const;
   void derive_nodes(const Mesh& mesh, Field nodes) const;
   double highest_density(const Mesh& mesh) const;
 

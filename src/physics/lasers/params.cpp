@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cstring>
+#include <filesystem>
+
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "physics/lasers/beam_keys.hpp"
@@ -95,7 +99,7 @@ const Schema<SourceKeys> source_schema{
     OnResume::may_change,
     {{"laser_file",
       &SourceKeys::file,
-      {.help = "A deck from which the beam's keys are read. Those given here take precedence.",
+      {.help = "A text deck from which the beam's keys are read. Those given here take precedence.",
        .is_file = true}},
      {"name",
       &SourceKeys::name,
@@ -123,6 +127,8 @@ void add_beam(Reader& reader, const std::string& block, const MeshSpec& mesh, La
 void add_beam_of_file(Reader& reader, const std::string& block, const SourceKeys& keys,
                       const MeshSpec& mesh, LaserParams& params) {
   const std::string name = keys.name.value_or(block);
+  if (keys.file->ends_with(".py"))
+    throw InputError("it must be a text deck, as a Python deck writes when it is run");
   Findings findings;
   Deck file, own;
   file.parse(read_deck_file(*keys.file), *keys.file, findings);
@@ -133,17 +139,32 @@ void add_beam_of_file(Reader& reader, const std::string& block, const SourceKeys
     if (!deck.blocks().contains(from)) return;
     if (&deck != &file) reader.skip(from);
     for (const auto& [key, entry] : deck.blocks().at(from).entries) {
-      if (key != "laser_file" && key != "name") own.set(to, key, entry.value, entry.place);
+      const bool beside = &deck == &file && key.ends_with("_file");
+      if (key != "laser_file" && key != "name")
+        own.set(to, key,
+                beside ? (std::filesystem::path(*keys.file).parent_path() / entry.value).string()
+                       : entry.value,
+                entry.place);
     }
   };
-  take(file, name, name);
-  take(reader.deck(), block, name);
-  if (const Deck::Entry* shared = own.find(name, "pulse")) {
+  take(file, name, block);
+  const std::array pulse_keys{"time_ns", "pulse_file", "pulse"};
+  if (std::ranges::any_of(pulse_keys,
+                          [&](const char* key) { return reader.has_key(block, key); })) {
+    for (const char* key : pulse_keys) own.erase(block, key);
+    if (!reader.has_key(block, "time_ns")) own.erase(block, "power_watts");
+  }
+  take(reader.deck(), block, block);
+  if (const Deck::Entry* shared = own.find(block, "pulse")) {
     const std::string pulse = shared->value;
-    take(file.blocks().contains(pulse) ? file : reader.deck(), pulse, pulse);
+    const bool in_file = file.blocks().contains(pulse) && !reader.has_key(block, "pulse");
+    const std::string as =
+        pulse == block ? pulse + "/pulse" : pulse;  // each deck may have the name
+    take(in_file || !reader.has_block(pulse) ? file : reader.deck(), pulse, as);
+    own.set(block, "pulse", as, Place(shared->place));
   }
   Reader inner(own, findings, *keys.file);
-  add_beam(inner, name, mesh, params);
+  add_beam(inner, block, mesh, params);
   inner.finish(false);
   for (const std::string& warning : findings.warnings())
     reader.warning(block, "laser_file", warning);
@@ -179,11 +200,11 @@ void read_beams(Reader& reader, const MeshSpec& mesh, LaserParams& params) {
 
 std::optional<LaserParams> read_lasers(Reader& reader, const MeshSpec& mesh) {
   if (!reader.read(switch_schema).on) {
-    for (const auto& [number, block] : reader.numbered_blocks(shared_block)) {
+    for (const std::string& block : reader.blocks_starting_with(shared_block)) {
+      if (block.find_first_not_of("0123456789", std::strlen(shared_block)) != block.npos) continue;
       reader.warning(block, "", "has no effect without physics/lasers = true");
       reader.skip(block);
     }
-    reader.skip(shared_block);
     return std::nullopt;
   }
   const SharedKeys keys = reader.read(shared_schema);

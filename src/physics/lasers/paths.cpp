@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/constants.hpp"
 
 namespace tumult {
@@ -34,25 +36,31 @@ ParticleColumns columns_of_paths(const Mesh& mesh, const std::vector<PathPoint>&
 }
 
 // A ray hits if it is absorbed, or meets a hundredth of the critical density or of the highest.
+// A beam along the edge of two planes of symmetry hits with a quarter of its rays.
 std::vector<std::string> describe_misses(const std::vector<PathPoint>& points, int each,
                                          const LaserParams& params, double highest_density) {
   enum Outcome : std::int64_t { outside, crosses, hits };
-  std::vector<std::int64_t> outcomes(params.beams.size(), outside);
+  std::vector<std::int64_t> outcomes(params.beams.size() * each, outside);
   for (const PathPoint& point : points) {
     if (point.block < 0) continue;
-    const int beam = point.ray / each;
+    const double critical = params.beams[point.ray / each].critical_density;
     const bool hit =
-        point.share < 0.5 ||
-        point.density >= 0.01 * min(highest_density / params.beams[beam].critical_density, 1.0);
-    outcomes[beam] = max<std::int64_t>(outcomes[beam], hit ? hits : crosses);
+        point.share < 0.5 || point.density >= 0.01 * min(highest_density / critical, 1.0);
+    outcomes[point.ray] = max<std::int64_t>(outcomes[point.ray], hit ? hits : crosses);
   }
   ranks::combine(outcomes, ranks::Combine::max);
   std::vector<std::string> sentences;
-  for (std::size_t beam = 0; beam < outcomes.size(); ++beam) {
-    if (outcomes[beam] == hits) continue;
+  for (std::size_t beam = 0; beam < params.beams.size(); ++beam) {
+    const std::span own(outcomes.data() + beam * each, min(each, params.beams[beam].spot.rays));
+    const auto share = [&](Outcome outcome) {
+      return static_cast<double>(std::ranges::count(own, outcome)) /
+             static_cast<double>(own.size());
+    };
+    if (share(hits) >= 0.1) continue;
     sentences.push_back(
-        fmt::format("the beam {} misses the {}; check its lens_x and target_x", params.blocks[beam],
-                    outcomes[beam] == outside ? "mesh" : "target, and meets only thin matter"));
+        fmt::format("{}the beam {} misses the {}; check its lens_x, target_x and size",
+                    share(hits) > 0 ? "nearly all of " : "", params.blocks[beam],
+                    share(outside) > 0.9 ? "mesh" : "target, and meets only thin matter"));
   }
   return sentences;
 }

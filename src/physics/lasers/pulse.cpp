@@ -66,6 +66,10 @@ Curve read_file(const std::string& path) {
                                                       {"ms", 1e-3},
                                                       {"s", 1},
                                                       {"sec", 1},
+                                                      {"psec", 1e-12},
+                                                      {"nsec", nanosecond},
+                                                      {"picoseconds", 1e-12},
+                                                      {"nanoseconds", nanosecond},
                                                       {"seconds", 1}},
                                                      nanosecond},
                                             Quantity{"power",
@@ -78,7 +82,9 @@ Curve read_file(const std::string& path) {
                                                       {"MW", 1e6 * joule},
                                                       {"GW", 1e9 * joule},
                                                       {"TW", 1e12 * joule},
-                                                      {"PW", 1e15 * joule}},
+                                                      {"PW", 1e15 * joule},
+                                                      {"gigawatts", 1e9 * joule},
+                                                      {"terawatts", 1e12 * joule}},
                                                      joule}});
   file.refuse_negative(1, "the power");
   if (file.row_lines.size() < 2) throw InputError(path + ": a pulse has at least two rows");
@@ -130,6 +136,13 @@ std::optional<Curve> read_own_or_shared(Reader& reader, const std::string& block
   if (!(energy > 0 && energy < 1e100)) {
     reader.error(block, keys.file ? "pulse_file" : "power_watts",
                  energy > 0 ? "the pulse has too much energy" : "the beam has no power");
+    return std::nullopt;
+  }
+  if (const double span = curve->times.back() - curve->times.front(); span < 2e-15) {
+    reader.error(block, keys.file ? "pulse_file" : "time_ns",
+                 fmt::format("the pulse lasts {:.3g} s, which is no longer than a cycle of light; "
+                             "its times are in ns",
+                             span));
     return std::nullopt;
   }
   for (double& time : curve->times) time += keys.delay * nanosecond;

@@ -13,6 +13,8 @@ class Pulse {
   // In seconds and erg/s. Times never fall.
   Pulse(std::vector<double> times, std::vector<double> powers);
 
+  double start() const { return curve_.values[0].front(); }
+  double peak() const { return curve_.peaks[1]; }
   double end() const { return curve_.values[0].back(); }
   double power(double time) const;
   double energy(double from, double to) const;

@@ -90,6 +90,22 @@ struct Spot {
     return between(a.intensity, b.intensity, max(s - a.radius, 0.0) / (b.radius - a.radius));
   }
 
+  // Takes points that fill the aperture evenly to points that each stand for the same power.
+  TUMULT_INLINE SpotPoint by_power(const SpotPoint& at, DeviceSpan<const SpotRow> all_rows) const {
+    constexpr int steps = 200;
+    const auto power = [&](int n) {
+      return (n + 0.5) * intensity({(n + 0.5) / steps, 0}, all_rows);
+    };
+    const double size = size_of(at);
+    double left = 0;
+    for (int n = 0; n < steps; ++n) left += size * size * power(n);
+    if (!(left > 0) || offset.major != 0 || offset.minor != 0) return at;
+    int ring = 0;
+    for (; ring < steps - 1 && left > power(ring); ++ring) left -= power(ring);
+    const double scale = (ring + min(left / power(ring), 1.0)) / (steps * size);
+    return {scale * at.major, scale * at.minor};
+  }
+
  private:
   TUMULT_INLINE double size_of(const SpotPoint& at) const {
     return rectangle ? max(abs(at.major), abs(at.minor))

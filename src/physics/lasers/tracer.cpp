@@ -85,9 +85,10 @@ struct Launch : Source {
   }
 };
 
-// The rays lie on a sunflower's spiral, or on such a lattice in a rectangle. Those of a beam that
-// has no more are its own.
+// The rays stand for equal powers, and lie on a sunflower's spiral or such a lattice. Those of a
+// beam that has no more are its own.
 struct LaunchSome : Source {
+  DeviceSpan<const SpotRow> rows;
   int each;
 
   TUMULT_INLINE void operator()(std::int64_t n) const {
@@ -100,10 +101,10 @@ struct LaunchSome : Source {
     }
     const double part = (rank + 0.5) / each, turn = fraction_of(0.5 + rank * golden_ratio);
     const SpotPoint unit = on_circle(turn);
-    start(n, beam,
-          beam.spot.rectangle ? SpotPoint{2 * part - 1, 2 * turn - 1}
-                              : SpotPoint{sqrt(part) * unit.major, sqrt(part) * unit.minor},
-          all_quanta);
+    const SpotPoint even = beam.spot.rectangle
+                               ? SpotPoint{2 * part - 1, 2 * turn - 1}
+                               : SpotPoint{sqrt(part) * unit.major, sqrt(part) * unit.minor};
+    start(n, beam, beam.spot.by_power(even, rows), all_quanta);
   }
 };
 
@@ -191,8 +192,9 @@ double Tracer::launch(const Mesh& mesh, const std::vector<double>& amounts, doub
 void Tracer::launch_some(const Mesh& mesh, int each, double cycle) {
   clear(totals_, weights_);
   rays_.start_afresh(each * std::ssize(params_.beams));
-  par_for("launch rays", rays_.size(),
-          LaunchSome{{beams_, mesh.spec(), params_.rays, cycle, rays_.span()}, each});
+  par_for(
+      "launch rays", rays_.size(),
+      LaunchSome{{beams_, mesh.spec(), params_.rays, cycle, rays_.span()}, {rows_.data()}, each});
 }
 
 // One rank alone does not wait for its device.
@@ -220,6 +222,7 @@ double Tracer::heat(const Mesh& mesh, const std::vector<double>& energies, doubl
   course.inverse_quantum = min(1 / quantum, course.inverse_quantum);
   course.least_depth = params_.heating.opaque_depth;
   follow(mesh, course);
+  medium_.spread_around_axis(mesh);
   return quantum;
 }
 
@@ -229,6 +232,7 @@ double Tracer::survey(const Mesh& mesh, const std::vector<double>& powers, doubl
   course.least_depth = 0;
   course.measures_light = true;
   follow(mesh, course);
+  medium_.spread_around_axis(mesh);
   return quantum;
 }
 
