@@ -325,6 +325,13 @@ Geometry MeshSpec::geometry(const Location& location) const {
   return geometry;
 }
 
+double MeshSpec::least_width(int level) const {
+  const Position width = geometry({level, {}}).width;
+  double least = infinity;
+  for (int axis = 0; axis < shape.dimensions; ++axis) least = min(least, width[axis]);
+  return least;
+}
+
 void infer_coordinates(Deck& deck, Findings& findings) {
   Findings reported_later;
   Reader reader(deck, reported_later, "");

@@ -64,6 +64,7 @@ struct MeshSpec {
     return max(extent.x, max(extent.y * shape.used().y, extent.z * shape.used().z));
   }
   bool has_axis() const { return radial_power > 0 && low.x == 0; }
+  double least_width(int level) const;  // of a cell, along the used axes
   Radial radial(const Location& location) const;
   Geometry geometry(const Location& location) const;
 };

@@ -164,7 +164,15 @@ std::vector<std::string> ColumnLine::words() const {
     for (std::size_t at = 0; (at = plain.find(micro, at)) != npos;)
       plain.replace(at, micro.size(), " u");
   }
-  return words_in(plain);
+  const auto small = [&](std::size_t n) {
+    return std::islower(static_cast<unsigned char>(plain[n])) != 0;
+  };
+  std::string spaced;
+  for (std::size_t n = 0; n < plain.size(); ++n) {
+    if (n > 1 && !small(n) && small(n - 1) && small(n - 2)) spaced += ' ';
+    spaced += plain[n];
+  }
+  return words_in(spaced);
 }
 
 bool ColumnLine::begins_with_number() const {

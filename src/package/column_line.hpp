@@ -20,7 +20,7 @@ struct ColumnLine {
 
   // All that the line says of each of two columns, brackets included; nothing, if it is a title.
   std::vector<std::string_view> two_headings() const;
-  // The runs of letters, with u for the sign of micro.
+  // The runs of letters, with u for the sign of micro. A name such as timePs has two.
   std::vector<std::string> words() const;
 
   // These two also count the numbers that cannot be read: NaN, #N/A, or one with a stray character.

@@ -36,7 +36,7 @@ def test_a_pulse_is_integrated_exactly_and_resolved(delay, tmp_path):
     t = history["time"] / ns - delay
     exact = 20 * np.clip(t - 0.1, 0, 0.1) ** 2 + 2 * np.clip(t - 0.2, 0, 0.5)
     assert_allclose(history["laser_energy_in"] / (W * ns), exact, atol=1e-12)
-    assert 9 <= np.sum((t > 0.1) & (t < 0.2)) and len(t) < 40
+    assert np.sum((t > 0.1) & (t < 0.2)) >= 9 and len(t) < 40
 
 
 def test_beams_share_a_pulse_and_scale_it(tmp_path):
@@ -52,6 +52,7 @@ def test_beams_share_a_pulse_and_scale_it(tmp_path):
         "0 0\n0.5 4\n",
         "time_ns,power_watts\r\n0,0\r\n0.5,4\r\n",
         "\ufeffShot 12 at 60 TW\n\nTime (ps);Power (kW)\n0;0\n500;0.004\n",
+        "timePs,powerTW\n0,0\n500,4e-12\n",
         "# t [s]  P [erg/s]\n0\t0\n5e-10\t4e7\n",
         "time power\nµs TW\n0 0\n5e-4 4e-12\n",
         "time\tpower\n[NS]\t[mW]\n0\t0\n0.5\t4000\n",

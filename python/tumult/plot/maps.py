@@ -56,7 +56,7 @@ def draw_maps(snapshots: Sequence[Snapshot], fields: Sequence[str], style: Style
                 panel.set_xlabel(horizontal)
                 panel.tick_params(labelbottom=True)
         if rays:
-            draw_rays(figure, panels, rays, planes[0].axes)
+            draw_rays(figure, list(panels), rays, planes[0].axes)
         label = field_label(snapshots[-1], name)
         label = f"gradient of {label} per cm" if style.schlieren else label
         figure.colorbar(shown, ax=panels, aspect=30, pad=0.015).set_label(label, parse_math=False)

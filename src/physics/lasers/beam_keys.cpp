@@ -228,19 +228,11 @@ std::optional<std::pair<Position, Position>> spot_axes(const BeamKeys& keys, con
   return std::pair{cosine * first + sine * second, cosine * second - sine * first};
 }
 
-// Of a cell of the finest level.
-double least_width(const MeshSpec& mesh) {
-  const Position width = mesh.geometry({mesh.top_level, {}}).width;
-  double least = infinity;
-  for (int axis = 0; axis < mesh.shape.dimensions; ++axis) least = min(least, width[axis]);
-  return least;
-}
-
 // In 3D a finest cell of the spot gets 8 rays, and otherwise one of its radius gets 64.
 int usual_rays(const Beam& beam, const MeshSpec& mesh, bool parallel) {
   if (mesh.shape.dimensions == 1) return parallel && mesh.radial_power == 0 ? 1 : 256;
-  const double a = length_of(beam.target.major) / least_width(mesh),
-               b = length_of(beam.target.minor) / least_width(mesh);
+  const double width = mesh.least_width(mesh.top_level), a = length_of(beam.target.major) / width,
+               b = length_of(beam.target.minor) / width;
   return static_cast<int>(
       std::clamp(mesh.shape.dimensions == 3 ? 8 * pi * a * b : 64 * max(a, b), 256.0, 1e6));
 }

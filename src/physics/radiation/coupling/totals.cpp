@@ -45,11 +45,7 @@ void add_radiation_totals(Registry& registry, const std::string& package_name,
 }
 
 double least_width(const Mesh& mesh) {
-  const int level = mesh.neighbourhood().finest_level();
-  const Position width = mesh.spec().geometry({level, {}}).width;
-  double least = infinity;
-  for (int axis = 0; axis < mesh.shape().dimensions; ++axis) least = min(least, width[axis]);
-  return least;
+  return mesh.spec().least_width(mesh.neighbourhood().finest_level());
 }
 
 }  // namespace tumult
