@@ -38,8 +38,8 @@ NAMES = "rho velocity pressure temperature electron_temperature electron_number_
 FIELDS = [f"c.c.bulk.{name}" for name in NAMES.split()] + ["c.c.mat.rho", "c.c.mat.volume_fraction"]
 riot.input("parthenon/output1", file_type="hdf5", dt=0.25 * ns, variables=FIELDS)
 riot.input("parthenon/output2", file_type="hst", dt=0.01 * ns)
-riot.input("material0", material="helium")
-riot.input("material1", material="aluminium")
+riot.input("material0", name="helium", material="helium")
+riot.input("material1", name="aluminium", material="aluminium")
 riot.input("materials", group_bounds=[eV_photon * 10.0**n for n in range(-1, 6)])
 riot.input("regions", c_m_temperature=290)
 riot.input("region0", mask_type="background", matid=0, c_m_rho=1e-6)

@@ -233,7 +233,7 @@ def _ablation_3d(groups: int) -> Case:
 
 
 def _lit_ball(cells: int) -> Keys:
-    """Six beams, each of 4 rays for a cell of the cube's side, heat the gas around a dense ball."""
+    """Six beams, each of 4 rays for a cell of the cube's face, heat the gas around a dense ball."""
     keys = box((cells,) * 3, min(cells, 32), (0.1, 0.1, 0.1), "outflow")
     keys |= {"riot/problem": "region_pgen", "ionization/fully_ionized": True}
     keys |= section("physics", lasers=True, ionization=True)

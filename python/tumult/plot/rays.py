@@ -46,7 +46,7 @@ class Rays:
             list(self.ends[:, :, list(axes)]),
             array=self.powers.mean(axis=1),
             norm=scale,
-            cmap="summer_r",
+            cmap="spring_r",
             linewidths=0.7,
             zorder=3,
         )
@@ -67,6 +67,7 @@ def draw_rays(
     highest = max(float(own.powers.max(initial=0)) for own in rays)
     if highest == 0:
         return
-    scale = Normalize(0, highest)
+    lowest = min(float(own.powers.min(initial=highest)) for own in rays)
+    scale = Normalize(min(lowest, 0.9 * highest), highest)
     lines = [own.draw_over(panel, axes, scale) for panel, own in zip(panels, rays, strict=False)]
     figure.colorbar(lines[-1], ax=panels, aspect=30, pad=0.015, label=rays[0].label)
