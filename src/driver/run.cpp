@@ -29,10 +29,9 @@ Summary carry_out(const RunOptions& options) {
   }();
   const Registry& registry = *plan.registry;
   if (options.check_only) {
-    if (!options.quiet)
+    if (!options.quiet) {
       say("The deck is valid.\n" + describe_memory(registry.mesh_spec, registry.fields));
-    for (const std::string& line : registry.descriptions) {
-      if (!options.quiet) say(line);
+      for (const std::string& line : registry.descriptions) say(line);
     }
     const Int3 roots = registry.mesh_spec.root_blocks();
     const double bytes =

@@ -107,12 +107,8 @@ Surface read_surface(Reader& reader, const Fluid& fluid) {
 }  // namespace
 
 FluidsParams read_fluids(Reader& reader, const Fluid& fluid) {
-  FluidsParams params{
-      .surface = read_surface(reader, fluid),
-      .fixed_fluid = reader
-                         .read_unlisted("physics", Key<Switch>("fixed_fluid", &Switch::on,
-                                                               {.preset = "false"}))
-                         .on};
+  FluidsParams params{.surface = read_surface(reader, fluid),
+                      .fixed_fluid = reader.is_on("physics", "fixed_fluid")};
   for (int number = 0; number < std::ssize(fluid.materials); ++number)
     params.coefficients.insert(params.coefficients.end(), fluid.materials[number].phases,
                                read_coefficients(reader, fluid, number));
