@@ -120,6 +120,8 @@ tumult_cold(tumult
   driver/clock.cpp driver/console.cpp driver/packages.cpp driver/plan.cpp driver/requests.cpp
   driver/folder.cpp driver/inputs.cpp driver/repairs.cpp driver/run.cpp
 )
+include(physics/cooling/sources.cmake)
+include(physics/self_gravity/sources.cmake)
 tumult_precompile(tumult deck/reader.hpp mesh/mesh.hpp)
 if(NOT TUMULT_NVCC)
   tumult_precompile(tumult exec/loops.hpp)

@@ -10,6 +10,7 @@ from tumult.text import legible
 from tumult.verify import (
     blasts,
     bubbles,
+    cooling,
     curvilinear,
     elastic_waves,
     extremes,
@@ -26,6 +27,7 @@ from tumult.verify import (
     radiation,
     rays,
     real_materials,
+    self_gravity,
     shock_tubes,
     solid_experiments,
     sound_waves,
@@ -140,6 +142,8 @@ CHECKS: dict[str, Callable[[Path], Iterator[Measure]]] = {
     "laplace": fluids.laplace,
     "oscillating_drop": fluids.oscillating_drop,
     "haas_sturtevant": haas_sturtevant.speeds,
+    **self_gravity.CHECKS,
+    **cooling.CHECKS,
 }
 
 

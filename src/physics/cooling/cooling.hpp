@@ -1,0 +1,10 @@
+#pragma once
+
+#include "deck/reader.hpp"
+#include "package/registry.hpp"
+
+namespace tumult {
+
+void register_cooling(Reader& reader, Registry& registry);
+
+}  // namespace tumult

@@ -1,0 +1,1 @@
+tumult_cold(tumult physics/cooling/cooling.cpp)

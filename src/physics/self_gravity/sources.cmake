@@ -1,0 +1,1 @@
+tumult_cold(tumult physics/self_gravity/self_gravity.cpp)
