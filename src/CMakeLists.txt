@@ -65,6 +65,7 @@ add_library(tumult OBJECT
   physics/setup/masks.cpp physics/setup/plasma_problems.cpp physics/setup/problem.cpp
   physics/setup/profile.cpp physics/setup/radiation_problems.cpp physics/setup/region_state.cpp
   physics/setup/regions.cpp physics/setup/region_tree.cpp physics/setup/ripples.cpp
+  physics/setup/initial_field.cpp physics/setup/mhd_problems.cpp physics/setup/region_field.cpp
   package/column_file.cpp package/column_line.cpp
   physics/setup/setup.cpp physics/tracers/seeds.cpp physics/tracers/tracers.cpp
   physics/radiation/transport/directions.cpp physics/radiation/transport/step.cpp
@@ -85,6 +86,10 @@ tumult_kernels(tumult
   physics/hydro/stage/relaxed_sides_2.cpp physics/hydro/stage/relaxed_sides_3.cpp
   physics/hydro/closure/relax.cpp physics/hydro/closure/yield.cpp physics/materials/solid_fields.cpp
   physics/hydro/closure/swirl.cpp physics/hydro/closure/validity.cpp
+  physics/hydro/magnetic/faces_2.cpp physics/hydro/magnetic/faces_3.cpp physics/hydro/magnetic/edges.cpp
+  physics/hydro/magnetic/update.cpp physics/hydro/magnetic/low_beta.cpp physics/common/magnetic.cpp
+  physics/mhd/biermann.cpp physics/mhd/derived.cpp physics/mhd/prolongation.cpp physics/mhd/remesh.cpp
+  physics/mhd/resistivity.cpp physics/mhd/split.cpp physics/mhd/walls.cpp
   physics/materials/beyond_range.cpp
   physics/materials/derived.cpp physics/materials/opacities.cpp physics/materials/prolongation.cpp
   physics/radiation/coupling/coupling.cpp physics/radiation/coupling/faces.cpp physics/radiation/coupling/motion.cpp
@@ -110,7 +115,7 @@ tumult_cold(tumult
   physics/hydro/counters.cpp physics/gravity/gravity.cpp physics/common/materials.cpp
   physics/common/solid_state.cpp physics/common/state_layout.cpp physics/materials/params.cpp
   physics/materials/phases.cpp physics/materials/ranges.cpp physics/common/describe.cpp
-  physics/plasma/params.cpp physics/plasma/plasma.cpp
+  physics/plasma/params.cpp physics/plasma/plasma.cpp physics/mhd/mhd.cpp physics/mhd/params.cpp
   physics/lasers/beam_keys.cpp physics/lasers/critical_surface.cpp physics/lasers/lasers.cpp
   physics/lasers/params.cpp physics/lasers/paths.cpp physics/lasers/pulse.cpp
   physics/fluids/fluids.cpp physics/fluids/params.cpp

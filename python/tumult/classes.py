@@ -56,7 +56,7 @@ class Region:
         import numpy as np
 
         out = np.full((len(points), components) if components > 1 else len(points), np.nan)
-        if method == "c_c_bulk_velocity":
+        if method in ("c_c_bulk_velocity", "f_b_bfield", "f_b_vector_potential"):
             out[...] = 0
         with _users_code(self._file):
             if method == "mask":

@@ -309,6 +309,7 @@ def _add_bench_options(command: argparse.ArgumentParser) -> None:
     add("--yardstick", metavar="PATH", type=Path, help="run as: PATH BLOCKS_PER_SIDE CYCLES")
     add("--athena", metavar="PATH", type=Path, help="Athena++, built for linear_wave")
     add("--athena-blast", metavar="PATH", type=Path, help="Athena++, built for blast")
+    add("--athena-mhd", metavar="PATH", type=Path, help="Athena++, built for linear_wave with MHD")
 
 
 class _Version(argparse.Action):

@@ -119,6 +119,7 @@ class Mesh {
   // whole.
   void fill_ghosts_while(Part copy, const std::function<void()>& meanwhile);
   void correct_fluxes() { ghosts_.correct_fluxes(pack(), ids_); }
+  void correct_fluxes(const FieldList& stored) { ghosts_.correct_fluxes(stored, pack(), ids_); }
 
   // Stages pass over a block that is asleep, so its three copies must be alike.
   const std::vector<std::uint8_t>& asleep() const { return asleep_; }

@@ -330,6 +330,23 @@ ColumnFile read_curve(const std::string& path, const std::array<Quantity, 2>& qu
   return ColumnReader(path, false).read_curve(quantities);
 }
 
+Quantity time_in_units(double usual) {
+  return {"time",
+          {{"fs", 1e-15},
+           {"ps", 1e-12},
+           {"ns", 1e-9},
+           {"us", 1e-6},
+           {"ms", 1e-3},
+           {"s", 1},
+           {"sec", 1},
+           {"psec", 1e-12},
+           {"nsec", 1e-9},
+           {"picoseconds", 1e-12},
+           {"nanoseconds", 1e-9},
+           {"seconds", 1}},
+          usual};
+}
+
 ColumnFile read_energy_columns(const std::string& path, int energies) {
   return ColumnReader(path).read_energies(energies);
 }

@@ -37,6 +37,9 @@ struct Quantity {
   double usual = 1;                     // the size of the unit, if the file states none
 };
 
+// A time, with the size in seconds of its usual unit.
+Quantity time_in_units(double usual);
+
 // Two columns, which are told apart by their order, and multiplied by the sizes of their units.
 ColumnFile read_curve(const std::string& path, const std::array<Quantity, 2>& quantities);
 

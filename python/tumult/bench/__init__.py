@@ -29,13 +29,14 @@ class Settings:
     yardstick: Path | None = None
     athena: Path | None = None  # built for linear_wave
     athena_blast: Path | None = None
+    athena_mhd: Path | None = None  # built for linear_wave, with a field
 
 
 def _measure(case: Case, cells: int, settings: Settings, bandwidth: float, width: int) -> Figures:
     """Medians. Contenders take turns, so drift affects all alike."""
     peers = {
-        "yardstick": (yardstick_speed, settings.yardstick),
-        "athena": (athena_speed, settings.athena),
+        "yardstick": (yardstick_speed, None if case.magnetic else settings.yardstick),
+        "athena": (athena_speed, settings.athena_mhd if case.magnetic else settings.athena),
     }
     runs: list[_core.Summary] = []
     rivals: dict[str, list[float]] = {}
@@ -103,7 +104,8 @@ def _check(names: Sequence[str], settings: Settings) -> None:
             raise _core.InputError(f"no case '{name}'; there are {', '.join(CASES | CONTESTS)}")
         if name in CONTESTS and _core.ranks() > 1:
             raise _core.InputError(f"{name} runs on one rank: start it without mpiexec")
-    for program in filter(None, (settings.yardstick, settings.athena, settings.athena_blast)):
+    peers = settings.yardstick, settings.athena, settings.athena_blast, settings.athena_mhd
+    for program in filter(None, peers):
         if not program.is_file():
             raise _core.InputError(f"{program}: no such program")
         if _core.ranks() > 1:

@@ -53,6 +53,7 @@ class Case:
     values: int = 25  # the fewest that a zone-cycle must read or write
     cycles: int = 1  # as a multiple of the usual number
     block: int = 0  # for a case that peers can run
+    magnetic: bool = False
     adaptive: bool = False
     files: Mapping[str, Callable[[], str]] = field(
         default_factory=dict
@@ -85,6 +86,11 @@ def _wave(title: str, block: int, keys: Keys, values: int = 25, scale: int = 1) 
     return Case(
         title, lambda n: cube(scale * n, block) | keys, "benchmark", values, block=block * plain
     )
+
+
+def _alfven_wave(cells: int) -> Keys:
+    keys = cube(cells, 32) | {"riot/problem": "mhd_cpaw", "physics/mhd": True, "mhd/mu0": 1}
+    return keys | section("material0", **AIR) | {"parthenon/time/tlim": 1000}
 
 
 def _gases(count: int) -> Keys:
@@ -266,6 +272,17 @@ CASES = {
     ),
     "ppm4": _wave("with PPM", 32, WIDE | {"hydro/recon": "ppm4"}),
     "weno5": _wave("with WENO5", 32, WIDE | {"hydro/recon": "weno5"}),
+    "mhd": Case(
+        "an Alfven wave in one gas, 32^3 blocks", _alfven_wave, values=40, block=32, magnetic=True
+    ),
+    "mhd_two_gases": Case(
+        "a magnetised shock on a cloud, 2D on 3 levels",
+        lambda n: section("parthenon/mesh", nx1=4 * n, nx2=4 * n) | {"parthenon/output1/dt": -1},
+        "magnetised_cloud",
+        values=40,
+        cycles=4,
+        adaptive=True,
+    ),
     "xy": _blast("cartesian"),
     "rz": _blast("cylindrical"),
     "one_metal": _one_metal("waves in Grueneisen copper", {"material0/material": "copper"}, {}),

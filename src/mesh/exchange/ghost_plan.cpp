@@ -110,8 +110,9 @@ class Planner {
     }
     const Port from = port_at(shape_, leaf.block, Part::copy0, element, 2 * inside);
     const Int3 paired = Int3{1, 1, 1} - shape_.stagger(element.centring, element.index);
-    list.push_back(restrict_move(shape_, from, to, box.extent(), paired, element.centring,
-                                 spec_.radial(leaf.location).from(2 * inside.x), false));
+    list.push_back(
+        restrict_move(shape_, from, to, box.extent(), paired, element.centring,
+                      weights_of(element, spec_.radial(leaf.location).from(2 * inside.x)), false));
   }
 
   // Returns a box around the coarse points from which ghosts are prolonged.

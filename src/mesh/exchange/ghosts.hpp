@@ -24,6 +24,8 @@ using BoundaryHook = std::function<void(const BoundaryWork&)>;
 
 struct MeshHooks {
   std::map<std::string, BoundaryHook> boundaries;  // by their names in the deck
+  BoundaryHook on_walls;                           // follows the mirroring at each reflecting side
+  std::function<void(Mesh&)> before_remesh;        // of the tree, and not just of its distribution
   std::array<IdSet, 6> inflow_ids{};               // by side, the ids that its blocks always hold
   std::vector<ProlongationHook> prolongations;
   std::function<int(IdSet)> kind_of;  // a block with these ids; without it, all are of kind 0
@@ -53,10 +55,14 @@ class Ghosts {
 
   // Gives each coarse face or edge the mean flux of the fine ones that it covers.
   void correct_fluxes(const Pack& pack, const std::vector<IdSet>& ids);
+  void correct_fluxes(const FieldList& stored, const Pack& pack, const std::vector<IdSet>& ids) {
+    stored_fluxes_.run(stored, pack, ids);
+  }
 
   void prolong(const ProlongList& list, const FieldList& fields, const Pack& pack) const;
 
  private:
+  const BoundaryHook* hook_of(int side) const;
   void fill_walls(const FieldList& fields, const Pack& pack) const;
 
   const MeshSpec& spec_;

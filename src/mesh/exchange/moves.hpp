@@ -56,6 +56,11 @@ struct Element {
   int index;
 };
 
+// What weighs its pairs along x. A face across the angle has the same area at any radius.
+inline Radial weights_of(Element element, const Radial& radial) {
+  return element.centring == Centring::face && element.index == 2 ? Radial{} : radial;
+}
+
 std::vector<Element> elements_of(const Fields& fields, const std::vector<Field>& list);
 
 // The port whose point (0, 0, 0) is `first` in that array of the block.

@@ -44,7 +44,7 @@ Move move_of(const MeshSpec& spec, Element element, const Legacy& legacy, int he
   const Int3 skip = stagger * Int3{min(corner.x, 1), min(corner.y, 1), min(corner.z, 1)};
   return restrict_move(shape, port(legacy.block, 2 * skip), port(heir, corner + skip),
                        half.extent() - skip, Int3{1, 1, 1} - stagger, element.centring,
-                       spec.radial(legacy.source));
+                       weights_of(element, spec.radial(legacy.source)));
 }
 
 // The blocks that are new to this rank, along the curve, and the work that fills them. A child
@@ -126,6 +126,7 @@ void Mesh::remesh(const std::vector<Location>& split, const std::vector<Location
   // Children are prolonged from their parent and its ghosts. Filling those also sets the faces that
   // two levels share, which distributing the same blocks anew must not.
   if (!plan.split.empty() || !plan.merged.empty()) {
+    if (hooks_.before_remesh) hooks_.before_remesh(*this);
     remeshed_fields_.size() == ghost_fields_.size() ? fill_ghosts()
                                                     : fill_ghosts(remeshed_fields_, current_);
   }

@@ -44,6 +44,8 @@ HydroCounters::HydroCounters(Registry& registry, const HydroParams& params)
                                   }});
   }
   registry.add_counter("fallback_cells", "hydro", "cells redone at first order");
+  if (params.method.is_magnetic())
+    registry.add_counter("low_beta_cells", "mhd", "cells whose heat was advanced by itself");
   registry.add_repair("hydro",
                       {"floor_energy", "energy added to keep cells valid", "the matter's energy",
                        [this](Mesh& mesh) { return energy_above_zero(mesh, fluid_); },
@@ -104,6 +106,7 @@ void HydroCounters::list(StageReport& report, ranks::Reduction& reduction) const
   reduction.add({report.traces, report.traces + fluid_.materials.ids()}, ranks::Combine::sum);
   reduction.add(report.floor_energy, ranks::Combine::sum);
   reduction.add(report.lost_energy, ranks::Combine::sum);
+  reduction.add(report.low_beta_cells, ranks::Combine::sum);
   reduction.add(report.counts, ranks::Combine::sum);
 }
 
@@ -115,6 +118,8 @@ void HydroCounters::add(const StageReport& report, double share) {
   ledger_["floor_energy"] +=
       share * energy_quantum() * static_cast<double>(report.floor_energy) -
       share * lost_energy_quantum() * static_cast<double>(report.lost_energy);
+  if (report.low_beta_cells != 0)
+    ledger_["low_beta_cells"] += static_cast<double>(report.low_beta_cells);
   for (int n = 0; n < StageReport::counters; ++n) {
     if (report.counts[n] != 0)
       ledger_[closure_counters[n].first] += static_cast<double>(report.counts[n]);

@@ -24,7 +24,7 @@ class Hydro : public Package {
       : Package(passive(Phase::flow)),
         params_(params),
         fluid_(registry.require<Fluid>()),
-        scheme_(params, fluid_),
+        scheme_(params, fluid_, registry.require<Magnetic>()),
         counters_(registry, params),
         troubled_(registry.fields.add({.name = "hydro.troubled",
                                        .flags = flag::on_demand | flag::fill_ghost,
@@ -95,6 +95,10 @@ class Hydro : public Package {
     if (stage.index == 0 && rounds_ == 0) fallback_cells_ = 0;
   }
 
+  void store_fluxes(const Mesh& mesh, const Partition& blocks, const Stage& stage) override {
+    if (!params_.fixed_fluid) scheme_.store_faces(pass_of(mesh, stage), blocks);
+  }
+
   void store_side_fluxes(const Mesh& mesh, const Stage& stage) override {
     if (!params_.fixed_fluid) scheme_.solve_faces(pass_of(mesh, stage), {});
   }
@@ -158,7 +162,8 @@ class Hydro : public Package {
   void accept_step() override {
     cfl_rate_ = from_ordered_key(read_[edited_ ? edits_report : shares_.size() - 1].cfl_rate);
     all_fallback_cells_ += static_cast<double>(fallback_cells_);
-    if (fluid_.materials.ids() == 1 && !fluid_.closure.stored && fallback_cells_ == 0 && !edited_)
+    if (fluid_.materials.ids() == 1 && !fluid_.closure.stored && fallback_cells_ == 0 && !edited_ &&
+        !params_.method.is_magnetic())
       return;
     for (std::size_t n = 0; n < shares_.size(); ++n) counters_.add(read_[n], shares_[n]);
     if (edited_) counters_.add(read_[edits_report], 1);
@@ -177,6 +182,8 @@ class Hydro : public Package {
                   .flags = spec.flags & flag::sparse,
                   .unit = spec.unit + "*cm/s",
                   .derive = [this, what = kind](const Mesh& mesh, Field field) {
+                    for (const Partition& blocks : mesh.partitions())
+                      scheme_.store_faces(standing(mesh, 0), blocks);
                     scheme_.solve_faces(standing(mesh, 0), {what, mesh.view(field)});
                   }});
     }

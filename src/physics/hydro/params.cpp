@@ -4,16 +4,19 @@
 
 #include <algorithm>
 
+#include "physics/common/magnetic.hpp"
+
 namespace tumult {
 namespace {
 
 const std::vector<std::string> recon_names{"constant", "plm", "ppm4", "weno5", "mp5"};
-const std::vector<std::string> riemann_names{"stable_hllc", "hllc", "chllc",
-                                             "lhllc",       "hll",  "hllcf"};
+const std::vector<std::string> riemann_names{"stable_hllc", "hllc",    "chllc", "lhllc",
+                                             "hll",         "hllcf",   "hlld",  "mhd_hlle",
+                                             "mhd_llf",     "mhd_hlld"};
 
 struct HydroKeys {
-  std::string recon, riemann;
-  std::optional<std::string> vfrac_recon;
+  std::string recon;
+  std::optional<std::string> riemann, vfrac_recon;
   double cfl, vol_frac_thresh, mass_frac_thresh, thinc_beta, max_floor_energy;
   bool lm_correction;
 };
@@ -31,9 +34,10 @@ const Schema<HydroKeys> hydro_schema{
       {.choices = recon_names, .help = "Reconstruction of volume fractions; by default, `recon`."}},
      {"riemann",
       &HydroKeys::riemann,
-      {.preset = "stable_hllc",
-       .choices = riemann_names,
-       .help = "Riemann solver. The default is HLLC with a cure for the carbuncle."}},
+      {.choices = riemann_names,
+       .help =
+           "Riemann solver. The default is `stable_hllc`, which is HLLC with a cure for the "
+           "carbuncle. A magnetic field needs one of the last four, and its default is `hlld`."}},
      {"cfl",
       &HydroKeys::cfl,
       {.preset = "0.8",
@@ -107,6 +111,35 @@ Enum named(const std::vector<std::string>& names, const std::string& name) {
   return static_cast<Enum>(std::ranges::find(names, name) - names.begin());
 }
 
+Riemann choose_riemann(Reader& reader, const std::optional<std::string>& name, bool magnetic) {
+  const Riemann usual = magnetic ? Riemann::hlld : Riemann::stable_hllc;
+  if (!name) return usual;
+  const Method method{.riemann =
+                          named<Riemann>(riemann_names, *name == "mhd_hlld" ? "hlld" : *name)};
+  if (method.is_magnetic() == magnetic) return method.riemann;
+  if (magnetic) {
+    reader.warning("hydro", "riemann", *name + " knows no magnetic field, so hlld is used");
+  } else {
+    reader.error("hydro", "riemann", *name + " needs physics/mhd = true");
+  }
+  return usual;
+}
+
+// What a magnetic field rules out, once every package has declared itself.
+void check_with_field(Reader& reader, const Fluid& fluid, const Magnetic& magnetic,
+                      const Method& method) {
+  if (method.riemann == Riemann::kinematic)
+    reader.error("physics", "kinematic_advection", "a magnetic field needs a flow that feels it");
+  if (method.low_mach) reader.error("hydro", "lm_correction", "is not for a magnetic field");
+  if (fluid.flow.gravity.well_balanced)
+    reader.error("gravity", "well_balanced", "is not for a magnetic field");
+  const bool one_gas = fluid.materials.ids() == 1 && !fluid.closure.inline_ids.empty() &&
+                       fluid.state.advected().count == 0 && magnetic.vacuum_density == 0;
+  if (method.is_magnetic() && method.riemann != Riemann::hlld && !one_gas)
+    reader.error("hydro", "riemann",
+                 "this solver has no contact, so it is for one ideal gas alone");
+}
+
 Statistics read_statistics(Reader& reader, Fields& fields) {
   const StatisticsKeys keys = reader.read(statistics_schema);
   if (!keys.track) return {};
@@ -125,11 +158,12 @@ HydroParams read_hydro(Reader& reader, Registry& registry) {
   const HydroKeys keys = reader.read(hydro_schema);
   const Switches switches = reader.read(switch_schema);
   Fluid& fluid = registry.require<Fluid>();
+  const Magnetic& magnetic = registry.require<Magnetic>();
   const bool thinc = switches.thinc.value_or(fluid.closure.relaxes());
   Method method{named<Recon>(recon_names, keys.recon),
                 named<Recon>(recon_names, keys.vfrac_recon.value_or(keys.recon)),
                 switches.kinematic_advection ? Riemann::kinematic
-                                             : named<Riemann>(riemann_names, keys.riemann),
+                                             : choose_riemann(reader, keys.riemann, magnetic.on),
                 keys.lm_correction, thinc ? static_cast<Real>(keys.thinc_beta) : 0};
   if (method.reach() > registry.mesh_spec.shape.ghosts)
     reader.error("parthenon/mesh", "nghost",
@@ -149,6 +183,8 @@ HydroParams read_hydro(Reader& reader, Registry& registry) {
     reader.warning("hydro", "riemann", "hll would heat resting electrons, so hllc is used");
     method.riemann = Riemann::hllc;
   }
+  if (magnetic.on)
+    registry.on_build([&, method] { check_with_field(reader, fluid, magnetic, method); });
   if (!thinc) reader.ignore("hydro", {"thinc_beta"}, "physics/thinc is off");
   const HydroParams params{keys.cfl,
                            keys.vol_frac_thresh,

@@ -17,6 +17,7 @@ struct StageReport {
   Tally floor_energy;             // in quanta
   Tally lost_energy;              // of the cells that were emptied, in quanta of its own
   Tally newly_troubled;           // cells
+  Tally low_beta_cells;           // whose heat was not found from the total energy
   Tally counts[counters];         // of the iterative closure
   Tally traces[IdSet::capacity];  // the net mass that each material lost, in quanta
 };

@@ -23,6 +23,8 @@ void Scheme::build(Registry& registry) {
                  method.recon != Recon::constant && !method.low_mach &&
                  !(gravity.well_balanced && gravity.acceleration != 0) &&
                  fluid_.state.advected().count == 0;
+  plain_ = magnetic_.on && fluid_.state.advected().count == 0 && magnetic_.vacuum_density == 0 &&
+           (reach_of(method.recon) == 2 || fluid_.materials.ids() == 1);
   stage_is_final_ = !params_.fixed_fluid && !fluid_.closure.stored_everywhere &&
                     !registry.any_package(&Traits::adds_to_stages);
   cartesian_rate_ = !fluid_.own_closure && registry.mesh_spec.radial_power < 2 &&
@@ -37,14 +39,14 @@ double Scheme::cost_of(IdSet ids) const {
   const int stored = (ids - fluid_.closure.inline_ids).size();
   const double any = 1.0 + 0.9 * ids.size() + 0.7 * stored;
   const std::array costs{1.0, 1.7, 2.0, any, any + 4};
-  return costs[kind_of(ids)];
+  return costs[kind_of(ids)] + (magnetic_.on ? 3 : 0);
 }
 
 Scheme::Kind Scheme::kind_of(IdSet ids) const {
   const bool gases = (ids - fluid_.closure.inline_ids).empty();
   const MaterialModels& models = fluid_.materials.models();
   if (!(ids & models.solid_ids).empty()) return solid;
-  if (!specialised_ || ids == models.void_ids) return mixed;
+  if (!(specialised_ || (plain_ && ids.size() == 1)) || ids == models.void_ids) return mixed;
   if (ids.size() == 1) return gases ? one_gas : one_stored;
   return ids.size() == 2 && gases && !fluid_.closure.relaxes() &&
                  params_.method.treats_fractions_alike()
@@ -61,6 +63,7 @@ bool Scheme::leaves_open_cells() const {
 
 void Scheme::mesh_changed(const Mesh& mesh) {
   if (leaves_open_cells()) open_cells_.resize(room_for_open_cells(mesh));
+  if (magnetic_.on) has_low_beta_.resize(mesh.blocks());
 }
 
 bool Scheme::checks_in_stage(const Pass& pass) const {
@@ -106,7 +109,35 @@ StageArguments Scheme::stage_arguments(const Pass& pass) const {
           .distortion = fluid_.solids.distortion,
           .out_fraction = view_if_any(mesh, fluid_.closure.fields.fraction, stage.out),
           .out_energy = view_if_any(mesh, fluid_.closure.fields.energy, stage.out),
-          .solids = {mesh, fluid_}};
+          .solids = {mesh, fluid_},
+          .solved_faces = view_if_any(mesh, magnetic_.faces, stage.in),
+          .has_plain_blocks = plain_};
+}
+
+MagneticArguments Scheme::magnetic_arguments(const Pass& pass) const {
+  const Mesh& mesh = pass.mesh;
+  return {stage_arguments(pass),
+          mesh.view(magnetic_.field, pass.stage.start),
+          mesh.view(magnetic_.field, pass.stage.in),
+          mesh.view(magnetic_.field, pass.stage.out),
+          mesh.view(magnetic_.electric),
+          mesh.view(magnetic_.cells),
+          {mesh.spec(), magnetic_.conducting_sides},
+          fluid_.materials.ids() == 1 && kind_of(IdSet::only(0)) == one_gas,
+          static_cast<Real>(magnetic_.least_beta),
+          static_cast<Real>(magnetic_.vacuum_density),
+          static_cast<Real>(params_.cfl),
+          has_low_beta_.span(),
+          &pass.report->low_beta_cells};
+}
+
+void Scheme::store_faces(const Pass& pass, const Partition& blocks) const {
+  if (!magnetic_.on) return;
+  const MagneticArguments given = magnetic_arguments(pass);
+  const IndexSpace space = pass.mesh.space(blocks.all);
+  (reach_of(params_.method.recon) == 3 ? solve_magnetic_faces<3> : solve_magnetic_faces<2>)(given,
+                                                                                            space);
+  find_electric_field(given, space);
 }
 
 void Scheme::solve_faces(const Pass& pass, const FaceTarget& target) const {
@@ -118,26 +149,48 @@ void Scheme::solve_faces(const Pass& pass, const FaceTarget& target) const {
   solve(stage_arguments(pass), target, pass.mesh);
 }
 
+void Scheme::advance_any(const StageArguments& given, const IndexSpace& blocks, Kind kind,
+                         bool only_troubled) const {
+  const bool far = params_.method.reach() == 3;
+  const auto any_solid = far ? advance_relaxed<3, true> : advance_relaxed<2, true>;
+  const auto any = fluid_.closure.relaxes() ? (far ? any_solid : advance_relaxed<2, false>)
+                                            : (far ? advance_mixed<3> : advance_mixed<2>);
+  (kind == solid ? any_solid : any)(given, blocks, only_troubled);
+}
+
+void Scheme::advance_magnetic(const Pass& pass, const Partition& blocks) const {
+  const MagneticArguments given = magnetic_arguments(pass);
+  for (const Kind kind : {mixed, one_stored, one_gas}) {
+    const IndexSpace space = pass.mesh.space(blocks.by_kind[kind]);
+    const backend::Lane lane = lane_of(blocks, kind);
+    if (kind == mixed) {
+      advance_any(given, space, kind, false);
+      advance_field(given, space);
+    } else {
+      advance_plain(given, space, kind == one_stored);
+    }
+    mend_low_beta(given, space, kind == one_gas);
+  }
+}
+
 void Scheme::advance(const Pass& pass, const Partition& blocks) const {
   const Mesh& mesh = pass.mesh;
   if (params_.fixed_fluid) {
     for (const Field field : mesh.fields().with(flag::fused))
       copy_field(mesh, blocks.awake, field, pass.stage.in, pass.stage.out);
+    if (magnetic_.on) copy_field(mesh, blocks.all, magnetic_.field, pass.stage.in, pass.stage.out);
     return;
   }
+  if (magnetic_.on) return advance_magnetic(pass, blocks);
   const StageArguments given = stage_arguments(pass);
   const bool wide = reach_of(params_.method.recon) == 3;
   const auto pair = wide ? advance_pair<3> : advance_pair<2>;
-  const bool far = params_.method.reach() == 3;
-  const auto any_solid = far ? advance_relaxed<3, true> : advance_relaxed<2, true>;
-  const auto any = fluid_.closure.relaxes() ? (far ? any_solid : advance_relaxed<2, false>)
-                                            : (far ? advance_mixed<3> : advance_mixed<2>);
   for (const Kind kind :
        {solid, mixed, two_gases, one_stored, one_gas}) {  // the slowest starts first
     const IndexSpace space = mesh.space(blocks.by_kind[kind]);
     const backend::Lane lane = lane_of(blocks, kind);
     if (kind >= mixed) {
-      (kind == solid ? any_solid : any)(given, space, false);
+      advance_any(given, space, kind, false);
     } else if (kind == two_gases) {
       pair(given, space);
     } else if (wide) {
@@ -148,18 +201,20 @@ void Scheme::advance(const Pass& pass, const Partition& blocks) const {
       advance_one_material(given, closure_arguments(pass, Closing::stage, true),
                            checks_in_stage(pass), space);
     }
-    if (kind < mixed && pass.troubled_blocks.data != nullptr) any(given, space, true);
+    if (kind < mixed && pass.troubled_blocks.data != nullptr) advance_any(given, space, kind, true);
   }
 }
 
 void Scheme::close_stage(const Pass& pass, const Partition& blocks) const {
   if (!checks_in_stage(pass)) return close(pass, blocks, Closing::stage);
-  const ClosureArguments given = closure_arguments(pass, Closing::stage, true);
+  const ClosureArguments given = closure_arguments(pass, Closing::stage, !magnetic_.on);
   for (const Kind kind : {solid, mixed, one_stored}) {
     const IndexSpace space = pass.mesh.space(blocks.by_kind[kind]);
     const backend::Lane lane = lane_of(blocks, kind);
-    if (kind >= mixed || reach_of(params_.method.recon) == 3) close_directly(given, space);
+    if (kind >= mixed || reach_of(params_.method.recon) == 3 || magnetic_.on)
+      close_directly(given, space);
     close_the_rest(pass, given, space);
+    if (magnetic_.on) report_cfl_rate(validity_check(pass), space);
     if (kind != solid || fluid_.materials.models().strong_ids.empty()) continue;
     yield_solids(pass.mesh, fluid_, pass.stage, blocks.by_kind[solid]);
     if (pass.stage.last) report_cfl_rate(validity_check(pass), space);  // with the shear waves
@@ -168,7 +223,7 @@ void Scheme::close_stage(const Pass& pass, const Partition& blocks) const {
 
 void Scheme::close(const Pass& pass, const Partition& blocks, Closing which) const {
   const bool strong = !fluid_.materials.models().strong_ids.empty(),
-             reports = cartesian_rate_ && !strong && which != Closing::stale;
+             reports = cartesian_rate_ && !strong && !magnetic_.on && which != Closing::stale;
   const bool may_floor = which == Closing::all || pass.troubled_blocks.data != nullptr;
   const ClosureArguments given = closure_arguments(pass, which, reports);
   const IndexSpace space = pass.mesh.space(which == Closing::stage ? blocks.awake : blocks.all);
@@ -235,7 +290,10 @@ ValidityCheck Scheme::validity_check(const Pass& pass) const {
           pass.mesh.info().device(),
           params_.method.riemann != Riemann::kinematic,
           pass.report,
-          pass.troubled};
+          pass.troubled,
+          view_if_any(pass.mesh, magnetic_.field, pass.stage.out),
+          pass.mesh.shape().used(),
+          static_cast<Real>(magnetic_.vacuum_density)};
 }
 
 }  // namespace tumult

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "package/registry.hpp"
+#include "physics/hydro/magnetic/stage.hpp"
 #include "physics/hydro/params.hpp"
-#include "physics/hydro/stage/stage.hpp"
 
 namespace tumult {
 
@@ -20,13 +20,16 @@ struct Pass {
 
 class Scheme {
  public:
-  Scheme(const HydroParams& params, const Fluid& fluid) : params_(params), fluid_(fluid) {}
+  Scheme(const HydroParams& params, const Fluid& fluid, const Magnetic& magnetic)
+      : params_(params), fluid_(fluid), magnetic_(magnetic) {}
 
   // Once every package has declared itself.
   void build(Registry& registry);
 
   void mesh_changed(const Mesh& mesh);
 
+  // With a magnetic field, this comes before the next two.
+  void store_faces(const Pass& pass, const Partition& blocks) const;
   void solve_faces(const Pass& pass, const FaceTarget& target) const;
   void advance(const Pass& pass, const Partition& blocks) const;
 
@@ -44,14 +47,21 @@ class Scheme {
   bool leaves_open_cells() const;
   bool checks_in_stage(const Pass& pass) const;
   StageArguments stage_arguments(const Pass& pass) const;
+  MagneticArguments magnetic_arguments(const Pass& pass) const;
+  void advance_any(const StageArguments& given, const IndexSpace& blocks, Kind kind,
+                   bool only_troubled) const;
+  void advance_magnetic(const Pass& pass, const Partition& blocks) const;
   ClosureArguments closure_arguments(const Pass& pass, Closing which, bool reports) const;
   void close_the_rest(const Pass& pass, const ClosureArguments& given,
                       const IndexSpace& blocks) const;
 
   HydroParams params_;
   const Fluid& fluid_;
+  const Magnetic& magnetic_;
   Array<unsigned> open_cells_;
+  Array<Tally> has_low_beta_;
   bool specialised_ = false;     // the method has kernels for one material
+  bool plain_ = false;           // or with a magnetic field, plain blocks
   bool stage_is_final_ = false;  // nothing follows the kernels for gases, so their check holds
   bool cartesian_rate_ = false;  // the rate that those and the closure find is the true one
 };

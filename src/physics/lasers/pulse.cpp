@@ -58,34 +58,21 @@ struct Curve {
 };
 
 Curve read_file(const std::string& path) {
-  const ColumnFile file = read_curve(path, {Quantity{"time",
-                                                     {{"fs", 1e-15},
-                                                      {"ps", 1e-12},
-                                                      {"ns", nanosecond},
-                                                      {"us", 1e-6},
-                                                      {"ms", 1e-3},
-                                                      {"s", 1},
-                                                      {"sec", 1},
-                                                      {"psec", 1e-12},
-                                                      {"nsec", nanosecond},
-                                                      {"picoseconds", 1e-12},
-                                                      {"nanoseconds", nanosecond},
-                                                      {"seconds", 1}},
-                                                     nanosecond},
-                                            Quantity{"power",
-                                                     {{"erg", 1},
-                                                      {"mW", 1e-3 * joule},
-                                                      {"W", joule},
-                                                      {"watt", joule},
-                                                      {"watts", joule},
-                                                      {"kW", 1e3 * joule},
-                                                      {"MW", 1e6 * joule},
-                                                      {"GW", 1e9 * joule},
-                                                      {"TW", 1e12 * joule},
-                                                      {"PW", 1e15 * joule},
-                                                      {"gigawatts", 1e9 * joule},
-                                                      {"terawatts", 1e12 * joule}},
-                                                     joule}});
+  const ColumnFile file =
+      read_curve(path, {time_in_units(nanosecond), Quantity{"power",
+                                                            {{"erg", 1},
+                                                             {"mW", 1e-3 * joule},
+                                                             {"W", joule},
+                                                             {"watt", joule},
+                                                             {"watts", joule},
+                                                             {"kW", 1e3 * joule},
+                                                             {"MW", 1e6 * joule},
+                                                             {"GW", 1e9 * joule},
+                                                             {"TW", 1e12 * joule},
+                                                             {"PW", 1e15 * joule},
+                                                             {"gigawatts", 1e9 * joule},
+                                                             {"terawatts", 1e12 * joule}},
+                                                            joule}});
   file.refuse_negative(1, "the power");
   if (file.row_lines.size() < 2) throw InputError(path + ": a pulse has at least two rows");
   return {file.columns.values[0], file.columns.values[1]};

@@ -5,6 +5,7 @@
 
 #include "physics/common/fluid.hpp"
 #include "physics/common/state.hpp"
+#include "physics/setup/initial_field.hpp"
 
 namespace tumult {
 
@@ -47,6 +48,7 @@ struct CellState {
 struct Problem {
   std::function<void(const Shape&, const Geometry&, BlockState&)> fill;  // may throw an InputError
   bool on_any_thread = true;
+  InitialField field{};
 };
 
 // From the state at each cell's centre.

@@ -9,6 +9,7 @@
 #include "base/errors.hpp"
 #include "physics/setup/masks.hpp"
 #include "physics/setup/profile.hpp"
+#include "physics/setup/region_field.hpp"
 #include "physics/setup/region_state.hpp"
 #include "physics/setup/region_tree.hpp"
 #include "physics/setup/user_boundary.hpp"
@@ -225,9 +226,11 @@ Problem read_regions(Reader& reader, Registry& registry) {
     for (const Region& region : regions->all()) region.state.check_scalars(reader);
   });
   auto census = std::make_unique<Census>(blocks, registry.notices);
-  const auto fill = [regions, depth, &census = *census](
+  const RegionFinder find = [regions](std::span<const Position> points) {
+    return regions->find(points);
+  };
+  const auto fill = [regions, find, depth, &census = *census](
                         const Shape& shape, const Geometry& geometry, BlockState& block) {
-    const auto find = [&](std::span<const Position> points) { return regions->find(points); };
     std::map<int, std::vector<Piece>> by_region;
     for (const Piece& piece : divide_block(shape, geometry, depth, find))
       by_region[piece.region].push_back(piece);
@@ -237,9 +240,13 @@ Problem read_regions(Reader& reader, Registry& registry) {
     }
   };
   registry.packages.push_back(std::move(census));
-  return {fill, std::ranges::none_of(regions->all(), [](const Region& region) {
-            return region.script.has_value();
-          })};
+  std::vector<UserClass> scripts;
+  if (usual) scripts.push_back(*usual);
+  for (const Region& region : regions->all()) {
+    if (region.script) scripts.push_back(*region.script);
+  }
+  return {fill, scripts.empty(),
+          read_region_field(reader, registry.require<Magnetic>().on, blocks, find, scripts)};
 }
 
 }  // namespace tumult

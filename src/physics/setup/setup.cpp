@@ -2,6 +2,7 @@
 
 #include "physics/setup/generators.hpp"
 #include "physics/setup/linear_modes.hpp"
+#include "physics/setup/mhd_problems.hpp"
 #include "physics/setup/plasma_problems.hpp"
 #include "physics/setup/radiation_problems.hpp"
 #include "physics/setup/regions.hpp"
@@ -22,7 +23,11 @@ const std::map<std::string, Problem (*)(Reader&, Registry&)> generators{
     {"conduction_analytic", read_heat_mode},
     {"gaussian_conduction", read_heat_pulse},
     {"shock", read_radiating_shock},
-    {"pipe", read_pipe}};
+    {"pipe", read_pipe},
+    {"mhd_shock_tube", read_magnetic_shock_tube},
+    {"mhd_field_loop", read_field_loop},
+    {"mhd_orszag_tang", read_orszag_tang},
+    {"mhd_cpaw", read_alfven_wave}};
 
 struct SetupKeys {
   std::string problem;
@@ -34,7 +39,8 @@ const Schema<SetupKeys> schema{
     {{"problem",
       &SetupKeys::problem,
       {.choices = {"region_pgen", "linear_modes", "shock_tube", "gacc", "rt", "rm", "taylor_green",
-                   "ei_relax", "conduction_analytic", "gaussian_conduction", "shock", "pipe"},
+                   "ei_relax", "conduction_analytic", "gaussian_conduction", "shock", "pipe",
+                   "mhd_shock_tube", "mhd_field_loop", "mhd_orszag_tang", "mhd_cpaw"},
        .help = "The [initial state](decks.md#initial-states)."}}}};
 
 }  // namespace
@@ -43,9 +49,10 @@ void register_setup(Reader& reader, Registry& registry) {
   const auto generator = generators.find(reader.read(schema).problem);
   if (generator == generators.end()) return;
   const Problem problem = generator->second(reader, registry);
-  registry.generate = [&fluid = registry.require<Fluid>(), problem](
-                          Mesh& mesh, const std::vector<Location>& leaves) {
+  registry.generate = [&fluid = registry.require<Fluid>(), &magnetic = registry.require<Magnetic>(),
+                       problem](Mesh& mesh, const std::vector<Location>& leaves) {
     generate(mesh, leaves, fluid, problem);
+    if (magnetic.on) generate_field(mesh, magnetic, problem.field);
   };
   hold_initial_state(registry, problem);
 }

@@ -75,6 +75,11 @@ struct ValidityCheck {
   bool with_sound;  // or else only the flow limits the step
   StageReport* report;
   FieldView troubled;
+
+  // With a magnetic field. In vacuum only the flow limits the step, and it may take half.
+  FieldView field;
+  Int3 used;
+  Real vacuum_density;
 };
 
 void report_cfl_rate(const ValidityCheck& check, const IndexSpace& blocks);

@@ -1,4 +1,5 @@
 #include "physics/common/closure.hpp"
+#include "physics/common/magnetic.hpp"
 #include "physics/hydro/closure/closure.hpp"
 
 namespace tumult {
@@ -12,7 +13,7 @@ struct Contents {
   Real shear;   // what strength adds to the modulus
 };
 
-template <bool mark>
+template <bool mark, bool magnetic = false>
 struct CheckCells : ValidityCheck {
   TUMULT_INLINE void operator()(const Cells::Range& cells, int b) const {
     const FluidBlock fluid = state.fluid(b);
@@ -46,6 +47,7 @@ struct CheckCells : ValidityCheck {
     const Radial radial = info[b].geometry.radial;
     const Real3 inverse_width = info[b].inverse_width;
     const Real sound = with_sound ? 1 : 0;
+    const FieldOnFaces faces{magnetic ? field(b) : BlockView{}, used};
     const auto key = [&](auto at) {
       const Motion motion =
           motion_of(contents(at).density, fluid.momentum.vector(at), fluid.energy(at));
@@ -57,8 +59,15 @@ struct CheckCells : ValidityCheck {
       const int i = at.ijk.x;
       const auto openness =
           static_cast<Real>(0.5 * (radial.area(i) + radial.area(i + 1)) / radial.volume(i));
-      return cfl_key(valid, motion, sound * (is_stored ? stored + contents(at).shear : summed),
-                     inverse_width * Real3{radial.power == 2 ? openness : 1, 1, 1});
+      const Real modulus = sound * (is_stored ? stored + contents(at).shear : summed);
+      if constexpr (magnetic) {
+        const Real matter = contents(at).density < vacuum_density ? 0 : 1;
+        return cfl_key(valid, motion, matter * (modulus + 2 * faces.energy(at.ijk)),
+                       (2 - matter) * inverse_width);
+      } else {
+        return cfl_key(valid, motion, modulus,
+                       inverse_width * Real3{radial.power == 2 ? openness : 1, 1, 1});
+      }
     };
     if constexpr (mark) {
       const BlockView marks = troubled(b);
@@ -85,7 +94,11 @@ void clear_reports(StageReport* first, int count) {
 }
 
 void report_cfl_rate(const ValidityCheck& check, const IndexSpace& blocks) {
-  Cells::outer("validity check", blocks.with_scratch(check_scratch), CheckCells<false>{check});
+  const auto launch = [&](const auto& kernel) {
+    Cells::outer("validity check", blocks.with_scratch(check_scratch), kernel);
+  };
+  check.field.components > 0 ? launch(CheckCells<false, true>{check})
+                             : launch(CheckCells<false>{check});
 }
 
 void mark_invalid_cells(const ValidityCheck& check, const IndexSpace& blocks) {

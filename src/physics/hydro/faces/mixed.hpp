@@ -5,6 +5,7 @@
 #include "physics/hydro/faces/mixed_states.hpp"
 #include "physics/hydro/faces/stresses.hpp"
 #include "physics/hydro/riemann/shocks.hpp"
+#include "physics/hydro/stage/update.hpp"
 
 namespace tumult {
 
@@ -218,6 +219,16 @@ class MixedFaces {
                                 [&](auto at) { return cells_(at).stiffness; });
       line_.barrier();
       return shocks.solve(line_, states, sink);
+    }
+    if (solver == Riemann::hlld) {  // the faces were solved before
+      const BlockView solved = given_.solved_faces(cells_.fluid().block).element(axis);
+      return inner(line_.faces(), [&](auto at) {
+        const Real transport = solved(at.ijk, Magnetic::transport);
+        const Conserved<Real> rest = stored_flux(solved, at.ijk);
+        const Amounts own =
+            amounts_carried(transport, states.high(Line::below(at)), states.low(at));
+        sink(at, {transport, own.mass, own.momentum + rest.momentum, own.energy + rest.energy});
+      });
     }
     const auto use = [&](const auto& flux_of) {
       sweep(line_.faces(), [&](auto at) {

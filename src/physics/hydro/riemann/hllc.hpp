@@ -35,6 +35,22 @@ struct FaceFlux {
   Real contact = 0;    // HLLC's speed of it
 };
 
+struct Amounts {
+  Real mass;
+  Real3 momentum;
+  Real energy;
+};
+
+// What that volume brings from the upwind side.
+TUMULT_INLINE Amounts amounts_carried(Real transport, const FaceState& l, const FaceState& r) {
+  const auto upwind = [transport](Real a, Real b) { return transport > 0 ? a : b; };
+  const Real mass = transport * upwind(l.bulk.density, r.bulk.density);
+  const Real3 v{upwind(l.velocity.x, r.velocity.x), upwind(l.velocity.y, r.velocity.y),
+                upwind(l.velocity.z, r.velocity.z)};
+  return {mass, mass * v,
+          transport * upwind(l.bulk.energy, r.bulk.energy) + 0.5_r * mass * dot(v, v)};
+}
+
 // Factors on the pressure jump in the contact's speed, and on the velocity jump in its pressure.
 struct Damping {
   Real pressure = 1, velocity = 1;

@@ -109,6 +109,11 @@ struct OneFace : StageArguments {
     if (on_side()) above.cell[axis] = listed % 2 * shape.cells[axis];
     const Int3 place =
         on_side() ? Int3{shape.side_offset(2 * axis + listed % 2, above.cell), 0, 0} : above.cell;
+    if (is_plain(b)) {
+      const Conserved<Real> flux = stored_flux(solved_faces(b).element(axis), above.cell);
+      set_mass(b, place, in.fluid.ids[b].front(), flux.mass);
+      return set_motion(b, place, flux.momentum, flux.energy);
+    }
     const Along line{above};
     const IdSet present = ids_on(line.all(), in.fluid(b));
     if constexpr (reach == 2 && !relaxed) {

@@ -70,6 +70,13 @@ struct StageArguments {
   FieldView out_fraction, out_energy;
   SolidsView solids;
 
+  // With a magnetic field: see magnetic/stage.hpp.
+  FieldView solved_faces;
+  bool has_plain_blocks;
+
+  TUMULT_INLINE bool is_plain(int b) const {
+    return has_plain_blocks && in.fluid.ids[b].size() == 1;
+  }
   TUMULT_INLINE bool is_troubled(int b) const {
     return troubled_blocks.data != nullptr && troubled_blocks[b] != 0;
   }

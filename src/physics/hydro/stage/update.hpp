@@ -1,6 +1,7 @@
 // From fluxes to the increments of a stage, and from those to its output.
 #pragma once
 
+#include "physics/common/magnetic.hpp"
 #include "physics/hydro/reconstruction/line.hpp"
 #include "physics/hydro/stage/stage.hpp"
 
@@ -13,6 +14,14 @@ struct Conserved {
   Real3 momentum;
   Real energy;
 };
+
+// Of a face that was solved with the magnetic field.
+TUMULT_INLINE Conserved<Real> stored_flux(const BlockView& faces, const Int3& face) {
+  return {faces(face, Magnetic::mass),
+          {faces(face, Magnetic::momentum), faces(face, Magnetic::momentum + 1),
+           faces(face, Magnetic::momentum + 2)},
+          faces(face, Magnetic::energy)};
+}
 
 // The masses that a kernel keeps together with the momentum and energy.
 struct OneMass {

@@ -1,0 +1,197 @@
+// Solves and stores the faces along one axis. The fluid is reconstructed as in faces/pure.hpp.
+#pragma once
+
+#include "physics/hydro/faces/portions.hpp"
+#include "physics/hydro/magnetic/bulk.hpp"
+#include "physics/hydro/magnetic/stage.hpp"
+#include "physics/hydro/riemann/hlld.hpp"
+
+namespace tumult {
+
+// The `tuned` kernel is for HLLD in plain blocks of one gas, with a slope in every cell.
+template <int axis, int reach, bool gas, bool tuned>
+struct MagneticFaces : MagneticArguments {
+  using Method = ReconOfReach<reach>;
+
+  struct Cell {
+    MagneticState state;
+    Real normal;  // on its low face
+  };
+
+  static constexpr ScratchNeed need{
+      .values = reals_in<Cell, Real, MagneticState, MagneticState> +
+                max(max(bulk_scratch, reals_in<MagneticFlux>), edge_scratch<Method>(9)),
+      .halo = reach};
+
+  // The lines along x pass through every cell that touches an edge, and leave what those need.
+  template <class Line, class Cells>
+  TUMULT_INLINE void read_cells(const Line& line, int b, Cells& cells) const {
+    const FieldOnFaces on_faces = field(b);
+    const Inertia inert = inertia(b);
+    for_bulk<gas>(line.all(), in, b, [&](auto at, FaceState own, Real /*inverse_density*/) {
+      const Tangential along{on_faces.centred((axis + 1) % 3, at.ijk),
+                             on_faces.centred((axis + 2) % 3, at.ijk)};
+      if constexpr (!gas) {
+        own.bulk.density = inert(own.bulk.density, own.bulk.modulus, 2 * on_faces.energy(at.ijk));
+      }
+      cells.set(at, {{own.bulk, own.velocity, along}, on_faces.faces.element(axis)(at.ijk)});
+    });
+    line.barrier();
+    if constexpr (axis == 0) {
+      const BlockView kept = in_cells(b);
+      const auto keep = [&](auto at) {
+        const MagneticState own = cells(at).state;
+        const Real3 v = own.velocity,
+                    f = own.field.template with_normal<0>(on_faces.centred(0, at.ijk));
+        kept.set_vector(at, {f.y * v.z - f.z * v.y, f.z * v.x - f.x * v.z, f.x * v.y - f.y * v.x});
+        kept(at, Magnetic::inverse_density) = reciprocal(own.bulk.density);
+      };
+      if (shape.dimensions == 1) return;
+      inner(line.faces(), keep);
+      inner_on_plane<0>(line.sloped(), -1, keep);
+    }
+  }
+
+  // As Fractions::set_rules.
+  template <class Line, class Orders>
+  TUMULT_INLINE void set_orders(const Line& line, int b, Orders& orders) const {
+    const Real order = method.recon == Recon::constant ? 0 : 1;
+    sweep(line.sloped(), [&](auto at) { orders.set(at, order); });
+    if (!is_troubled(b)) return;
+    const BlockView marks = troubled(b);
+    inner(line.sloped(), [&](auto at) {
+      orders.set(at, marks(Line::below(at)) + marks(at) + marks(Line::above(at)) > 0 ? 0 : order);
+    });
+  }
+
+  template <class Line, class Cells, class Low, class High>
+  TUMULT_INLINE void reconstruct_faces(const Line& line, int b, const Cells& cells, Low& low,
+                                       High& high) const {
+    auto orders = own_scratch<Real>(line.all());
+    if constexpr (!tuned) set_orders(line, b, orders);
+    const Method chosen(method.recon);
+    const auto edges_of = [&](Real theta, auto member) {
+      return reconstruct(line, chosen, theta, steps_of<Line>([&cells, member](auto at) {
+                           return member(cells(at).state);
+                         }));
+    };
+    using State = const MagneticState&;
+    const auto velocity_at = [&cells](auto at) { return cells(at).state.velocity; };
+    const FaceVelocities<Line, Method, decltype(velocity_at)> velocities(line, chosen, velocity_at);
+    const auto densities = edges_of(cautious, [](State cell) { return cell.bulk.density; });
+    const auto energies = edges_of(cautious, [](State cell) { return cell.bulk.energy; });
+    const auto nexts = edges_of(sharp, [](State cell) { return cell.field.next; });
+    const auto lasts = edges_of(sharp, [](State cell) { return cell.field.last; });
+    const IdealGas own = in.gases[in.fluid.ids[b].front()];
+    const auto fill = [&](const auto& pressures, const auto& moduli) {
+      sweep(line.sloped(), [&](auto at) {
+        const MagneticState cell = cells(at).state;
+        const Real order = tuned ? 1 : orders(at);
+        const Edges rho = kept_positive<reach>(densities(at), cell.bulk.density),
+                    u = gas ? kept_positive<reach>(energies(at), cell.bulk.energy) : energies(at),
+                    any_modulus = moduli(at),
+                    modulus = kept_positive<reach>(any_modulus, cell.bulk.modulus),
+                    p = pressures(at), next = nexts(at), last = lasts(at);
+        const Real p_order = reach == 2 || modulus.high == any_modulus.high ? order : 0;
+        const BothFaces<Real3> v = velocities(at, order);
+        const auto on_face = [&](Real Edges::*side, const Real3& velocity) {
+          const Real energy = cell.bulk.energy + order * u.*side;
+          return MagneticState{
+              {cell.bulk.density + order * rho.*side, energy,
+               gas ? own.pressure_from_u(energy) : cell.bulk.pressure + p_order * p.*side,
+               gas ? own.modulus_from_u(energy) : cell.bulk.modulus + order * modulus.*side},
+              velocity,
+              cell.field + order * Tangential{next.*side, last.*side}};
+        };
+        low.set(at, on_face(&Edges::low, v.low));
+        high.set(at, on_face(&Edges::high, v.high));
+      });
+    };
+    if constexpr (gas) {
+      const auto unused = [](auto /*at*/) { return Edges{}; };
+      fill(unused, unused);
+    } else {
+      const auto pressures = edges_of(cautious, [](State cell) { return cell.bulk.pressure; });
+      const auto moduli = edges_of(cautious, [](State cell) { return cell.bulk.modulus; });
+      fill(pressures, moduli);
+    }
+  }
+
+  template <class Line, class Fluxes>
+  TUMULT_INLINE void store(const Line& line, int b, const Fluxes& fluxes) const {
+    const BlockView kept = solved_faces(b).element(axis);
+    inner(line.faces(), [&](auto at) {
+      const MagneticFlux flux = fluxes(at);
+      kept(at.ijk, Magnetic::mass) = flux.mass;
+      for (int c = 0; c < 3; ++c) kept(at.ijk, Magnetic::momentum + c) = flux.momentum[c];
+      kept(at.ijk, Magnetic::energy) = flux.energy;
+      kept(at.ijk, Magnetic::electric_next) = flux.field.last;
+      kept(at.ijk, Magnetic::electric_last) = -flux.field.next;
+      if constexpr (!gas) kept(at.ijk, Magnetic::transport) = flux.transport;
+    });
+  }
+
+  template <class Range>
+  TUMULT_INLINE void operator()(const Range& range, int b) const {
+    using Along = Line<axis, reach, 0, Range>;
+    const Along line{range};
+    auto cells = scratch<Cell>(line.all());
+    auto low = own_scratch<MagneticState>(line.all());
+    auto high = scratch<MagneticState>(line.all());
+    read_cells(line, b, cells);
+    reconstruct_faces(line, b, cells, low, high);
+    line.barrier();
+    auto fluxes = own_scratch<MagneticFlux>(line.all());
+    const auto solve = [&](const auto& flux_of) {
+      sweep(line.faces(), [&](auto at) {
+        fluxes.set(at, flux_of(high(Along::below(at)), low(at), cells(at).normal));
+      });
+    };
+    using State = const MagneticState&;
+    if (!tuned && gas && method.riemann != Riemann::hlld) {
+      solve([central = method.riemann == Riemann::mhd_llf](State l, State r, Real normal) {
+        return flux_hlle<axis>(l, r, normal, central);
+      });
+    } else {
+      solve([](State l, State r, Real normal) { return flux_hlld<axis>(l, r, normal); });
+    }
+    if (!gas && !is_plain(b)) {
+      sweep(line.faces(), [&](auto at) {
+        MagneticFlux flux = fluxes(at);
+        const MagneticState l = high(Along::below(at)), r = low(at);
+        const Amounts carried =
+            amounts_carried(flux.transport, {l.bulk, l.velocity}, {r.bulk, r.velocity});
+        flux.momentum = flux.momentum - carried.momentum;
+        flux.energy -= carried.energy;
+        fluxes.set(at, flux);
+      });
+    }
+    store(line, b, fluxes);
+  }
+};
+
+template <int axis, int reach>
+void solve_magnetic_axis(const MagneticArguments& given, IndexSpace faces) {
+  if (axis >= given.shape.dimensions) return;
+  faces.box = faces.box.grown(given.shape.used() - unit(axis));
+  ++faces.box.hi[axis];
+  const auto launch = [&](const auto& kernel) {
+    Loop<much_scratch>::outer("magnetic faces", faces.with_scratch(kernel.need), kernel);
+  };
+  if (!given.one_gas) return launch(MagneticFaces<axis, reach, false, false>{given});
+  if constexpr (reach == 2) {
+    if (given.method.recon == Recon::plm && given.method.riemann == Riemann::hlld &&
+        given.troubled_blocks.data == nullptr)
+      return launch(MagneticFaces<axis, reach, true, true>{given});
+  }
+  launch(MagneticFaces<axis, reach, true, false>{given});
+}
+
+template <int reach>
+void solve_magnetic_faces(const MagneticArguments& arguments, const IndexSpace& blocks) {
+  solve_magnetic_axis<0, reach>(arguments, blocks);
+  solve_magnetic_axis<1, reach>(arguments, blocks);
+  solve_magnetic_axis<2, reach>(arguments, blocks);
+}
+
+}  // namespace tumult

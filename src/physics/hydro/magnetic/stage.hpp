@@ -1,0 +1,51 @@
+// The stage with a magnetic field. An edge needs the four faces around it, so the faces are solved
+// first, for the mixture as one fluid, and stored. A plain block, of one material with no advected
+// field, stores whole fluxes. Any other stores the volume that crosses each face and what that does
+// not carry, and the usual kernels add what each of their materials brings along.
+#pragma once
+
+#include "physics/common/magnetic.hpp"
+#include "physics/hydro/stage/stage.hpp"
+
+namespace tumult {
+
+struct MagneticArguments : StageArguments {
+  FieldView field_start, field_in, field_out, electric, in_cells;
+  DomainSides walls;
+  bool one_gas;  // the run has nothing else
+  Real least_beta, vacuum_density, cfl;
+  DeviceSpan<Tally> has_low_beta;  // by block
+  Tally* low_beta_cells;
+
+  TUMULT_INLINE FieldOnFaces field(int b) const { return {field_in(b), shape.used()}; }
+
+  // The density with which a cell answers to forces (Boris 1970). That of vacuum is raised until
+  // its waves take half of what the step allows. Matter that was vacuum when the step was chosen
+  // may be too light for it as well.
+  struct Inertia {
+    Real vacuum_density, slowness;  // the second is 1 over the square of the step's fastest speed
+
+    TUMULT_INLINE Real operator()(Real density, Real modulus, Real field_squared) const {
+      return max(density, density < vacuum_density ? 4 * slowness * (modulus + field_squared)
+                                                   : 0.8_r * slowness * field_squared);
+    }
+  };
+  TUMULT_INLINE Inertia inertia(int b) const {
+    const Real pace = dot(step_over_width(b), {1, 1, 1}) / cfl;
+    return {vacuum_density, vacuum_density > 0 ? pace * pace : 0};
+  }
+};
+
+// The faces of the blocks, and those in the first ghosts that meet their edges.
+template <int reach>
+void solve_magnetic_faces(const MagneticArguments& arguments, const IndexSpace& blocks);
+void find_electric_field(const MagneticArguments& arguments, const IndexSpace& blocks);
+
+// The whole stage for plain blocks, which for a gas also checks the result.
+void advance_plain(const MagneticArguments& arguments, const IndexSpace& blocks, bool stored);
+// For other blocks, after the usual kernel.
+void advance_field(const MagneticArguments& arguments, const IndexSpace& blocks);
+// After either of those.
+void mend_low_beta(const MagneticArguments& arguments, const IndexSpace& blocks, bool plain_gas);
+
+}  // namespace tumult

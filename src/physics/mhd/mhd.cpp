@@ -1,0 +1,181 @@
+#include "physics/mhd/mhd.hpp"
+
+#include <numbers>
+
+#include "mesh/block_data.hpp"
+#include "physics/mhd/kernels.hpp"
+#include "physics/mhd/split.hpp"
+
+namespace tumult {
+namespace {
+
+// In a step, the field of a constant resistivity spreads by at most the root of this times the
+// domain's length and a cell's width; and a driven wave in matter of the mean density crosses at
+// most this part of a cell.
+constexpr double most_spread = 0.02, most_crossing = 0.1;
+
+Magnetic declare_field(Fields& fields, const MhdParams& params) {
+  return {.on = true,
+          .field = fields.add(
+              {.name = "f.bulk.magnetic_field",
+               .centring = Centring::face,
+               .flags = flag::independent | flag::fill_ghost | flag::vector | flag::rewritten,
+               .unit = "sqrt(erg/cm**3)",
+               .prolongation = Prolongation::own}),
+          .electric =
+              fields.add({.name = "mhd.electric", .centring = Centring::edge, .flags = flag::flux}),
+          .faces = fields.add(
+              {.name = "mhd.faces", .centring = Centring::face, .components = Magnetic::on_face}),
+          .cells = fields.add({.name = "mhd.cells", .components = Magnetic::in_cell}),
+          .unit = std::sqrt(params.mu0),
+          .least_beta = params.least_beta,
+          .vacuum_density = params.resistivity.vacuum_density,
+          .conducting_sides = params.conducting_sides};
+}
+
+// It comes first, so that no package fills ghosts before new blocks have their faces.
+class Remeshing : public Package {
+ public:
+  explicit Remeshing(Registry& registry)
+      : Package(passive(Phase::boundaries)),
+        magnetic_(registry.require<Magnetic>()),
+        fluid_(registry.require<Fluid>()),
+        origin_(registry.fields.add({.name = "mhd.origin",
+                                     .components = origin_components,
+                                     .flags = flag::restart | flag::rewritten,
+                                     .prolongation = Prolongation::constant})),
+        surfaces_({registry.fields.add({.name = "mhd.surfaces",
+                                        .components = surface_components,
+                                        .flags = flag::on_demand | flag::fill_ghost,
+                                        .prolongation = Prolongation::constant})}) {
+    registry.hooks.before_remesh = [this](Mesh& mesh) {
+      record_origin(mesh, magnetic_, origin_);
+      recorded_ = true;
+    };
+  }
+
+  void mesh_changed(Mesh& mesh, const MeshChange& /*change*/) override {
+    if (std::exchange(recorded_, false))
+      settle_new_blocks(mesh, magnetic_, fluid_, origin_, surfaces_);
+  }
+
+ private:
+  const Magnetic& magnetic_;
+  const Fluid& fluid_;
+  Field origin_;
+  FieldList surfaces_;
+  bool recorded_ = false;
+};
+
+class NonIdeal : public Package {
+ public:
+  NonIdeal(Registry& registry, MhdParams params)
+      : Package({.phase = Phase::plasma, .adds_to_stages = false}),
+        params_(std::move(params)),
+        spec_(registry.mesh_spec),
+        split_(registry.require<Magnetic>(), registry.require<Fluid>()),
+        mean_density_(registry.ledger["hydro/mean_density"]),
+        all_stages_(registry.ledger["resistive_stages"]) {
+    if (params_.diffuses())
+      registry.add_counter("resistive_stages", "mhd", "stages of resistive diffusion");
+    if (!params_.drive) return;
+    registry.columns.push_back({"current", "mhd", true, [this, &time = registry.time()](Mesh&) {
+                                  return params_.drive->at(time);
+                                }});
+  }
+
+  void mesh_changed(Mesh& mesh, const MeshChange& /*change*/) override {
+    int level = 0;
+    for (int b = 0; b < mesh.blocks(); ++b) level = max(level, mesh.location(b).level);
+    least_width_ = spec_.least_width(static_cast<int>(ranks::combined(level, ranks::Combine::max)));
+  }
+
+  double time_step() const override {
+    const double spreading =
+        most_spread * spec_.length() * least_width_ / params_.resistivity.diffusivity;
+    if (!params_.drive) return spreading;
+    const double speed = abs(moment_of(params_.drive->peak)) / spec_.high.x / sqrt(mean_density_);
+    return min(spreading, most_crossing * least_width_ / speed);
+  }
+
+  bool split_step(Mesh& mesh, double time, double dt) override {
+    if (params_.biermann) run_biermann_battery(mesh, split_, dt);
+    if (!params_.diffuses()) return true;
+    const OuterField outer{params_.drive.has_value(),
+                           params_.drive ? moment_of(params_.drive->at(time + dt)) : 0};
+    stages_ = diffuse_field(mesh, split_, params_.resistivity, outer, least_width_, dt);
+    return params_.biermann || stages_ > 0;
+  }
+
+  void accept_step() override { all_stages_ += stages_; }
+
+ private:
+  // A current of I amperes has a field of I / 5r gauss.
+  static double moment_of(double current) { return current / (10 * std::sqrt(std::numbers::pi)); }
+
+  MhdParams params_;
+  const MeshSpec& spec_;
+  SplitField split_;
+  const double& mean_density_;
+  double& all_stages_;
+  double least_width_ = 0;
+  int stages_ = 0;
+};
+
+class DivergenceMonitor : public Package {
+ public:
+  explicit DivergenceMonitor(Registry& registry)
+      : Package(passive(Phase::observers)),
+        magnetic_(registry.require<Magnetic>()),
+        worst_(registry.ledger["worst_divB"]) {
+    registry.add_counter("worst_divB", "mhd", "the largest |div B| dx of any step, over max |B|");
+  }
+
+  void end_step(Mesh& mesh, Part /*before*/, double /*dt*/) override {
+    const FieldExtremes found = field_extremes(mesh, magnetic_);
+    if (found.field > 0) worst_ = max(worst_, found.divergence / found.field);
+  }
+
+ private:
+  const Magnetic& magnetic_;
+  double& worst_;
+};
+
+void add_columns(Registry& registry, const Magnetic& magnetic) {
+  const auto energy = [field =
+                           registry.fields.find("c.c.bulk.magnetic_energy").value()](Mesh& mesh) {
+    const Activation activation(mesh, field);
+    return integrate(mesh, {field});
+  };
+  auto& total =
+      std::ranges::find(registry.columns, "total_material_energy", &HistoryColumn::label)->measure;
+  total = [energy, matter = total](Mesh& mesh) { return matter(mesh) + energy(mesh); };
+  registry.columns.push_back({"ME", "mhd", true, energy});
+  registry.columns.push_back({"max_divB_dx", "mhd", true, [&magnetic](Mesh& mesh) {
+                                mesh.fill_ghosts();
+                                return magnetic.unit * field_extremes(mesh, magnetic).divergence;
+                              }});
+}
+
+}  // namespace
+
+void register_mhd(Reader& reader, Registry& registry) {
+  const std::optional<MhdParams> params = read_mhd(reader, registry);
+  const Magnetic& magnetic =
+      registry.provide(params ? declare_field(registry.fields, *params) : Magnetic{});
+  if (!params) return;
+  registry.require<Fluid>().forced = true;
+  const MeshSpec& spec = registry.mesh_spec;
+  registry.hooks.on_walls = magnetic_walls(magnetic, spec, params->mirror_sides);
+  registry.hooks.prolongations.push_back(magnetic_prolongation(magnetic, spec));
+  add_magnetic_outputs(registry.fields, magnetic);
+  add_columns(registry, magnetic);
+  if (spec.refinement == Refinement::adaptive)
+    registry.packages.push_back(std::make_unique<Remeshing>(registry));
+  if (params->diffuses() || params->biermann)
+    registry.packages.push_back(std::make_unique<NonIdeal>(registry, *params));
+  if (params->monitor_divb)
+    registry.packages.push_back(std::make_unique<DivergenceMonitor>(registry));
+}
+
+}  // namespace tumult

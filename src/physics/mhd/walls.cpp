@@ -1,0 +1,45 @@
+// The mesh mirrors the field as it does a velocity, with the normal component odd. That is made odd
+// about its value on a conductor, and all signs are turned at a plane of symmetry.
+#include <algorithm>
+
+#include "exec/loops.hpp"
+#include "physics/mhd/kernels.hpp"
+
+namespace tumult {
+namespace {
+
+struct WallGhosts {
+  Pack pack;
+  Field field;
+  int element, axis, wall;
+  bool mirror;
+
+  TUMULT_INLINE void operator()(const Loop<mixed_centring>::Range& ghosts, int b) const {
+    const BlockView faces = pack.view(field)(b).element(element);
+    inner(ghosts, [&](auto at) {
+      faces(at) =
+          mirror ? -faces(at) : faces(at) + 2 * faces(at.ijk + (wall - at.ijk[axis]) * unit(axis));
+    });
+  }
+};
+
+}  // namespace
+
+BoundaryHook magnetic_walls(const Magnetic& magnetic, const MeshSpec& spec, unsigned mirror_sides) {
+  return [field = magnetic.field, shape = spec.shape, mirror_sides](const BoundaryWork& work) {
+    if (std::ranges::count(work.fields.host(), field) == 0) return;
+    const int axis = work.side / 2, high = work.side % 2;
+    const bool mirror = (mirror_sides >> work.side & 1) != 0;
+    for (int element = 0; element < 3; ++element) {
+      if (!mirror && element != axis) continue;
+      IndexSpace ghosts = work.ghosts;
+      Box& box = ghosts.box = shape.entire(Centring::face, element);
+      high == 1 ? box.lo[axis] = box.hi[axis] - shape.ghosts : box.hi[axis] = 0;
+      Loop<mixed_centring>::outer(
+          "magnetic walls", ghosts,
+          WallGhosts{work.pack, field, element, axis, high * shape.cells[axis], mirror});
+    }
+  };
+}
+
+}  // namespace tumult
