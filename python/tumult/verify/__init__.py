@@ -146,6 +146,7 @@ CHECKS: dict[str, Callable[[Path], Iterator[Measure]]] = {
     "oscillating_drop": fluids.oscillating_drop,
     "haas_sturtevant": haas_sturtevant.speeds,
     "magnetic_waves": magnetic_waves.linear_waves,
+    "coarse_fast_wave": magnetic_waves.coarse_waves,
     "adaptive_fast_wave": magnetic_waves.adaptive_wave,
     "alfven_wave": magnetic_waves.circular_wave,
     "seven_waves": magnetic_waves.seven_waves,

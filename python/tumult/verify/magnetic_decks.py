@@ -21,11 +21,11 @@ def periodic(dimensions: int) -> Keys:
     return sides(dimensions, "periodic")
 
 
-def patch(*ranges: tuple[float, float]) -> Keys:
+def patch(*ranges: tuple[float, float], number: int = 0) -> Keys:
     keys: Keys = {"level": 1}
-    for number, (low, high) in enumerate(ranges, start=1):
-        keys |= {f"x{number}min": low, f"x{number}max": high}
-    return {"parthenon/mesh/refinement": "static"} | block("parthenon/static_refinement0", **keys)
+    for axis, (low, high) in enumerate(ranges, start=1):
+        keys |= {f"x{axis}min": low, f"x{axis}max": high}
+    return {"parthenon/mesh/refinement": "static"} | block(f"parthenon/static_refinement{number}", **keys)
 
 
 def refined_on(field: str, above: float, below: float, method: str = "magnitude") -> Keys:

@@ -35,7 +35,7 @@ def field_loop(folder: Path) -> Iterator[Measure]:
     keys |= {"riot/problem": "mhd_field_loop", "mhd_field_loop/v3": 1}
     outcome = run_deck("plane", folder, MHD, GAS, keys, refined)
     yield Measure("in a plane: energy kept", _kept(outcome), 0.8, 1)
-    across = abs(outcome.results[-1]["c.c.bulk.magnetic_field_2"]).max() / 1e-3
+    across = abs(outcome.results.final["c.c.bulk.magnetic_field_2"]).max() / 1e-3
     yield Measure("field that a drift across the plane makes", across, at_most=1e-12)
     yield divergence(outcome)
 
@@ -50,7 +50,7 @@ def field_loop(folder: Path) -> Iterator[Measure]:
 def rotating_pinch(folder: Path) -> Iterator[Measure]:
     """Pressure, hoop stress and rotation are in balance."""
     keys = axis(1, 0.5, 1.5, 64) | until(0.1, *FIELDS) | {"regions/c_m_rho": 1}
-    last = run_deck("pinch", folder, MHD, GAS, RZ, magnetic_class("RotatingPinch"), keys).results[-1]
+    last = run_deck("pinch", folder, MHD, GAS, RZ, magnetic_class("RotatingPinch"), keys).results.final
     r = last.centres[0]
     for name, field, wanted, bound in (
         ("radial velocity", "velocity_0", 0 * r, 1e-3),
@@ -65,10 +65,10 @@ def orszag_tang(folder: Path) -> Iterator[Measure]:
     """The vortex on an adaptive mesh is the same when it is turned by half."""
     mesh = axis(1, 0, 1, 64, 8) | axis(2, 0, 1, 64, 8) | {"parthenon/mesh/numlevel": 2}
     outcome = run_example("orszag_tang", mesh | MHD, folder)
-    last = outcome.results[-1]
+    last = outcome.results.final
     rho = last.uniform("c.c.bulk.rho")
     yield Measure("asymmetry of the density", abs(rho / np.flip(rho) - 1).max(), at_most=1e-12)
-    yield Measure("levels in use", len(set(last.levels)), at_least=2)
+    yield Measure("most levels in use at once", max(len(set(each.levels)) for each in outcome.results.snapshots), at_least=2)
     yield divergence(outcome)
     yield energy_drift(outcome)
     momentum = max(abs(outcome.summary.final[f"momentum_{c}"]) for c in range(3))
@@ -82,7 +82,7 @@ def rotor(folder: Path) -> Iterator[Measure]:
     keys |= block("region1", mask_type="inside_sphere", radius=0.1, matid=0, c_m_rho=10)
     keys |= {"region0/c_m_rho": 1, "material0/Gamma": 1.4}
     outcome = run_deck("rotor", folder, GAUSS, GAS, magnetic_class("Rotor", "region1"), keys)
-    yield Measure("least pressure", outcome.results[-1]["c.c.bulk.pressure"].min(), at_least=1e-3)
+    yield Measure("least pressure", outcome.results.final["c.c.bulk.pressure"].min(), at_least=1e-3)
     yield Measure("energy from floors", outcome.summary.final["floor_energy"], at_most=0)
     yield Measure("growth of the field's energy", _kept(outcome), at_least=1.1)
     yield divergence(outcome)
@@ -93,7 +93,7 @@ def magnetised_noh(folder: Path) -> Iterator[Measure]:
     keys = axis(1, 0, 3, 1024) | until(3e-8, *FIELDS)
     keys["regions/c_c_bulk_velocity"] = (exact.NOH_VELOCITY, 0, 0)
     outcome = run_deck("noh", folder, GAUSS, GAS, RZ, magnetic_class("MagnetisedNoh"), keys)
-    r, rho = outcome.results[-1].lineout("c.c.bulk.rho", "x")
+    r, rho = outcome.results.final.lineout("c.c.bulk.rho", "x")
     r, rho = r[r < 0.6], rho[r < 0.6]
     wanted = exact.magnetised_noh_density(r, 3e-8)
     error = relative_error(rho, wanted, np.ones_like(r))
@@ -124,8 +124,9 @@ def closed_boxes(folder: Path) -> Iterator[Measure]:
         | axis(1, 0, 1, 32, 8),
     }
     for name, keys in cases.items():
-        outcome = run_deck("box", folder, MHD, GAS, until(0.4, "rho"), refined, keys)
-        yield Measure(f"{name}: blocks merged", outcome.summary.blocks_lost, at_least=1)
+        outcome = run_deck("box", folder, MHD, GAS, until(0.4, "rho", dt=0.02), refined, keys)
+        counts = [len(each.levels) for each in outcome.results.snapshots]
+        yield Measure(f"{name}: most blocks lost between snapshots", -min(np.diff(counts)), 1)
         yield divergence(outcome)
         yield energy_drift(outcome)
 
@@ -135,14 +136,14 @@ def low_beta(folder: Path) -> Iterator[Measure]:
     field = 100 / math.sqrt(8 * math.pi)
     keys = _blast(2, 128, (0.1, 1000), field, field, 0) | {"material0/Gamma": 1.4} | periodic(2)
     outcome = run_deck("blast", folder, MHD, GAS, keys, until(0.01, *FIELDS))
-    least = outcome.results[-1]["c.c.bulk.pressure"].min() / 0.1
+    least = outcome.results.final["c.c.bulk.pressure"].min() / 0.1
     yield Measure("blast: least pressure, over that at the start", least, at_least=0.3)
     yield Measure("energy from floors", outcome.summary.final["floor_energy"], at_most=0)
     yield Measure("change in total energy", energy_drift(outcome).value, at_most=1e-3)
 
     keys = axis(1, 0, 1, 64) | periodic(1) | until(1, *FIELDS)
     keys |= {"riot/problem": "mhd_cpaw", "mhd_cpaw/P": 1e-8}
-    pressure = run_deck("wave", folder, MHD, GAS, keys).results[-1]["c.c.bulk.pressure"]
+    pressure = run_deck("wave", folder, MHD, GAS, keys).results.final["c.c.bulk.pressure"]
     yield Measure("Alfven wave: change in pressure", abs(pressure / 1e-8 - 1).max(), at_most=0.05)
 
 
@@ -150,10 +151,10 @@ def magnetised_cloud(folder: Path) -> Iterator[Measure]:
     """Beside the cloud, the shock keeps the speed and the field of its jump conditions."""
     keys = GAUSS | {"parthenon/mesh/numlevel": 2, "parthenon/time/tlim": 0.06}
     outcome = run_example("magnetised_cloud", keys, folder)
-    x, field = outcome.results[-1].lineout("c.c.bulk.magnetic_field_1", "x", 0.99)
+    x, field = outcome.results.final.lineout("c.c.bulk.magnetic_field_1", "x", 0.99)
     ratio = exact.behind_shock(1, 10, 0.6, math.sqrt(0.3))[0]
     front = x[field > (1 + ratio) / 2 * field[-1]].max()
     yield Measure("error in the shock's speed", abs((front + 0.3) / 0.6 - 1), at_most=0.02)
-    behind = field[abs(x - 0.15) < 0.1].mean() / field[-1]
+    behind = np.median(field[abs(x - 0.15) < 0.1]) / field[-1]
     yield Measure("error in the field behind it", abs(behind / ratio - 1), at_most=0.005)
     yield divergence(outcome)

@@ -47,7 +47,7 @@ def diffusion(folder: Path) -> Iterator[Measure]:
     def sheet(cells: int) -> float:
         keys = axis(1, -6, 6, cells) | until(2, *FIELDS) | block("regions", c_m_rho=1, c_m_pressure=1)
         outcome = run_deck("sheet", folder, MHD, GAS, magnetic_class("Sheet"), _resistive(0.25), keys)
-        x, field = outcome.results[-1].lineout("c.c.bulk.magnetic_field_1", "x")
+        x, field = outcome.results.final.lineout("c.c.bulk.magnetic_field_1", "x")
         return float(abs(field - spreading_sheet(x, 2.5)).mean())
 
     yield Measure("sheet: order", order_of_convergence(sheet(256), sheet(512), 2), at_least=1.99)
@@ -73,7 +73,7 @@ def spitzer(folder: Path) -> Iterator[Measure]:
     outcome = run_deck("helium", folder, GAUSS, HELIUM, INSULATING, FIXED, keys)
     lost = math.log(outcome.summary.initial["ME"] / outcome.summary.final["ME"])
     yield Measure("error in the rate", abs(lost / 2 - 1), at_most=0.015)
-    first, last = outcome.results[0], outcome.results[-1]
+    first, last = outcome.results.snapshots[0], outcome.results.final
     ions, electrons = (
         (last[f"c.c.bulk.{name}"] - first[f"c.c.bulk.{name}"]).mean()
         for name in ("temperature", "electron_temperature")
@@ -86,18 +86,18 @@ def spitzer(folder: Path) -> Iterator[Measure]:
 
 def wire(folder: Path) -> Iterator[Measure]:
     """A steady current fills a wire in vacuum evenly, and heats it at I^2 R."""
-    keys = axis(1, 0, 2, 64, 8) | axis(2, 0, 0.25, 8) | until(3, *FIELDS, "temperature", dt=1)
-    keys |= _resistive(1) | block("mhd", vacuum_density=1e-3, current=5, diffusion_reach=100)
+    keys = axis(1, 0, 2, 64, 8) | axis(2, 0, 0.25, 8) | until(0.9, *FIELDS, "temperature", dt=0.1)
+    keys |= _resistive(1) | block("mhd", vacuum_density=1e-3, current=5)
     keys |= block("region0", mask_type="background", matid=0, c_m_rho=1e-6)
     keys |= block("region1", mask_type="inside_rectangle", x1=1, matid=0, c_m_rho=1)
     keys |= {"regions/c_m_temperature": 1} | patch((0.8, 1.2), (0, 0.25))
     results = run_deck("wire", folder, GAUSS, GAS, RZ, FIXED, keys).results
-    r, field = results[-1].lineout("c.c.bulk.magnetic_field_2", "x", 0.1)
+    r, field = results.final.lineout("c.c.bulk.magnetic_field_2", "x", 0.1)
     wanted = np.minimum(r, 1 / r)
     curve = Curve("field (gauss)", r, field, wanted)
     yield Measure("error in the field", abs(field - wanted).max(), at_most=0.01, curves=[curve])
-    before, after = (each.lineout("c.c.bulk.temperature", "x", 0.1)[1] for each in results[-2:])
-    heating = 1.5 * (after - before)
+    before, after = (each.lineout("c.c.bulk.temperature", "x", 0.1)[1] for each in (results.snapshots[8], results.final))
+    heating = 1.5 * (after - before) / 0.1
     error = relative_error(heating[r < 1], np.full(np.sum(r < 1), 1 / math.pi), r[r < 1])
     yield Measure("error in the Joule heating", error, at_most=0.03)
     yield Measure("heating of the vacuum", abs(heating[r > 1]).max(), at_most=1e-9)
@@ -114,7 +114,7 @@ def magnetic_piston(folder: Path) -> Iterator[Measure]:
     cycles = []
     for thin in (1e-4, 1e-10):
         outcome = run_deck("piston", folder, GAUSS, GAS, RZ, keys, {"region0/c_m_rho": thin})
-        r, rho = outcome.results[-1].lineout("c.c.bulk.rho", "x")
+        r, rho = outcome.results.final.lineout("c.c.bulk.rho", "x")
         speed = (radius - r[rho > 2.5].min()) / 0.7
         error = abs(speed / math.sqrt(4 / 3 * pressure) - 1)
         yield Measure(f"vacuum of {thin:g}: error in the shock's speed", error, at_most=0.03)
@@ -122,24 +122,25 @@ def magnetic_piston(folder: Path) -> Iterator[Measure]:
     yield Measure("ratio of their cycles", cycles[1] / cycles[0], 0.9, 1.1)
 
 
-def _thin_shell(time: float) -> float:
-    """The radius of 50 micrograms a centimetre, which the force I^2 / 100 r drives from 1 cm."""
-    r, v, dt = 1.0, 0.0, time / 4000
-    for now in dt * (np.arange(4000) + 0.5):
-        r += v * dt / 2
-        v -= dt * (1e6 * math.sin(math.pi / 2 * now / 1e-7)) ** 2 / (100 * r * 5e-5)
-        r += v * dt / 2
-    return r
+def _snowplough(time: float) -> float:
+    """The mean radius of 50 micrograms a centimetre between 0.9 and 1.1 cm, which I^2 / 100 r sweeps."""
+    r, momentum, dt = 1.1 - 1e-5, 0.0, time / 20000
+    swept = 0.0
+    for now in dt * (np.arange(20000) + 0.5):
+        swept = min((1.21 - r * r) / 0.4, 1)
+        momentum += dt * (1e6 * math.sin(math.pi / 2 * now / 1e-7)) ** 2 / (100 * r)
+        r -= dt * momentum / (5e-5 * swept)
+    return swept * r + max(r**3 - 0.729, 0) / 0.6
 
 
 def gas_pinch(folder: Path) -> Iterator[Measure]:
-    """The centre of mass of a smooth shell of gas moves as a thin shell does."""
+    """The centre of mass of a smooth shell of gas moves as that of a snowplough does."""
     keys = axis(2, 0, 1, 1) | {"Puff/params/ripple": 0, "parthenon/time/tlim": 1.2e-7}
     outcome = run_example("gas_pinch", keys, folder)
-    last = outcome.results[-1]
+    last = outcome.results.final
     masses = last["c.c.bulk.rho"] * last.volumes
-    travel = 1 - np.sum(masses * last.centres[0]) / masses.sum()
-    error = abs(travel / (1 - _thin_shell(last.time)) - 1)
+    travel = 1.00333 - np.sum(masses * last.centres[0]) / masses.sum()
+    error = abs(travel / (1.00333 - _snowplough(last.time)) - 1)
     yield Measure("error in the distance that it has come", error, at_most=0.03)
     r, field = last.lineout("c.c.bulk.magnetic_field_2", "x")
     current = 1e6 * math.sin(0.6 * math.pi)
@@ -158,19 +159,19 @@ def biermann(folder: Path) -> Iterator[Measure]:
         keys |= axis(3, 0, 1, 64) if name == "3D" else {}
         keys |= block("parthenon/mesh", ix2_bc="periodic", ox2_bc="periodic") | until(1e-9, *FIELDS)
         keys |= magnetic_class("CrossedGradients", axis=across)
-        last = run_deck("gradients", folder, battery, FIXED, keys, mesh).results[-1]
+        last = run_deck("gradients", folder, battery, FIXED, keys, mesh).results.final
         x, y = (2 * np.pi * last.centres[n] for n in (0, 2 if name == "3D" else 1))
         rate = 1e8 * 1e6 / KELVIN * (0.2 * np.pi) ** 2 * np.sin(x) * np.sin(y) / (1 + 0.1 * np.cos(x))
         found = last[f"c.c.bulk.magnetic_field_{1 if name == '3D' else 2}"] / 1e-9
         error = relative_error(found, -rate if across == 1 else rate, np.ones_like(x))
         yield Measure(f"{name}: error in the rate", error, at_most=0.01)
 
-    # A shock crosses a cell in 2e-9 s, and its jump in temperature is 90 eV.
-    keys = _wave_box(2, 128) | until(3e-8, *FIELDS) | magnetic_class("ObliqueSlab", "region1")
+    # A hot slab drives shocks at 1e7 cm/s, and its temperature jumps by 250 eV.
+    keys = _wave_box(2, 256) | until(2e-8, *FIELDS) | magnetic_class("ObliqueSlab", "region1")
     keys |= block("regions", c_m_rho=1e-3, c_m_temperature=1e5) | {"region1/matid": 0}
     keys |= block("region1", mask_type="python", c_m_temperature=3e6)
     keys["ionization/electron_ion_coupling"] = True
-    last = run_deck("shock", folder, battery, keys).results[-1]
-    scale = 1e8 * 90 * 2e-9 / (math.sqrt(5) / 128) ** 2
+    last = run_deck("shock", folder, battery, keys).results.final
+    scale = 1e8 * 250 / (1e7 * math.sqrt(5) / 256)
     field = abs(last["c.c.bulk.magnetic_field_2"]).max()
-    yield Measure("oblique shocks: field over that of a cell's jump", field / scale, at_most=1e-3)
+    yield Measure("oblique shocks: B over c k dT / (e u dx)", field / scale, at_most=1e-3)

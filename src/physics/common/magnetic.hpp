@@ -14,6 +14,8 @@ struct Magnetic {
   // What a stage keeps of each face in `faces`: the fluxes, and the electric field along the next
   // axis and the last. Only blocks that are not plain have the volume that crosses the face.
   enum OnFace { mass, momentum, energy = 4, electric_next, electric_last, transport, on_face };
+  // Once the edges have their field, a face on the axis holds this in its place.
+  static constexpr int axis_pressure = electric_next;
   // And of each cell in `cells`: its own electric field, and this.
   enum InCell { inverse_density = 3, in_cell };
 

@@ -123,6 +123,7 @@ MagneticArguments Scheme::magnetic_arguments(const Pass& pass) const {
           mesh.view(magnetic_.electric),
           mesh.view(magnetic_.cells),
           {mesh.spec(), magnetic_.conducting_sides},
+ mesh.spec().has_axis(),
           fluid_.materials.ids() == 1 && kind_of(IdSet::only(0)) == one_gas,
           static_cast<Real>(magnetic_.least_beta),
           static_cast<Real>(magnetic_.vacuum_density),

@@ -50,12 +50,12 @@ class Remeshing : public Package {
                                         .prolongation = Prolongation::constant})}) {
     registry.hooks.before_remesh = [this](Mesh& mesh) {
       record_origin(mesh, magnetic_, origin_);
-      recorded_ = true;
+      recorded_ = mesh.generation();
     };
   }
 
   void mesh_changed(Mesh& mesh, const MeshChange& /*change*/) override {
-    if (std::exchange(recorded_, false))
+    if (mesh.generation() == recorded_ + 1)  // and set-up has not filled the mesh anew since
       settle_new_blocks(mesh, magnetic_, fluid_, origin_, surfaces_);
   }
 
@@ -64,7 +64,7 @@ class Remeshing : public Package {
   const Fluid& fluid_;
   Field origin_;
   FieldList surfaces_;
-  bool recorded_ = false;
+  std::int64_t recorded_ = -1;
 };
 
 class NonIdeal : public Package {

@@ -1,6 +1,7 @@
 // The electric field on edges, from that on the faces around them (Gardiner and Stone 2005).
-#include "physics/hydro/magnetic/bulk.hpp"
+#include "exec/loops.hpp"
 #include "physics/hydro/magnetic/stage.hpp"
+#include "physics/hydro/reconstruction/limiters.hpp"
 
 namespace tumult {
 namespace {
@@ -77,6 +78,24 @@ struct ConductingWall : MagneticArguments {
   }
 };
 
+// The axis has no area, so nothing would stop a ring that its hoop stress drives onto it. It gets
+// the pressure that the speed of the matter there would raise at a wall, which is none in smooth flow.
+struct AxisPressure : MagneticArguments {
+  TUMULT_INLINE void operator()(const Points::Range& points, int b) const {
+    if (info[b].geometry.radial.first != 0) return;
+    inner(points, [&](auto at) {
+      const Int3 cell = at.ijk, beyond = cell + unit(0);
+      const Mechanics own = mechanics_of(in, b, cell);
+      const Real v = own.inverse_density * in.fluid.momentum(b)(cell),
+                 rise = in.fluid.momentum(b)(beyond) / in.density(b, beyond) - v,
+                 on_axis = v - half_slope(2 * v, rise, sharp),
+                 fast = sqrt((own.modulus + 2 * field(b).energy(cell)) * own.inverse_density);
+      solved_faces(b)(cell, Magnetic::axis_pressure) =
+          -on_axis * (fast + max(-on_axis, 0.0_r)) / own.inverse_density;
+    });
+  }
+};
+
 template <int axis>
 void find_along(const MagneticArguments& given, IndexSpace edges) {
   edges.box = given.shape.interior(Centring::edge, axis);
@@ -94,6 +113,7 @@ void find_electric_field(const MagneticArguments& arguments, const IndexSpace& b
     plane.box = arguments.shape.interior(Centring::node);
     plane.box.hi[side / 2] = 1;
     Points::outer("conducting wall", plane, ConductingWall{arguments, side});
+    if (side == 0 && arguments.has_axis) Points::outer("axis pressure", plane, AxisPressure{arguments});
   }
 }
 

@@ -19,7 +19,7 @@ struct MendLowBeta : MagneticArguments {
   using Cells = Loop<much_scratch>;
 
   static constexpr ScratchNeed need{
-      .values = reals_in<FaceState, FaceState, Estimate, Real> + bulk_scratch, .halo = 1};
+      .values = reals_in<FaceState, FaceState, Estimate, Real, Real> + bulk_scratch, .halo = 1};
 
   template <int axis, class Estimates>
   TUMULT_INLINE void add_axis(const Cells::Range& cells, int b, Estimates& estimates) const {
@@ -64,14 +64,12 @@ struct MendLowBeta : MagneticArguments {
     });
   }
 
-  template <class States, class Estimates>
+  template <class States, class Densities, class Estimates>
   TUMULT_INLINE void mend(const Cells::Range& cells, int b, const States& states,
-                          const Estimates& estimates) const {
+                          const Densities& next_density, const Estimates& estimates) const {
     const FluidBlock first = start(b), now = in.fluid(b), next = out(b);
     auto first_density = scratch<Real>(cells);
-    auto next_density = scratch<Real>(cells);
     sum_masses(cells, first, first_density);
-    sum_masses(cells, next, next_density);
     const FieldOnFaces faces = field(b);
     const Inertia inert = inertia(b);
     const Radial radial = info[b].geometry.radial;
@@ -99,11 +97,11 @@ struct MendLowBeta : MagneticArguments {
                                .internal_energy,
                            own.energy, sum.carried.energy);
       const Real3 conserved = next.momentum.vector(at);
-      const Real total = next.energy(at),
-                 gain = motion_of(density, conserved, total).internal_energy - heat;
+      const Real total = next.energy(at), left = motion_of(density, conserved, total).internal_energy;
       const bool raised = heavy > own.density,
                  mended = either(either(raised, own.density < inert.vacuum_density),
-                                 max(own.modulus, gain) < least * squared);
+                                 max(beta_margin(least, own.modulus, squared, left - own.energy),
+                                     (left - heat) - least * squared) < 0);
       const Real3 momentum{raised ? estimate.x : conserved.x, raised ? estimate.y : conserved.y,
                            raised ? estimate.z : conserved.z};
       const Real energy = heat + 0.5_r * dot(momentum, momentum) / density;
@@ -134,10 +132,14 @@ struct MendLowBeta : MagneticArguments {
                   [&](auto at, const FaceState& own, Real /*inverse*/) { states.set(at, own); });
     const FieldOnFaces faces = field(b);
     const Inertia inert = inertia(b);
+    const FluidBlock next = out(b);
+    auto next_density = scratch<Real>(cells);
+    sum_masses(cells, next, next_density);
     const auto needs_mending = [&](auto at) {
       const Bulk own = states(at).bulk;
-      const Real squared = 2 * faces.energy(at.ijk);
-      return either(either(own.modulus < least_beta * squared, own.density < vacuum_density),
+      const Real squared = 2 * faces.energy(at.ijk),
+ left = motion_of(next_density(at), next.momentum.vector(at), next.energy(at)).internal_energy;
+      return either(either(beta_margin(least_beta, own.modulus, squared, left - own.energy) < 0, own.density < vacuum_density),
                     inert(own.density, own.modulus, squared) > own.density);
     };
     if (any_of(cells, needs_mending)) {
@@ -146,7 +148,7 @@ struct MendLowBeta : MagneticArguments {
       add_axis<0>(cells, b, estimates);
       add_axis<1>(cells, b, estimates);
       add_axis<2>(cells, b, estimates);
-      mend(cells, b, states, estimates);
+      mend(cells, b, states, next_density, estimates);
     }
     if constexpr (gas) check_gas(cells, b);
   }

@@ -12,6 +12,7 @@ namespace tumult {
 struct MagneticArguments : StageArguments {
   FieldView field_start, field_in, field_out, electric, in_cells;
   DomainSides walls;
+  bool has_axis;
   bool one_gas;  // the run has nothing else
   Real least_beta, vacuum_density, cfl;
   DeviceSpan<Tally> has_low_beta;  // by block
@@ -35,6 +36,13 @@ struct MagneticArguments : StageArguments {
     return {vacuum_density, vacuum_density > 0 ? pace * pace : 0};
   }
 };
+
+// It is negative in a cell of low beta; and where the field is the stiffer, in one that a stage has
+// robbed of much of its heat.
+TUMULT_INLINE Real beta_margin(Real least_beta, Real modulus, Real field_squared, Real heating) {
+  return min(modulus - least_beta * field_squared,
+             max(modulus - field_squared, heating + 0.4_r * modulus));
+}
 
 // The faces of the blocks, and those in the first ghosts that meet their edges.
 template <int reach>

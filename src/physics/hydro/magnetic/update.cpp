@@ -24,36 +24,29 @@ TUMULT_INLINE void advance_faces(const Range& cells, const MagneticArguments& gi
   const Radial radial = given.info[b].geometry.radial;
   const Int3 used = given.shape.used();
   const Real weight = given.stage.in_weight;
-  const auto faces = cells.template widened<axis, 0, 1>();
-  auto found = scratch<Real>(faces);
-  const auto find = [&](const auto& range, const auto& bend) {
-    inner(range, [&](auto at) {
-      found.set(at, advanced(weight, first(at.ijk), now(at.ijk),
-                             -curl_on_face<axis>(electric, at.ijk, used, dt_over_width, bend(at))));
-    });
-  };
-  const auto find_on = [&](const auto& range) {
+  const auto advance = [&](const auto& faces, const auto& high) {
+    auto found = scratch<Real>(faces);
+    const auto find = [&](const auto& bend) {
+      inner(faces, [&](auto at) {
+        found.set(at, advanced(weight, first(at.ijk), now(at.ijk),
+                               -curl_on_face<axis>(electric, at.ijk, used, dt_over_width, bend(at))));
+      });
+    };
     if (axis == 1 && radial.power > 0) {
-      find(range, [&](auto at) { return half_curvature({1, radial.first}, at.ijk.x); });
+      find([&](auto at) { return half_curvature({1, radial.first}, at.ijk.x); });
     } else {
-      find(range, [](auto /*at*/) { return 0.0_r; });
+      find([](auto /*at*/) { return 0.0_r; });
     }
-  };
-  const auto finish = [&](const auto& high) {
     inner(cells, [&](auto at) {
       Real3 centre = axis == 0 ? Real3{} : centres(at);
       centre[axis] = 0.5_r * (found(at) + found(high(at)));
       centres.set(at, centre);
       next(at.ijk) = found(at);
     });
+    inner_on_plane<axis>(faces, given.shape.cells[axis], [&](auto at) { next(at.ijk) = found(at); });
   };
-  if (used[axis] == 0) {
-    find_on(cells);
-    return finish([](auto at) { return at; });
-  }
-  find_on(faces);
-  finish([](auto at) { return shift<axis, 1>(at); });
-  inner_on_plane<axis>(faces, given.shape.cells[axis], [&](auto at) { next(at.ijk) = found(at); });
+  if (axis > 0 && used[axis] == 0) return advance(cells, [](auto at) { return at; });
+  advance(cells.template widened<axis, 0, 1>(), [](auto at) { return shift<axis, 1>(at); });
 }
 
 // Calls use(change), with which change(at) is a cell's FieldChange.
@@ -73,7 +66,7 @@ TUMULT_INLINE void advance_field_on(const Range& cells, const MagneticArguments&
   });
 }
 
-// push(at, momentum) with what the field's pressure and its hoop stress add to a ring.
+// push(at, momentum) with what the field's pressure, its hoop stress and the axis add to a ring.
 template <class Range, class Push>
 TUMULT_INLINE void push_rings(const Range& cells, const MagneticArguments& given, int b,
                               const Push& push) {
@@ -85,6 +78,10 @@ TUMULT_INLINE void push_rings(const Range& cells, const MagneticArguments& given
     const Real3 own = field.centred(at.ijk);
     push(at, dt_over_width * half_curvature({1, radial.first}, at.ijk.x) *
                  ((own.x * own.x + own.y * own.y) - own.z * own.z));
+  });
+  if (radial.first != 0) return;
+  inner_on_plane<0>(cells, 0, [&](auto at) {
+    push(at, dt_over_width * given.solved_faces(b)(at.ijk, Magnetic::axis_pressure));
   });
 }
 
@@ -178,12 +175,11 @@ struct PlainStage : MagneticArguments {
     inner_tally(cells, Max<Tally>(), cfl_rate, [&](auto at) {
       const FieldChange change = change_at(at);
       const Conserved<Real> before = now(at), cell = update(at, change);
-      const Real margin =
-          gas.modulus_from_u(
-              motion_of(before.mass, before.momentum, before.energy).internal_energy) -
-          least * change.squared_in;
-      margins.set(at, margin);
       const Motion motion = motion_of(cell.mass, cell.momentum, cell.energy);
+      const Real heat = motion_of(before.mass, before.momentum, before.energy).internal_energy,
+                 margin = beta_margin(least, gas.modulus_from_u(heat), change.squared_in,
+                                      motion.internal_energy - heat);
+      margins.set(at, margin);
       return cfl_key(is_valid_gas(cell.mass, motion), motion,
                      gas.modulus_from_u(motion.internal_energy) + change.squared_out,
                      inverse_width) &
