@@ -88,6 +88,7 @@ tumult_kernels(tumult
   physics/hydro/closure/swirl.cpp physics/hydro/closure/validity.cpp
   physics/hydro/magnetic/faces_2.cpp physics/hydro/magnetic/faces_3.cpp physics/hydro/magnetic/edges.cpp
   physics/hydro/magnetic/update.cpp physics/hydro/magnetic/low_beta.cpp physics/common/magnetic.cpp
+  physics/hydro/magnetic/carbuncle.cpp
   physics/mhd/biermann.cpp physics/mhd/derived.cpp physics/mhd/prolongation.cpp physics/mhd/remesh.cpp
   physics/mhd/resistivity.cpp physics/mhd/split.cpp physics/mhd/walls.cpp
   physics/materials/beyond_range.cpp

@@ -107,12 +107,10 @@ def test_whole_unused_angles_give_the_geometry(grid, volume, tmp_path):
     assert simulate(tmp_path, UNIFORM, grid, until(0.01)).summary.final["mass"] == approx(volume)
 
 
-def test_dead_keys_are_ignored_and_magnetic_fields_refused(tmp_path):
+def test_dead_keys_are_ignored(tmp_path):
     keys = {"physics/mix": False, "mix/K0": 0.5, "regions/c_c_bulk_bhr_ST": 0.002}
     keys |= {"ionization/Te_root_tol": 1e-15} | IONIZED | mesh(8) | until(0.01)
     assert simulate(tmp_path, UNIFORM, keys).summary.time == 0.01
-    with pytest.raises(tumult.InputError, match="no mhd package"):
-        simulate(tmp_path, UNIFORM, keys, {"hydro/mhd": True})
 
 
 def test_electrons_that_press_harder_than_the_whole_are_named(tmp_path):

@@ -191,6 +191,29 @@ GENERAL_FLOWS = {
         "parthenon/mesh/coordinates=cylindrical",
     ),
     "crooked_pipe": flow("crooked_pipe", 4, "parthenon/mesh/numlevel=2"),
+    "magnetic_vortex": flow(
+        "orszag_tang",
+        40,
+        *("parthenon/mesh/nx1=32", "parthenon/mesh/nx2=32", "parthenon/mesh/derefine_count=2"),
+        *("parthenon/meshblock/nx1=8", "parthenon/meshblock/nx2=8", "mhd/monitor_divb=true"),
+        *("parthenon/refinement0/refine_tol=0.03", "parthenon/refinement0/derefine_tol=0.012"),
+    ),
+    "magnetic_blast_in_3d": flow(
+        "blast_3d",
+        6,
+        *("physics/mhd=true", "regions/c_c_bulk_magnetic_field=60,30,10"),
+        *("parthenon/mesh/numlevel=2", "parthenon/mesh/nghost=4", "hydro/recon=ppm4"),
+    ),
+    "magnetic_materials": flow(
+        "magnetised_cloud", 24, "parthenon/mesh/nx1=48", "parthenon/mesh/nx2=32"
+    ),
+    "magnetic_plasma_in_rz": flow(
+        "plasma_box",
+        8,
+        *("physics/mhd=true", "mhd/biermann=true", "mhd/resistivity=spitzer", "mhd/current=1e5"),
+        *("mhd/vacuum_density=2e-3", "mhd/diffusion_reach=0.5", "materials/closure=pressure"),
+        *("parthenon/mesh/coordinates=cylindrical", "regions/c_c_bulk_magnetic_field=0,0,1e5"),
+    ),
     "open_boundaries": flow(
         "projectile",
         20,

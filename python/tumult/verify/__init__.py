@@ -158,6 +158,7 @@ CHECKS: dict[str, Callable[[Path], Iterator[Measure]]] = {
     "magnetised_noh": magnetic_flows.magnetised_noh,
     "magnetised_boxes": magnetic_flows.closed_boxes,
     "low_beta": magnetic_flows.low_beta,
+    "magnetised_duct": magnetic_flows.magnetised_duct,
     "magnetised_cloud": magnetic_flows.magnetised_cloud,
     "resistivity": nonideal.diffusion,
     "spitzer_resistivity": nonideal.spitzer,
@@ -165,6 +166,7 @@ CHECKS: dict[str, Callable[[Path], Iterator[Measure]]] = {
     "magnetic_piston": nonideal.magnetic_piston,
     "gas_pinch": nonideal.gas_pinch,
     "biermann": nonideal.biermann,
+    "laser_slab_fields": nonideal.laser_slab_fields,
     **self_gravity.CHECKS,
     **cooling.CHECKS,
 }

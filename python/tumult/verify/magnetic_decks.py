@@ -25,7 +25,9 @@ def patch(*ranges: tuple[float, float], number: int = 0) -> Keys:
     keys: Keys = {"level": 1}
     for axis, (low, high) in enumerate(ranges, start=1):
         keys |= {f"x{axis}min": low, f"x{axis}max": high}
-    return {"parthenon/mesh/refinement": "static"} | block(f"parthenon/static_refinement{number}", **keys)
+    return {"parthenon/mesh/refinement": "static"} | block(
+        f"parthenon/static_refinement{number}", **keys
+    )
 
 
 def refined_on(field: str, above: float, below: float, method: str = "magnitude") -> Keys:

@@ -50,7 +50,9 @@ def field_loop(folder: Path) -> Iterator[Measure]:
 def rotating_pinch(folder: Path) -> Iterator[Measure]:
     """Pressure, hoop stress and rotation are in balance."""
     keys = axis(1, 0.5, 1.5, 64) | until(0.1, *FIELDS) | {"regions/c_m_rho": 1}
-    last = run_deck("pinch", folder, MHD, GAS, RZ, magnetic_class("RotatingPinch"), keys).results.final
+    last = run_deck(
+        "pinch", folder, MHD, GAS, RZ, magnetic_class("RotatingPinch"), keys
+    ).results.final
     r = last.centres[0]
     for name, field, wanted, bound in (
         ("radial velocity", "velocity_0", 0 * r, 1e-3),
@@ -68,7 +70,11 @@ def orszag_tang(folder: Path) -> Iterator[Measure]:
     last = outcome.results.final
     rho = last.uniform("c.c.bulk.rho")
     yield Measure("asymmetry of the density", abs(rho / np.flip(rho) - 1).max(), at_most=1e-12)
-    yield Measure("most levels in use at once", max(len(set(each.levels)) for each in outcome.results.snapshots), at_least=2)
+    yield Measure(
+        "most levels in use at once",
+        max(len(set(each.levels)) for each in outcome.results.snapshots),
+        at_least=2,
+    )
     yield divergence(outcome)
     yield energy_drift(outcome)
     momentum = max(abs(outcome.summary.final[f"momentum_{c}"]) for c in range(3))
@@ -97,7 +103,9 @@ def magnetised_noh(folder: Path) -> Iterator[Measure]:
     r, rho = r[r < 0.6], rho[r < 0.6]
     wanted = exact.magnetised_noh_density(r, 3e-8)
     error = relative_error(rho, wanted, np.ones_like(r))
-    yield Measure("error in density", error, at_most=0.02, curves=[Curve("density", r, rho, wanted)])
+    yield Measure(
+        "error in density", error, at_most=0.02, curves=[Curve("density", r, rho, wanted)]
+    )
     yield Measure("energy from floors", outcome.summary.final["floor_energy"], at_most=0)
 
 
@@ -115,8 +123,9 @@ def closed_boxes(folder: Path) -> Iterator[Measure]:
     refined = refined_on("pressure", 0.3, 0.12, "derivative_order_1")
     refined["parthenon/mesh/derefine_count"] = 2
     second = block("material1", eos_type="IdealGas", Gamma=1.3, Cv=2) | {"region1/matid": 1}
+    oblong = axis(1, -0.25, 1.25, 24, 4) | axis(2, -0.25, 0.5, 12, 4) | axis(3, -0.3, 0.3, 8, 4)
     cases = {
-        "in 3D": _blast(3, 16, (1, 100), 1, 0.7, 0.4) | sides(3, "reflecting") | until(0.15, "rho"),
+        "in 3D": _blast(3, 16, (1, 100), 1, 0.7, 0.4) | sides(3, "reflecting") | oblong,
         "two gases": _blast(2, 32, (1, 100), 1, 0.7, 0.4) | sides(2, "reflecting") | second,
         "in r-z": _blast(2, 32, (1, 100), 0, 0, 2)
         | sides(2, "reflecting")
@@ -125,8 +134,8 @@ def closed_boxes(folder: Path) -> Iterator[Measure]:
     }
     for name, keys in cases.items():
         outcome = run_deck("box", folder, MHD, GAS, until(0.4, "rho", dt=0.02), refined, keys)
-        counts = [len(each.levels) for each in outcome.results.snapshots]
-        yield Measure(f"{name}: most blocks lost between snapshots", -min(np.diff(counts)), 1)
+        counts = {len(each.levels) for each in outcome.results.snapshots}
+        yield Measure(f"{name}: different numbers of blocks", len(counts), at_least=3)
         yield divergence(outcome)
         yield energy_drift(outcome)
 
@@ -145,6 +154,17 @@ def low_beta(folder: Path) -> Iterator[Measure]:
     keys |= {"riot/problem": "mhd_cpaw", "mhd_cpaw/P": 1e-8}
     pressure = run_deck("wave", folder, MHD, GAS, keys).results.final["c.c.bulk.pressure"]
     yield Measure("Alfven wave: change in pressure", abs(pressure / 1e-8 - 1).max(), at_most=0.05)
+
+
+def magnetised_duct(folder: Path) -> Iterator[Measure]:
+    """A strong shock along the mesh stays plane in a weak field. With a carbuncle, both exceed 0.2."""
+    keys = MHD | {"regions/c_c_bulk_magnetic_field": (0.01, 0, 0)}
+    final = run_example("duct", keys, folder).results.final
+    rho = final.uniform("rho")
+    spread = np.ptp(rho, axis=0) / rho.mean(axis=0)
+    yield Measure("spread of density across the duct", spread.max(), at_most=0.05)
+    behind = spread[: round(5 + 8 * final.time)].max()
+    yield Measure("the same behind the shock", behind, at_most=0.01)
 
 
 def magnetised_cloud(folder: Path) -> Iterator[Measure]:

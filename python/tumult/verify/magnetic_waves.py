@@ -69,7 +69,9 @@ def _wave_box(cells: int) -> Keys:
     for number in (2, 3):
         sides |= axis(number, 0, 1.5, cells // 2, cells // 4)
     a, b, both = (0.3, 0.4), (1.0, 1.1), (0.3, 1.2)
-    for number, ranges in enumerate(((a, a, a), (a, b, b), (b, b, a), (b, a, b), ((1.9, 2), both, both))):
+    for number, ranges in enumerate(
+        ((a, a, a), (a, b, b), (b, b, a), (b, a, b), ((1.9, 2), both, both))
+    ):
         sides |= patch(*ranges, number=number)
     return sides | periodic(3)
 
@@ -176,7 +178,9 @@ def brio_wu(folder: Path) -> Iterator[Measure]:
     for solver in ("mhd_hlld", "mhd_hlle", "mhd_llf"):
         results = run_deck(solver, folder, MHD, GAS, keys, {"hydro/riemann": solver}).results
         change = _state(results.final, 2) - _state(results.snapshots[0], 2)
-        yield Measure(f"{solver}: change in Bx, Bz and vz", abs(change[[3, 5, 7]]).max(), None, 1e-12)
+        yield Measure(
+            f"{solver}: change in Bx, Bz and vz", abs(change[[3, 5, 7]]).max(), None, 1e-12
+        )
         # The ends keep their stresses: a pressure that differs by 0.9, and a tension by 1.5.
         gained = change[1:3].reshape(2, -1).mean(axis=1)
         yield Measure("  error in the momentum", abs(gained - [0.09, -0.15]).max(), at_most=1e-9)

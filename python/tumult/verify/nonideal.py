@@ -45,8 +45,12 @@ def diffusion(folder: Path) -> Iterator[Measure]:
     """A sheet of field spreads, and a helical field decays into heat."""
 
     def sheet(cells: int) -> float:
-        keys = axis(1, -6, 6, cells) | until(2, *FIELDS) | block("regions", c_m_rho=1, c_m_pressure=1)
-        outcome = run_deck("sheet", folder, MHD, GAS, magnetic_class("Sheet"), _resistive(0.25), keys)
+        keys = (
+            axis(1, -6, 6, cells) | until(2, *FIELDS) | block("regions", c_m_rho=1, c_m_pressure=1)
+        )
+        outcome = run_deck(
+            "sheet", folder, MHD, GAS, magnetic_class("Sheet"), _resistive(0.25), keys
+        )
         x, field = outcome.results.final.lineout("c.c.bulk.magnetic_field_1", "x")
         return float(abs(field - spreading_sheet(x, 2.5)).mean())
 
@@ -58,7 +62,9 @@ def diffusion(folder: Path) -> Iterator[Measure]:
         outcome = run_deck("helix", folder, MHD, GAS, keys, mesh)
         rate = math.log(outcome.summary.initial["ME"] / outcome.summary.final["ME"]) / 0.2
         yield Measure(f"{name}: error in the rate", abs(rate / (0.4 * math.pi**2) - 1), None, 0.02)
-        yield Measure("change in total energy", energy_drift(outcome).value, None, 1e-3 if mesh else 1e-13)
+        yield Measure(
+            "change in total energy", energy_drift(outcome).value, None, 1e-3 if mesh else 1e-13
+        )
         yield divergence(outcome)
 
 
@@ -96,7 +102,10 @@ def wire(folder: Path) -> Iterator[Measure]:
     wanted = np.minimum(r, 1 / r)
     curve = Curve("field (gauss)", r, field, wanted)
     yield Measure("error in the field", abs(field - wanted).max(), at_most=0.01, curves=[curve])
-    before, after = (each.lineout("c.c.bulk.temperature", "x", 0.1)[1] for each in (results.snapshots[8], results.final))
+    before, after = (
+        each.lineout("c.c.bulk.temperature", "x", 0.1)[1]
+        for each in (results.snapshots[8], results.final)
+    )
     heating = 1.5 * (after - before) / 0.1
     error = relative_error(heating[r < 1], np.full(np.sum(r < 1), 1 / math.pi), r[r < 1])
     yield Measure("error in the Joule heating", error, at_most=0.03)
@@ -134,8 +143,9 @@ def _snowplough(time: float) -> float:
 
 
 def gas_pinch(folder: Path) -> Iterator[Measure]:
-    """The centre of mass of a smooth shell of gas moves as that of a snowplough does."""
+    """The centre of mass of a smooth shell of gas moves as a snowplough, as gamma nears 1."""
     keys = axis(2, 0, 1, 1) | {"Puff/params/ripple": 0, "parthenon/time/tlim": 1.2e-7}
+    keys["material0/Gamma"] = 1.05
     outcome = run_example("gas_pinch", keys, folder)
     last = outcome.results.final
     masses = last["c.c.bulk.rho"] * last.volumes
@@ -151,6 +161,16 @@ def gas_pinch(folder: Path) -> Iterator[Measure]:
     yield Measure("change in mass", abs(gained), at_most=1e-13)
 
 
+def laser_slab_fields(folder: Path) -> Iterator[Measure]:
+    """Hotter on the axis and denser towards +z, the plume has its field along +phi."""
+    keys = GAUSS | {"parthenon/mesh/numlevel": 2, "parthenon/time/tlim": 3e-10, "laser0/ntarget": 512}
+    outcome = run_example("laser_slab_fields", keys, folder)
+    field = outcome.results.final["c.c.bulk.magnetic_field_2"]
+    yield Measure("strongest field, in megagauss", 1e-6 * field.flat[abs(field).argmax()], 0.01, 10)
+    yield Measure("repairs that matter", len(outcome.summary.repairs), at_most=0)
+    yield divergence(outcome)
+
+
 def biermann(folder: Path) -> Iterator[Measure]:
     """Crossed gradients make a field at the rate (c k / e) grad T x grad ln n; a plane shock, none."""
     battery = GAUSS | HELIUM | INSULATING | {"mhd/biermann": True}
@@ -161,7 +181,9 @@ def biermann(folder: Path) -> Iterator[Measure]:
         keys |= magnetic_class("CrossedGradients", axis=across)
         last = run_deck("gradients", folder, battery, FIXED, keys, mesh).results.final
         x, y = (2 * np.pi * last.centres[n] for n in (0, 2 if name == "3D" else 1))
-        rate = 1e8 * 1e6 / KELVIN * (0.2 * np.pi) ** 2 * np.sin(x) * np.sin(y) / (1 + 0.1 * np.cos(x))
+        rate = (
+            1e8 * 1e6 / KELVIN * (0.2 * np.pi) ** 2 * np.sin(x) * np.sin(y) / (1 + 0.1 * np.cos(x))
+        )
         found = last[f"c.c.bulk.magnetic_field_{1 if name == '3D' else 2}"] / 1e-9
         error = relative_error(found, -rate if across == 1 else rate, np.ones_like(x))
         yield Measure(f"{name}: error in the rate", error, at_most=0.01)

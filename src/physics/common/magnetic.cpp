@@ -1,5 +1,7 @@
 #include "physics/common/magnetic.hpp"
 
+#include <algorithm>
+
 #include "exec/loops.hpp"
 
 namespace tumult {
@@ -42,6 +44,18 @@ void subtract_along(const Mesh& mesh, const Magnetic& magnetic, Field from, int 
   }
 }
 
+struct FillFaces {
+  Pack pack;
+  Field field;
+  int element;
+  Real value;
+
+  TUMULT_INLINE void operator()(const Points::Range& faces, int b) const {
+    const BlockView own = pack.view(field)(b).element(element);
+    inner(faces, [&](auto at) { own(at) = value; });
+  }
+};
+
 struct Largest {
   FieldView field;
   DeviceSpan<const BlockInfo> info;
@@ -66,6 +80,18 @@ void subtract_curl(const Mesh& mesh, const Magnetic& magnetic, Field from, int c
   subtract_along<0>(mesh, magnetic, from, component);
   subtract_along<1>(mesh, magnetic, from, component);
   subtract_along<2>(mesh, magnetic, from, component);
+}
+
+void fill_tangential_ghosts(const BoundaryWork& work, const Shape& shape, const Magnetic& magnetic,
+                            const Position& field) {
+  if (std::ranges::count(work.fields.host(), magnetic.field) == 0) return;
+  for (const int element : IdSet::first(3) - IdSet::only(work.side / 2)) {
+    IndexSpace ghosts = work.ghosts;
+    ghosts.box = faces_beyond(shape, work.side, element);
+    Points::outer("inflow field", ghosts,
+                  FillFaces{work.pack, magnetic.field, element,
+                            static_cast<Real>(field[element] / magnetic.unit)});
+  }
 }
 
 FieldExtremes field_extremes(const Mesh& mesh, const Magnetic& magnetic) {

@@ -76,6 +76,18 @@ TUMULT_INLINE Real curl_on_face(const BlockView& edges, const Int3& face, const 
 // Sets the field to a component of a field on faces, less the curl of Magnetic::electric.
 void subtract_curl(const Mesh& mesh, const Magnetic& magnetic, Field from, int component);
 
+// The faces of one element beyond a side.
+inline Box faces_beyond(const Shape& shape, int side, int element) {
+  Box box = shape.entire(Centring::face, element);
+  const int axis = side / 2;
+  side % 2 == 1 ? box.lo[axis] = box.hi[axis] - shape.ghosts : box.hi[axis] = 0;
+  return box;
+}
+
+// Gives the ghosts of a boundary these components along it, which are in the deck's units.
+void fill_tangential_ghosts(const BoundaryWork& work, const Shape& shape, const Magnetic& magnetic,
+                            const Position& field);
+
 // The largest sizes on all ranks. The divergence is times the least width of its cell.
 struct FieldExtremes {
   double divergence, field;

@@ -123,7 +123,7 @@ MagneticArguments Scheme::magnetic_arguments(const Pass& pass) const {
           mesh.view(magnetic_.electric),
           mesh.view(magnetic_.cells),
           {mesh.spec(), magnetic_.conducting_sides},
- mesh.spec().has_axis(),
+          mesh.spec().has_axis(),
           fluid_.materials.ids() == 1 && kind_of(IdSet::only(0)) == one_gas,
           static_cast<Real>(magnetic_.least_beta),
           static_cast<Real>(magnetic_.vacuum_density),
@@ -139,6 +139,7 @@ void Scheme::store_faces(const Pass& pass, const Partition& blocks) const {
   (reach_of(params_.method.recon) == 3 ? solve_magnetic_faces<3> : solve_magnetic_faces<2>)(given,
                                                                                             space);
   find_electric_field(given, space);
+  damp_shear_in_shocks(given, space);
 }
 
 void Scheme::solve_faces(const Pass& pass, const FaceTarget& target) const {

@@ -6,6 +6,7 @@
 
 #include "base/errors.hpp"
 #include "package/column_file.hpp"
+#include "physics/common/magnetic.hpp"
 #include "physics/common/state.hpp"
 #include "physics/common/uniform_ghosts.hpp"
 
@@ -16,6 +17,7 @@ struct InflowKeys {
   int matid;
   std::optional<double> rho, pressure, temperature, sie, electron_temperature;
   std::vector<double> velocity;
+  std::optional<std::vector<double>> field;
   std::vector<std::string> scalars;
   std::optional<std::string> table;
 };
@@ -44,6 +46,10 @@ const Schema<InflowKeys> schema{
      {"c_c_bulk_velocity",
       &InflowKeys::velocity,
       {.preset = "0, 0, 0", .unit = "cm/s", .help = "Components along the mesh's axes."}},
+     {"c_c_bulk_magnetic_field",
+      &InflowKeys::field,
+      {.unit = "gauss",
+       .help = "Likewise. That across the side stays as it is inside, and so by default do all."}},
      {"passive_scalars",
       &InflowKeys::scalars,
       {.preset = "", .help = "The labels of the scalars that are 1 in it."}},
@@ -62,6 +68,8 @@ class Inflow : public Package {
                  .adds_to_stages = false,
                  .reads_closure = false}),
         fluid_(registry.require<Fluid>()),
+        magnetic_(registry.require<Magnetic>()),
+        shape_(registry.mesh_spec.shape),
         fields_(registry.fields),
         side_(side),
         keys_(std::move(keys)),
@@ -78,6 +86,7 @@ class Inflow : public Package {
   }
 
   void fill(const BoundaryWork& work) const {
+    if (keys_.field) fill_tangential_ghosts(work, shape_, magnetic_, field());
     if (std::ranges::count(work.fields.host(), fluid_.mass) == 0) return;
     fill_uniform_ghosts(work, fields_, fluid_, state_at(stage_time_.value_or(clock_)));
   }
@@ -101,8 +110,10 @@ class Inflow : public Package {
     double rate = 0;
     for (const double time : times) {
       const PureMatter state = state_at(time);
-      const double c = std::sqrt(mechanical_state(fluid_.materials, state.id, state.state).modulus /
-                                 state.state.density);
+      const double c =
+          std::sqrt((mechanical_state(fluid_.materials, state.id, state.state).modulus +
+                     dot(field(), field()) / (magnetic_.unit * magnetic_.unit)) /
+                    state.state.density);
       rate = max(rate, dot<double>({abs(state.velocity.x) + c, abs(state.velocity.y) + c,
                                     abs(state.velocity.z) + c},
                                    inverse_width_));
@@ -116,6 +127,11 @@ class Inflow : public Package {
   }
 
  private:
+  Position field() const {
+    return keys_.field ? Position{(*keys_.field)[0], (*keys_.field)[1], (*keys_.field)[2]}
+                       : Position{};
+  }
+
   PureMatter state_at(double time) const {
     const auto value = [&](const char* name, std::optional<double> constant) {
       return table_.find(name) > 0 ? table_.at(table_.find(name), time) : constant;
@@ -133,6 +149,8 @@ class Inflow : public Package {
   }
 
   const Fluid& fluid_;
+  const Magnetic& magnetic_;
+  Shape shape_;
   const Fields& fields_;
   int side_;
   InflowKeys keys_;
@@ -174,6 +192,9 @@ void register_inflow(Reader& reader, Registry& registry) {
                      "ignored: it matters only with ionization");
     if (keys.velocity.size() != 3)
       reader.error(block, "c_c_bulk_velocity", "expected 3 components");
+    if (keys.field && (keys.field->size() != 3 || !registry.require<Magnetic>().on))
+      reader.error(block, "c_c_bulk_magnetic_field",
+                   "expected 3 components, and physics/mhd = true");
     registry.on_build([&reader, &fluid, block, labels = keys.scalars] {
       for (const std::string& label : labels) {
         if (!fluid.state.has_scalar(label))

@@ -1,7 +1,8 @@
 // The Biermann battery. Less a gradient, the electric field of the electrons' pressure is
 // -(k / e) T grad s, with s = ln n - 3/2 ln T. With the logarithmic mean of T on each edge, its
 // circulation vanishes wherever T is a power of n, however steep they are: at a contact, in a front
-// that conducts, and in a shock. So nothing is masked; the rim of a mask would be a far greater source.
+// that conducts, and in a shock. So nothing is masked; the rim of a mask would be a far greater
+// source.
 #include "base/constants.hpp"
 #include "exec/strip_loops.hpp"
 #include "physics/common/matter_view.hpp"

@@ -33,8 +33,7 @@ BoundaryHook magnetic_walls(const Magnetic& magnetic, const MeshSpec& spec, unsi
     for (int element = 0; element < 3; ++element) {
       if (!mirror && element != axis) continue;
       IndexSpace ghosts = work.ghosts;
-      Box& box = ghosts.box = shape.entire(Centring::face, element);
-      high == 1 ? box.lo[axis] = box.hi[axis] - shape.ghosts : box.hi[axis] = 0;
+      ghosts.box = faces_beyond(shape, work.side, element);
       Loop<mixed_centring>::outer(
           "magnetic walls", ghosts,
           WallGhosts{work.pack, field, element, axis, high * shape.cells[axis], mirror});

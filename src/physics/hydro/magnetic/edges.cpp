@@ -79,7 +79,8 @@ struct ConductingWall : MagneticArguments {
 };
 
 // The axis has no area, so nothing would stop a ring that its hoop stress drives onto it. It gets
-// the pressure that the speed of the matter there would raise at a wall, which is none in smooth flow.
+// the pressure that the speed of the matter there would raise at a wall, which is none in smooth
+// flow.
 struct AxisPressure : MagneticArguments {
   TUMULT_INLINE void operator()(const Points::Range& points, int b) const {
     if (info[b].geometry.radial.first != 0) return;
@@ -113,7 +114,8 @@ void find_electric_field(const MagneticArguments& arguments, const IndexSpace& b
     plane.box = arguments.shape.interior(Centring::node);
     plane.box.hi[side / 2] = 1;
     Points::outer("conducting wall", plane, ConductingWall{arguments, side});
-    if (side == 0 && arguments.has_axis) Points::outer("axis pressure", plane, AxisPressure{arguments});
+    if (side == 0 && arguments.has_axis)
+      Points::outer("axis pressure", plane, AxisPressure{arguments});
   }
 }
 

@@ -97,7 +97,8 @@ struct MendLowBeta : MagneticArguments {
                                .internal_energy,
                            own.energy, sum.carried.energy);
       const Real3 conserved = next.momentum.vector(at);
-      const Real total = next.energy(at), left = motion_of(density, conserved, total).internal_energy;
+      const Real total = next.energy(at),
+                 left = motion_of(density, conserved, total).internal_energy;
       const bool raised = heavy > own.density,
                  mended = either(either(raised, own.density < inert.vacuum_density),
                                  max(beta_margin(least, own.modulus, squared, left - own.energy),
@@ -138,8 +139,10 @@ struct MendLowBeta : MagneticArguments {
     const auto needs_mending = [&](auto at) {
       const Bulk own = states(at).bulk;
       const Real squared = 2 * faces.energy(at.ijk),
- left = motion_of(next_density(at), next.momentum.vector(at), next.energy(at)).internal_energy;
-      return either(either(beta_margin(least_beta, own.modulus, squared, left - own.energy) < 0, own.density < vacuum_density),
+                 left = motion_of(next_density(at), next.momentum.vector(at), next.energy(at))
+                            .internal_energy;
+      return either(either(beta_margin(least_beta, own.modulus, squared, left - own.energy) < 0,
+                           own.density < vacuum_density),
                     inert(own.density, own.modulus, squared) > own.density);
     };
     if (any_of(cells, needs_mending)) {

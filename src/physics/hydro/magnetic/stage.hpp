@@ -48,6 +48,7 @@ TUMULT_INLINE Real beta_margin(Real least_beta, Real modulus, Real field_squared
 template <int reach>
 void solve_magnetic_faces(const MagneticArguments& arguments, const IndexSpace& blocks);
 void find_electric_field(const MagneticArguments& arguments, const IndexSpace& blocks);
+void damp_shear_in_shocks(const MagneticArguments& arguments, const IndexSpace& blocks);
 
 // The whole stage for plain blocks, which for a gas also checks the result.
 void advance_plain(const MagneticArguments& arguments, const IndexSpace& blocks, bool stored);

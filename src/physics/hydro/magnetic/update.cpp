@@ -28,8 +28,9 @@ TUMULT_INLINE void advance_faces(const Range& cells, const MagneticArguments& gi
     auto found = scratch<Real>(faces);
     const auto find = [&](const auto& bend) {
       inner(faces, [&](auto at) {
-        found.set(at, advanced(weight, first(at.ijk), now(at.ijk),
-                               -curl_on_face<axis>(electric, at.ijk, used, dt_over_width, bend(at))));
+        found.set(at,
+                  advanced(weight, first(at.ijk), now(at.ijk),
+                           -curl_on_face<axis>(electric, at.ijk, used, dt_over_width, bend(at))));
       });
     };
     if (axis == 1 && radial.power > 0) {
@@ -43,7 +44,8 @@ TUMULT_INLINE void advance_faces(const Range& cells, const MagneticArguments& gi
       centres.set(at, centre);
       next(at.ijk) = found(at);
     });
-    inner_on_plane<axis>(faces, given.shape.cells[axis], [&](auto at) { next(at.ijk) = found(at); });
+    inner_on_plane<axis>(faces, given.shape.cells[axis],
+                         [&](auto at) { next(at.ijk) = found(at); });
   };
   if (axis > 0 && used[axis] == 0) return advance(cells, [](auto at) { return at; });
   advance(cells.template widened<axis, 0, 1>(), [](auto at) { return shift<axis, 1>(at); });
