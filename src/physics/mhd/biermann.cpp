@@ -13,7 +13,8 @@ namespace {
 
 using Points = Loop<mixed_centring>;
 
-// The components of Magnetic::cells.
+// The components of Magnetic::cells. The work is shared by the electrons' pressure, which stands in
+// for a conductivity.
 enum Work { log_temperature, entropy };
 
 struct ReadElectrons {
@@ -30,18 +31,19 @@ struct ReadElectrons {
     });
     write(cells(at.b), at, log_temperature, portable::log(t));
     write(cells(at.b), at, entropy, portable::log(max(number, 1e-200) / (t * sqrt(t))));
+    write(cells(at.b), at, cell_diffusivity, 1 / max(number * t, 1e-30));
   }
 };
 
 struct BatteryField {
-  FieldView cells, electric;
+  FieldView cells, electric, work;
   DeviceSpan<const BlockInfo> info;
   Int3 used;
   int axis;
   Real factor;
 
   TUMULT_INLINE void operator()(const Points::Range& edges, int b) const {
-    const BlockView own = cells(b), result = electric(b).element(axis);
+    const BlockView own = cells(b), result = electric(b).element(axis), shares = work(b).element(axis);
     const Int3 along = used * unit(axis), next = used * unit((axis + 1) % 3),
                last = used * unit((axis + 2) % 3);
     const Real scale = factor * info[b].inverse_width[axis];
@@ -59,6 +61,9 @@ struct BatteryField {
                      (1 + x / 6 * (1 + x / 20 * (1 + x / 42 * (1 + x / 72)))),
                  rise = 0.5_r * (mean(p + along, entropy) - mean(p - along, entropy));
       result(at) = scale * t * rise;
+      const auto share = [&](const Int3& cell) { return 1 / own(cell, cell_diffusivity); };
+      shares(at, edge_diffusivity) =
+          4 / ((share(p) + share(p - next - last)) + (share(p - next) + share(p - last)));
     });
   }
 };
@@ -78,7 +83,7 @@ void run_biermann_battery(Mesh& mesh, const SplitField& split, double dt) {
                ReadElectrons{matter, cells});
     for (int axis = 0; axis < 3; ++axis) {
       Points::outer("battery", mesh.space(blocks.all, Domain::interior, 0, {Centring::edge, axis}),
-                    BatteryField{cells, mesh.view(magnetic.electric), mesh.info().device(),
+                    BatteryField{cells, mesh.view(magnetic.electric), mesh.view(magnetic.faces), mesh.info().device(),
                                  mesh.shape().used(), axis, factor});
     }
   }

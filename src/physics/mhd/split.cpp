@@ -38,7 +38,6 @@ struct KeepFaces {
 // With the current of the cells' mean field, the work is exactly what their field's energy loses.
 struct FindHeat : Currents {
   FieldView electric, cells, work;
-  bool resistive;
 
   template <int axis>
   TUMULT_INLINE void add_edges(const Points::Range& range, int b) const {
@@ -59,7 +58,7 @@ struct FindHeat : Currents {
                   : radius_of_edge(radial, edge.x) / static_cast<Real>(radial.volume(at.ijk.x));
           const Real part =
               diffusivity(edge, edge_diffusivity) / max(own(at, cell_diffusivity), real_tiny);
-          return (resistive ? part : 1) * ring * (sums(edge) * current(edge));
+          return part * ring * (sums(edge) * current(edge));
         };
         const Int3 cell = at.ijk;
         const Real sum = 0.25_r * ((share(cell) + share(cell + next + last)) +
@@ -79,9 +78,11 @@ struct FindHeat : Currents {
 struct GiveHeat {
   MatterView matter;
   FieldView work;
-  double vacuum_density, least;
+  double vacuum_density;
+  bool resistive;
 
   TUMULT_INLINE void operator()(const Strip& at) const {
+    const Lanes least = resistive ? 0 : -0.25 * read(matter.electrons(at.b), at, Electrons::pressure);
     matter.add_heat(at, select(matter.density(at) < vacuum_density, 0,
                                max(read(work(at.b), at, cell_heat), least)));
   }
@@ -115,10 +116,9 @@ void SplitField::end(Mesh& mesh, const OuterField& outer, bool resistive) const 
   const FindHeat find{{mesh, outer},
                       mesh.view(magnetic_.electric),
                       mesh.view(magnetic_.cells),
-                      mesh.view(magnetic_.faces),
-                      resistive};
+                      mesh.view(magnetic_.faces)};
   const GiveHeat give{
-      {mesh, fluid_}, find.work, magnetic_.vacuum_density, resistive ? 0 : -infinity};
+      {mesh, fluid_}, find.work, magnetic_.vacuum_density, resistive};
   for (const Partition& blocks : mesh.partitions()) {
     Points::outer("find Joule heat", mesh.space(blocks.all), find);
     for_strips("give Joule heat", mesh.space(blocks.all), give);

@@ -74,8 +74,9 @@ class SplitField {
   void begin(const Mesh& mesh) const;
   // Makes it that less the curl of Magnetic::electric, and fills its ghosts.
   void apply(Mesh& mesh) const;
-  // Gives the matter the work of the electric field on the current. If that is `resistive`, cells
-  // share it by their conductivity. Vacuum takes none.
+  // Gives the matter the work of the electric field on the current, which the cells around an edge
+  // share by their conductivity. Vacuum takes none. Only work that is not `resistive` may cool, by
+  // at most a quarter of the electrons' pressure.
   void end(Mesh& mesh, const OuterField& outer, bool resistive) const;
 
  private:

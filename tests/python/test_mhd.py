@@ -1,0 +1,193 @@
+"""The magnetic field with other materials, methods, walls and keys. `tumult verify` has the rest."""
+
+import math
+
+import numpy as np
+import pytest
+from decks import BACKGROUND, GAS, PATCH, SECOND_GAS, UNIFORM, block, mesh, simulate, until
+from pytest import approx
+from reference import FIELDS, needs_reference, read_csv
+
+import tumult
+from tumult import exact_magnetic as exact
+
+MHD = {"physics/mhd": True, "mhd/mu0": 1, "mhd/monitor_divb": True}
+STATE = ("rho", "velocity", "pressure", "magnetic_field")
+RZ = {"parthenon/mesh/coordinates": "cylindrical"}
+WIDE = {"parthenon/mesh/nghost": 4}
+WATER = block("material0", eos_type="StiffGas", Gamma=4.4, Cv=1, Pinf=3, q=0)
+PLASMA = {"physics/ionization": True, "ionization/fully_ionized": True}
+PLASMA |= block("material0", material="hydrogen", eos_type="IdealGas")
+
+
+def field(*components, region="regions"):
+    return {f"{region}/c_c_bulk_magnetic_field": components}
+
+
+def ball(matid=0, **keys):
+    shape = {"mask_type": "inside_sphere", "x0": 0.5, "y0": 0.5, "radius": 0.2} | keys
+    return block("region1", matid=matid, **shape)
+
+
+@needs_reference
+def test_exact_solutions_agree_with_the_reference():
+    _, noh = read_csv(FIELDS / "mhd_noh_cylindrical.csv")
+    outside = noh["r"] > 0.02
+    assert exact.magnetised_noh_density(noh["r"], 3e-8)[outside] == approx(noh["rho"][outside], 2e-3)
+    _, tube = read_csv(FIELDS / "mhd_ryu_jones_2a.csv")
+    states = exact.TUBE_STATES[np.searchsorted(exact.TUBE_SPEEDS, tube["x"] / 0.2)]
+    assert states == approx(np.array(tube.tolist())[:, 1:], abs=1e-8)
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {},
+        {"materials/closure": "pressure"},
+        {"hydro/recon": "weno5", "parthenon/time/integrator": "rk3"} | WIDE,
+        WATER | {"materials/closure": "pte"},
+        WATER | {"materials/closure": "pressure"},
+    ],
+)
+def test_an_interface_drifts_through_a_field_undisturbed(keys, tmp_path):
+    drift = {"regions/c_c_bulk_velocity": (1, 0.5, 0.25)} | field(0.6, -0.3, 0.9)
+    parts = UNIFORM, SECOND_GAS, ball(1), drift, mesh(32, 32), PATCH, until(0.1, *STATE)
+    final = simulate(tmp_path, MHD, *parts, keys).results.final
+    bound = 0.05 if keys.get("materials/closure") == "pte" else 1e-9  # which shares out heat
+    assert final["pressure"] == approx(1, abs=bound)
+    assert final["magnetic_field_2"] == approx(0.9, abs=bound)
+    assert final["velocity_0"] == approx(1, abs=bound)
+
+
+@pytest.mark.parametrize(
+    ("matter", "state", "modulus"),
+    [
+        (GAS, {"c_m_rho": 1, "c_m_pressure": 1}, 1.4),
+        (WATER, {"c_m_rho": 1, "c_m_pressure": 1}, 17.6),
+        (PLASMA, {"c_m_rho": 1, "c_m_pressure": 1e10}, 5e10 / 3),
+        ({"material0/material": "copper"}, {"c_m_rho": 8.93, "c_m_pressure": 1e6}, 1.386e12),
+    ],
+)
+def test_fast_wave_has_the_speed_of_matter_and_field_together(matter, state, modulus, tmp_path):
+    speed = math.sqrt(2 * modulus / state["c_m_rho"])
+    keys = matter | BACKGROUND | block("regions", **state) | field(0, math.sqrt(modulus), 0)
+    keys |= block("region1", mask_type="inside_rectangle", x1=0.2, matid=0)
+    keys["region1/c_c_bulk_velocity"] = (1e-4 * speed, 0, 0)
+    grid = mesh(256, size=64, boundary="outflow")
+    final = simulate(tmp_path, MHD, keys, grid, until(0.6 / speed, *STATE)).results.final
+    x, v = final.lineout("velocity_0", "x")
+    assert x[v > 0.25e-4 * speed].max() == approx(0.8, abs=0.01)
+    assert final.probe("magnetic_field_1", 0.5) / math.sqrt(modulus) - 1 == approx(0.5e-4, rel=0.02)
+
+
+@pytest.mark.parametrize("keys", [{}, SECOND_GAS | {"region1/matid": 1}, RZ | {"region1/x0": 0}])
+def test_without_a_field_it_is_hydrodynamics(keys, tmp_path):
+    parts = UNIFORM, ball(c_m_pressure=1.5, y0=0.5 * ("region1/x0" not in keys), z0=0), keys
+    grid = mesh(32, 32, boundary="reflecting") | until(0.1, "rho")
+    plain, magnetic = (simulate(tmp_path, *parts, grid, on).results.final["rho"] for on in ({}, MHD))
+    assert abs(magnetic - plain).mean() < 0.02 * abs(plain - np.median(plain)).mean()
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_random_blasts_keep_mass_energy_and_divergence(seed, tmp_path):
+    random = np.random.default_rng(seed)
+    keys = UNIFORM | SECOND_GAS | field(*random.uniform(-1.5, 1.5, 3).tolist())
+    keys |= ball(seed % 2, c_m_pressure=random.uniform(3, 30), x0=random.uniform(0.2, 0.8))
+    keys |= mesh(24, 24, size=4, boundary=("periodic", "reflecting")[seed // 4]) | until(0.15)
+    keys |= block("parthenon/mesh", refinement="adaptive", numlevel=3, derefine_count=1)
+    keys |= block("parthenon/refinement0", method="magnitude", field="c.c.bulk.pressure")
+    keys |= block("parthenon/refinement0", refine_tol=2.5, derefine_tol=2.4)
+    keys |= {"materials/closure": ("pte", "pressure")[seed // 2 % 2]}
+    keys |= {"parthenon/time/integrator": ("rk2", "vl2", "rk3")[seed % 3]}
+    summary = simulate(tmp_path, MHD, keys, {"parthenon/time/nlim": 60}).summary
+    assert 0 < summary.final["worst_divB"] < 1e-13
+    for total in ("mass", "total_material_energy"):
+        assert summary.final[total] == approx(summary.initial[total], rel=1e-13)
+
+
+def test_mirror_sides_give_a_quarter_of_the_whole(tmp_path):
+    keys = UNIFORM | ball(c_m_pressure=10, x0=0, y0=0) | field(0, 2, 0) | until(0.1, *STATE)
+    whole = mesh(32, 32, boundary="outflow", x1min=-1, x2min=-1)
+    quarter = mesh(16, 16, boundary="outflow", ix1_bc="reflecting", ix2_bc="reflecting")
+    quarter["mhd/mirror_sides"] = "ix2"
+    a, b = (simulate(tmp_path, MHD, keys, grid).results.final for grid in (whole, quarter))
+    assert abs(b["magnetic_field_0"]).max() > 0.1
+    for name in ("rho", "magnetic_field_0", "magnetic_field_1"):
+        assert b.uniform(name) == approx(a.uniform(name)[16:, 16:], abs=1e-12)
+
+
+def test_a_conducting_wall_holds_the_lines_that_enter_it(tmp_path):
+    keys = UNIFORM | field(2, 0, 0) | {"regions/c_c_bulk_velocity": (0, 1e-3, 0)}
+    grid = mesh(128, size=64, boundary="reflecting") | until(0.15, *STATE)
+    final = simulate(tmp_path, MHD, keys, grid).results.final
+    for x, sign in ((0.1, 1), (0.9, -1)):
+        assert final.probe("velocity_1", x) == approx(0, abs=2e-5)
+        assert final.probe("magnetic_field_1", x) == approx(sign * 1e-3, rel=0.02)
+    assert final.probe("velocity_1", 0.5) == approx(1e-3)
+
+
+def test_gauss_differ_only_by_a_factor(tmp_path):
+    def final(unit, keys):
+        parts = UNIFORM, ball(c_m_pressure=5), field(unit, unit / 2, 0), mesh(16, 16)
+        return simulate(tmp_path, keys, *parts, until(0.1, *STATE, "magnetic_energy")).results.final
+
+    own, gauss = final(1, MHD), final(math.sqrt(4 * math.pi), {"physics/mhd": True})
+    assert gauss["magnetic_field"] == approx(math.sqrt(4 * math.pi) * own["magnetic_field"], 1e-9)
+    assert gauss["magnetic_energy"] == approx(np.sum(own["magnetic_field"] ** 2, axis=1) / 2, 1e-9)
+    assert gauss.units("magnetic_field") == "gauss"
+
+
+def test_an_inflow_brings_its_field(tmp_path):
+    inflow = block("inflow/ix1", matid=0, c_m_rho=1, c_m_pressure=0.5, c_c_bulk_velocity=(5, 0, 0))
+    keys = UNIFORM | {"regions/c_c_bulk_velocity": (5, 0, 0)} | field(0, 0, 1, region="inflow/ix1")
+    grid = mesh(64, boundary="outflow", ix1_bc="inflow") | until(0.1, *STATE)
+    final = simulate(tmp_path, MHD, inflow, keys, grid).results.final
+    assert final.integral("magnetic_field_2") == approx(0.5)
+    assert final.probe("magnetic_field_2", 0.1) == approx(1, rel=1e-3)
+
+
+def test_a_current_from_a_file_sets_the_field_of_the_vacuum(tmp_path):
+    (path := tmp_path / "current.csv").write_text("time (ms), current (kA)\n0, 0\n10, -2\n")
+    keys = UNIFORM | RZ | {"physics/mhd": True, "physics/fixed_fluid": True}
+    keys |= block("mhd", vacuum_density=2, current_file=path, diffusion_reach=100)
+    grid = mesh(16, boundary="reflecting", x1min=0.5, ix1_bc="reflecting") | until(0.02, *STATE)
+    summary, results = simulate(tmp_path, keys, grid)
+    r, found = results.final.lineout("magnetic_field_2", "x")
+    assert found == approx(-2000 / (5 * r), rel=1e-4) and summary.final["current"] == -2000
+
+
+def test_resuming_neither_drops_nor_invents_a_field(command, tmp_path):
+    checkpoint = ("parthenon/output9/file_type=rst", "parthenon/time/nlim=2")
+    for name, on in (("with", "true"), ("without", "false")):
+        command("run", tumult.example_path("sod"), "-d", name, *checkpoint, f"physics/mhd={on}")
+    had, lacked = (next((tmp_path / name).glob("*final.rhdf")) for name in ("with", "without"))
+    more = ("-d", "more", "parthenon/time/nlim=4")
+    assert "would be lost" in command("run", "-r", had, *more, "physics/mhd=false", status=2).stderr
+    words = ("run", "-r", lacked, *more, "physics/mhd=true")
+    assert "allow_zero_field_restart" in command(*words, status=2).stderr
+    command(*words, "mhd/allow_zero_field_restart=true")
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        (ball() | field(1, 0, 0, region="region1"), "has a divergence"),
+        (field(1, 0), "expected 3 components"),
+        ({"mhd/resistivity": "constant"}, "needs this key"),
+        ({"mhd/diffusivity": 1}, "resistivity = constant"),
+        ({"mhd/resistivity": "spitzer"}, "ionization"),
+        ({"mhd/biermann": True}, "ionization"),
+        ({"mhd/current": 1, "mhd/vacuum_density": 1}, "cylindrical"),
+        (RZ | {"mhd/current": 1}, "cannot enter"),
+        (RZ | field(1, 0, 0), "has a divergence"),
+        ({"mhd/mirror_sides": "ox3"}, "not a reflecting plane"),
+        (SECOND_GAS | {"hydro/riemann": "mhd_llf"}, "one ideal gas"),
+        ({"physics/mhd": False, "hydro/riemann": "hlld"}, "needs physics/mhd"),
+        ({"physics/kinematic_advection": True}, "feels it"),
+        ({"material1/material": "void"}, "vacuum_density"),
+    ],
+)
+def test_what_cannot_be_is_refused(keys, message, tmp_path):
+    grid = mesh(8, 8, boundary="reflecting") | until(0.01)
+    with pytest.raises(tumult.InputError, match=message):
+        simulate(tmp_path, {"physics/mhd": True}, UNIFORM, grid, keys)
