@@ -110,8 +110,12 @@ class ColumnReader {
       if (headings.empty()) continue;
       if (in_lower_case(trimmed(headings[0])).starts_with(quantities[1].name))
         fail(line, "the columns must be the " + order);
-      for (const int n : {0, 1})
-        sizes[n] = unit_in({headings[n], line.number}, quantities[n]).value_or(sizes[n]);
+      for (const int n : {0, 1}) {
+        std::string heading(headings[n]);
+        if (const std::size_t at = heading.find(quantities[n].argument); at != heading.npos)
+          heading.erase(at, quantities[n].argument.size());
+        sizes[n] = unit_in({heading, line.number}, quantities[n]).value_or(sizes[n]);
+      }
     }
     ColumnFile file = read_rows(false);
     for (const int n : {0, 1}) {

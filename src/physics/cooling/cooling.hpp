@@ -1,3 +1,4 @@
+// Optically thin cooling, and heating in proportion to the density.
 #pragma once
 
 #include "deck/reader.hpp"

@@ -1,1 +1,2 @@
-tumult_cold(tumult physics/cooling/cooling.cpp)
+tumult_kernels(tumult physics/cooling/losses.cpp)
+tumult_cold(tumult physics/cooling/cooling.cpp physics/cooling/table.cpp)

@@ -1,3 +1,4 @@
+// The fluid's own gravity, and that of a fixed point mass.
 #pragma once
 
 #include "deck/reader.hpp"
