@@ -57,7 +57,7 @@ def _history(keys: Keys, directory: Path) -> tuple[Array, Array]:
 def cooling_parcel(directory: Path) -> Iterator[Measure]:
     """From 1e8 K through every piece of the solar curve, and then towards a balance with heating."""
     for steps in (1, 100):
-        times, found = _history(parcel(1, 1e8, 1.3e15, steps), directory)
+        times, found = _history(parcel(1, 1e8, 1.65e15, steps), directory)
         truth = np.array([cooled(1e8, time) for time in times])
         curve = Curve("temperature", times, found, truth, abscissa="time (s)", scale="log")
         error = float(abs(found / truth - 1).max())

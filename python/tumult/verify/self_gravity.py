@@ -9,7 +9,7 @@ import numpy as np
 from tumult import exact_gravity
 from tumult.resample import Array
 from tumult.snapshot import Snapshot
-from tumult.verify.decks import CUT_CELLS, Keys, axis, block, run_deck, until
+from tumult.verify.decks import CUT_CELLS, TOTALS, Keys, axis, block, run_deck, until
 from tumult.verify.measure import (
     Curve,
     Measure,
@@ -220,7 +220,7 @@ def _evrard(mesh: Keys, time: float, directory: Path) -> Outcome:
         block("region0", mask_type="background", matid=0, c_m_rho=1e-8),
         block("region1", mask_type="inside_sphere", radius=1, matid=0) | region_class(1, "Evrard"),
         until(time, "rho", "velocity", "pressure", dt=0.8),
-        block("parthenon/output2", file_type="hst", dt=0.05),
+        block("parthenon/output2", file_type="hst", dt=0.05) | TOTALS,
     )
 
 

@@ -85,10 +85,11 @@ TUMULT_INLINE Lanes heat_gained(const CoolingCurve& curve, const CoolingParcel& 
   Lanes t = select(going, parcel.temperature, 1), energy = energy_at(t), left = dt, gain = 0;
   while (any(going)) {
     CoolingCurve::Law law = curve.law_at(t);
-    const Lanes rate = parcel.heating - parcel.emission * law.at(t);
+    const auto rate_at = [&](Lanes at) { return parcel.heating - parcel.emission * law.at(at); };
+    Lanes rate = rate_at(t);
     const Mask falls = rate < 0;
-    if (any(going && falls && t == law.low)) law = curve.law_at(t, falls);
-    going = going && (rate > 0 || (falls && law.low < t));
+    if (any(going && falls && t == law.low)) law = curve.law_at(t, falls), rate = rate_at(t);
+    going = going && ((falls && rate < 0) || (!falls && rate > 0));
 
     const Lanes reach = 1 + select(heated, heated_piece / max(abs(law.power), 1), cooling_piece),
                 end = select(falls, max(t / reach, law.low), min(t * reach, law.high)),
@@ -105,7 +106,7 @@ TUMULT_INLINE Lanes heat_gained(const CoolingCurve& curve, const CoolingParcel& 
       part = steady * slowing * exp_ratio(x * slowing);
     }
     if (any(heated)) {
-      const Lanes growth = (parcel.heating - parcel.emission * law.at(end)) / rate - 1;
+      const Lanes growth = rate_at(end) / rate - 1;
       time = select(heated, select(growth > -1, whole / rate * log_ratio(growth), infinity), time);
       part = select(heated, steady * exp_ratio(growth * steady / whole), part);
     }

@@ -1,7 +1,8 @@
-// The sum over a sheet is the midpoint rule. Its singular term is replaced by the one that makes
-// the rule exact for a uniform sheet, which leaves an error of the third order in the spacing.
+// The mass of each patch is spread over its thirds along each tangent, which are summed by the
+// midpoint rule. Its singular term is replaced by the one that makes it exact for a uniform sheet.
 #include "physics/self_gravity/green.hpp"
 
+#include <algorithm>
 #include <map>
 #include <numbers>
 
@@ -27,10 +28,9 @@ double arithmetic_geometric_mean(double a, double b) {
 
 double inverse_sinh(double x) { return portable::log(x + sqrt(x * x + 1)); }
 
-// The distance at which a point of a side stands for its own patch. Along a line this is known in
+// The distance at which a point stands for its own patch, of these sides. Along a line this is known in
 // closed form. On a plane it is found by making the rule exact for a wide Gaussian.
-double own_distance(const WallPoints& wall, int dimensions) {
-  const double a = wall.along[0].spacing, b = wall.along[1].spacing;
+double own_distance(double a, double b, int dimensions) {
   if (dimensions < 3) return dimensions == 2 ? a / (2 * pi) : 0;
   const double width = 8 * max(a, b);
   const int rows = static_cast<int>(6 * width / a), columns = static_cast<int>(6 * width / b);
@@ -48,8 +48,8 @@ double own_distance(const WallPoints& wall, int dimensions) {
 // integrated along the unused axes.
 class Green {
  public:
-  Green(const MeshSpec& mesh, const WallLattice& lattice)
-      : axes_(lattice.axes),
+  Green(const MeshSpec& mesh, const std::array<LatticeAxis, 3>& axes)
+      : axes_(axes),
         dimensions_(mesh.shape.dimensions),
         power_(mesh.radial_power),
         length_(mesh.length()) {
@@ -158,6 +158,38 @@ double unused_measure(const MeshSpec& mesh) {
   return measure;
 }
 
+// Where a point of a side lies, in half spacings of the lattice that has these axes.
+Int3 place_on(const std::array<LatticeAxis, 3>& axes, int side, int i, int j) {
+  Int3 place{};
+  place[side / 2] = side % 2 * 2 * axes[side / 2].points;
+  place[first_tangent(side / 2)] = 2 * i + 1;
+  place[second_tangent(side / 2)] = 2 * j + 1;
+  return place;
+}
+
+// The thirds of the patches of one side.
+struct Thirds {
+  int side;
+  WallPoints wall;
+  std::array<std::vector<LatticeStencil>, 2> stencils{};
+  double own = 0;
+
+  Thirds(const MeshSpec& mesh, int number, const WallPoints& points) : side(number), wall(points) {
+    for (const int n : {0, 1}) {
+      LatticeAxis along = wall.along[n];
+      if (wall.tangents[n] >= mesh.shape.dimensions) {
+        stencils[n] = {{1, {0}, {1}}};
+        continue;
+      }
+      // The mass of a ring grows with its radius, so it has no mirror image in the axis.
+      if (wall.tangents[n] == 0 && mesh.radial_power > 0) along.ends[0] = LatticeAxis::open;
+      for (int third = 0; third < 3 * along.points; ++third)
+        stencils[n].push_back(along.third(third));
+    }
+    own = own_distance(wall.along[0].spacing / 3, wall.along[1].spacing / 3, mesh.shape.dimensions);
+  }
+};
+
 }  // namespace
 
 WallLattice::WallLattice(const MeshSpec& mesh, const GravitySides& sides, int most_points) {
@@ -196,30 +228,38 @@ void WallLattice::number_points(const GravitySides& sides) {
 }
 
 std::vector<double> green_matrix(const MeshSpec& mesh, const WallLattice& lattice) {
-  std::vector<Int3> places;
-  std::vector<double> own_distances;
+  std::array<LatticeAxis, 3> fine = lattice.axes;
+  for (int axis = 0; axis < mesh.shape.dimensions; ++axis)
+    fine[axis].points *= 3, fine[axis].spacing /= 3;
+  std::vector<Thirds> sources;
+  std::vector<Int3> targets;
   for (int side = 0; side < 6; ++side) {
     const std::optional<WallPoints>& wall = lattice.walls[side];
     if (!wall) continue;
-    for (int n = 0; n < wall->size(); ++n) {
-      Int3& place = places.emplace_back();
-      place[side / 2] = side % 2 * 2 * lattice.axes[side / 2].points;
-      place[wall->tangents[0]] = 2 * (n % wall->along[0].points) + 1;
-      place[wall->tangents[1]] = 2 * (n / wall->along[0].points) + 1;
-    }
-    own_distances.resize(places.size(), own_distance(*wall, mesh.shape.dimensions));
+    sources.emplace_back(mesh, side, *wall);
+    const int in_row = wall->along[0].points;
+    for (int n = 0; n < wall->size(); ++n)
+      targets.push_back((Int3{1, 1, 1} + 2 * mesh.shape.used()) *
+                        place_on(lattice.axes, side, n % in_row, n / in_row));
   }
-  Green green(mesh, lattice);
+  Green green(mesh, fine);
   const double scale = -1 / (4 * pi * unused_measure(mesh));
-  const std::size_t size = places.size(), band = green_band;
-  std::vector<double> matrix(ceil_div(size, band) * band * size);
-  const auto entry = [&](std::size_t row, std::size_t column) -> double& {
-    return matrix[(row / band * size + column) * band + row % band];
-  };
-  for (std::size_t row = 0; row < size; ++row) {
-    for (std::size_t column = 0; column <= row; ++column)
-      entry(row, column) = entry(column, row) =
-          scale * green.between(places[row], places[column], own_distances[row]);
+  const std::size_t size = targets.size(), band = green_band;
+  std::vector<double> matrix(ceil_div(size, band) * band * size), row(size);
+  for (std::size_t n = 0; n < size; ++n) {
+    std::ranges::fill(row, 0);
+    for (const Thirds& thirds : sources) {
+      const auto& [first, second] = thirds.stencils;
+      for (int j = 0; j < std::ssize(second); ++j) {
+        for (int i = 0; i < std::ssize(first); ++i) {
+          const double g = green.between(targets[n], place_on(fine, thirds.side, i, j), thirds.own);
+          thirds.wall.for_each(first[i], second[j],
+                               [&](int point, double weight) { row[point] += weight * g; });
+        }
+      }
+    }
+    for (std::size_t column = 0; column < size; ++column)
+      matrix[(n / band * size + column) * band + n % band] = scale * row[column];
   }
   return matrix;
 }

@@ -26,7 +26,7 @@ struct WallLattice {
 // The rows of the matrix are stored in bands of so many, each column by column.
 inline constexpr int green_band = 8;
 
-// The potential at each point for a unit of 4 pi G times mass at each other, with its images in
+// The potential at each point for a unit of 4 pi G times mass in each patch, with its images in
 // the periodic and Neumann sides.
 std::vector<double> green_matrix(const MeshSpec& mesh, const WallLattice& lattice);
 

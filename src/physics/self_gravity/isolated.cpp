@@ -7,9 +7,8 @@ namespace {
 
 static_assert(green_band % lane_count == 0);
 
-// The sheet is summed in integers, whose order does not matter. This leaves room for weights
-// above 1.
-constexpr double quanta_in_all = 0x1p58;
+// The sheet is summed in integers, whose order does not matter.
+constexpr double quanta_in_all = 0x1p60;
 
 // For kernels that visit the ghosts beyond one side of every block.
 struct OnWall {
@@ -19,6 +18,9 @@ struct OnWall {
 
   TUMULT_INLINE bool has_wall(int b) const { return view.links[6 * b + side].kind == Link::wall; }
   TUMULT_INLINE int offset(const Int3& ghost) const { return dot(view.grid.layout.strides, ghost); }
+  TUMULT_INLINE double position(int b, const Int3& ghost, int axis) const {
+    return view.geometry(b).position(axis, ghost[axis] + 0.5);
+  }
 };
 
 struct Deposit : OnWall {
@@ -30,7 +32,11 @@ struct Deposit : OnWall {
     if (!has_wall(b)) return;
     const int beyond = offset(ghost), inside = beyond - view.step_to(side);
     const double flux = -conductance(b, 0, max(beyond, inside)) * screened(b, 0, inside) / quantum;
-    points.for_each_around(view.geometry(b).centre(ghost), [&](int point, double weight) {
+    const auto along = [&](int n) {
+      const int axis = points.tangents[n];
+      return points.along[n].covering(position(b, ghost, axis), view.geometry(b).width[axis]);
+    };
+    points.for_each(along(0), along(1), [&](int point, double weight) {
       tally(Sum<Tally>(), &quanta[point], static_cast<Tally>(weight * flux));
     });
   }
@@ -57,8 +63,11 @@ struct Interpolate : OnWall {
   TUMULT_INLINE void operator()(int b, const Int3& ghost) const {
     if (!has_wall(b)) return;
     double sum = 0;
-    points.for_each_around(view.geometry(b).centre(ghost),
-                           [&](int point, double weight) { sum += weight * potentials[point]; });
+    const auto along = [&](int n) {
+      return points.along[n].around(position(b, ghost, points.tangents[n]));
+    };
+    points.for_each(along(0), along(1),
+                    [&](int point, double weight) { sum += weight * potentials[point]; });
     potential(b, 0, offset(ghost)) = sum;
   }
 };
