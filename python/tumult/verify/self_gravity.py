@@ -44,6 +44,12 @@ def around_origin(dimensions: int, size: float, cells: int, block_size: int = 0)
     return keys
 
 
+def closed(dimensions: int) -> Keys:
+    """Walls for a run `around_origin`. Those at 0 are still planes of symmetry."""
+    walls: Keys = {f"parthenon/mesh/ox{n + 1}_bc": "reflecting" for n in range(dimensions)}
+    return walls | {f"self_gravity/ix{n + 1}_bc": "neumann" for n in range(dimensions)}
+
+
 def radii(snapshot: Snapshot) -> Array:
     return np.asarray(np.sqrt(sum(x**2 for x in snapshot.centres[: snapshot.dimensions])))
 
@@ -129,8 +135,7 @@ def _polytrope(dimensions: int, cells: int, directory: Path) -> tuple[float, flo
         "polytrope",
         directory,
         around_origin(dimensions, 4 / 3, cells) | UNIT_G | gas(2),
-        {f"parthenon/mesh/ox{n + 1}_bc": "reflecting" for n in range(dimensions)},
-        {f"self_gravity/ix{n + 1}_bc": "neumann" for n in range(dimensions)},
+        closed(dimensions),
         block("region0", mask_type="background", matid=0) | region_class(0, "Polytrope", thin=1e-4),
         until(5, "rho", "momentum", dt=5),
     ).results.snapshots
@@ -234,20 +239,21 @@ def _energy_error(outcome: Outcome, dimensions: int) -> float:
 def evrard(directory: Path) -> Iterator[Measure]:
     """A cold ball falls, bounces and settles, in one dimension. Its energy stays -0.6167."""
     coarse, fine = (
-        _energy_error(_evrard(around_origin(1, 8, cells), 3, directory), 1)
-        for cells in (1024, 4096)
+        _energy_error(_evrard(around_origin(1, 4, cells) | closed(1), 3, directory), 1)
+        for cells in (512, 2048)
     )
-    yield Measure("largest error of the energy, 4096 cells", fine, at_most=0.005)
+    yield Measure("largest error of the energy, 2048 cells", fine, at_most=0.005)
     yield Measure("its order", order_of_convergence(coarse, fine, 4), at_least=0.9)
 
 
 def evrard_3d(directory: Path) -> Iterator[Measure]:
     """The same in an octant, which is refined on the Jeans length, against one dimension."""
-    mesh = around_origin(3, 4, 32, 8) | block("parthenon/mesh", refinement="adaptive", numlevel=6)
+    mesh = around_origin(3, 4, 32, 8) | closed(3)
+    mesh |= block("parthenon/mesh", refinement="adaptive", numlevel=6)
     outcome = _evrard(mesh | {"self_gravity/jeans_cells": 32}, 3, directory)
     yield Measure("largest error of the energy", _energy_error(outcome, 3), at_most=0.02)
     found = outcome.results.snapshots[1]
-    line = _evrard(around_origin(1, 4, 4096), found.time, directory).results.final
+    line = _evrard(around_origin(1, 4, 4096) | closed(1), found.time, directory).results.final
     r = radii(found)
     for name in ("rho", "pressure"):
         truth = np.interp(r, line.uniform_centres("x"), line.uniform(name))

@@ -8,6 +8,36 @@
 namespace tumult {
 namespace {
 
+// The most that the extra work may change a cell's heat in a step, over its pressure.
+constexpr double most_extra_work = 0.25;
+
+// The potential energy follows the mass that crosses faces. In a shock that differs from the cell's
+// momentum however fine the mesh is, so the work rho v . g alone would not conserve energy.
+struct FindExtraWork {
+  HeavyMatter matter;
+  FieldView state, mass_flux, result;
+  PointMass point;
+  DeviceSpan<const BlockInfo> info;
+
+  TUMULT_INLINE void operator()(const Strip& at) const {
+    const Geometry& block = info[at.b].geometry;
+    const Vec3<Lanes> g = read_vector(state(at.b), at) + point.acceleration(block, at);
+    const Lanes heavy_part = matter.density(at) / matter.whole_density(at);
+    Lanes power = 0;
+    for (int axis = 0; axis < point.dimensions; ++axis) {
+      Lanes flow = 0;
+      for (const int id : matter.fluid.ids[at.b] & matter.heavy) {
+        const BlockView flux = mass_flux(at.b, id).element(axis);
+        flow += area_of(block, axis, at) * read(flux, at) +
+                area_of(block, axis, at, 1) * read(flux.moved(unit(axis)), at);
+      }
+      power += g[axis] * (0.5 * block.width[axis] * flow / volume_of(block, at) -
+                          heavy_part * read(matter.fluid.momentum(at.b), at, axis));
+    }
+    write(result(at.b), at, 0, power);
+  }
+};
+
 // The work rho v . g falls short of the kinetic energy that a stage gives, and would take the rest
 // from the heat, of which cold matter has too little. So each stage is lent what a uniform fall
 // would lack, and the later ones repay it.
@@ -50,17 +80,23 @@ struct FindImpulses {
   }
 };
 
-// It leaves the internal energy as it is.
+// The impulse leaves the internal energy as it is. The extra work changes it, so it is bounded.
 struct Kick {
   HeavyMatter matter;
-  FieldView old_state, state;
+  ClosureView closure;
+  FieldView old_state, state, extra_work;
   double half_step;
   Position drift;
 
   TUMULT_INLINE void operator()(const Strip& at) const {
     const BlockView momentum = matter.fluid.momentum(at.b);
     const Lanes rho = matter.density(at);
-    Lanes work = 0;
+    Lanes most = 0, work = 0;
+    at.for_each(true, [&](int n, const Int3& cell) {
+      const double pressure = mechanics_of(closure, at.b, cell).pressure;
+      set_lane(most, n, pressure > 0 ? most_extra_work * pressure : 0);
+    });
+    const Lanes extra = min(max(2 * half_step * read(extra_work(at.b), at), -most), most);
     for (int axis = 0; axis < 3; ++axis) {
       const Lanes change = read(state(at.b), at, axis) - read(old_state(at.b), at, axis),
                   impulse = rho * (half_step * change - drift[axis]),
@@ -68,7 +104,7 @@ struct Kick {
       write(momentum, at, axis, before + impulse);
       work += impulse * (before + 0.5 * impulse);
     }
-    add_to(matter.fluid.energy(at.b), at, 0, work / matter.whole_density(at));
+    add_to(matter.fluid.energy(at.b), at, 0, work / matter.whole_density(at) + extra);
   }
 };
 
@@ -126,6 +162,15 @@ struct Derive {
 
 }  // namespace
 
+void Forces::begin_step(Mesh& mesh) const {
+  mesh.activate(fields_.mass_flux);
+  const FindExtraWork kernel{matter(mesh, mesh.current()), mesh.view(fields_.state),
+                             mesh.view(fields_.mass_flux), mesh.view(fields_.extra_work),
+                             params_.point, mesh.info().device()};
+  for (const Partition& blocks : mesh.partitions())
+    for_strips("gravity: extra work", mesh.space(blocks.all), kernel);
+}
+
 void Forces::add_to_stage(const Mesh& mesh, const Partition& blocks, const Stage& stage,
                           double fallen) const {
   const double kept = stage.in_weight, after = kept * fallen + stage.dt;
@@ -144,7 +189,7 @@ void Forces::finish_step(const Mesh& mesh, const Stage& last, Poisson& poisson) 
             FindImpulses{now, old_state, mesh.view(fields_.exposure), mesh.info().device(),
                          last.index % 2, last.step / 2, poisson.amounts()});
   for_cells("gravity: kick", poisson.grid(),
-            Kick{now, old_state, mesh.view(fields_.state), last.step / 2, poisson.per_mass()});
+            Kick{now, {mesh, fluid_, mesh.current()}, old_state, mesh.view(fields_.state), mesh.view(fields_.extra_work), last.step / 2, poisson.per_mass()});
 }
 
 GravityRates Forces::rates(const Mesh& mesh) {

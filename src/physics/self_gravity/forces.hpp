@@ -15,6 +15,8 @@ struct GravityFields {
   // The integral of the density over the time that it was pulled. Stages take turns at its two
   // components, so that one can be redone.
   Field exposure;
+  Field mass_flux;   // hydrodynamics derives it
+  Field extra_work;  // the power that gravity gives that flux beyond rho v . g
 };
 
 enum class GravityOutput { potential, acceleration, energy };
@@ -30,6 +32,8 @@ class Forces {
  public:
   Forces(const SelfGravityParams& params, const Fluid& fluid, const GravityFields& fields)
       : params_(params), fluid_(fluid), fields_(fields) {}
+
+  void begin_step(Mesh& mesh) const;
 
   // The stage's input has been falling for the time `fallen`.
   void add_to_stage(const Mesh& mesh, const Partition& blocks, const Stage& stage,

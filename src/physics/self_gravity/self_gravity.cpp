@@ -29,7 +29,9 @@ GravityFields add_fields(Fields& fields) {
                       .flags = flag::independent | flag::intensive | flag::rewritten |
                                flag::fill_ghost | flag::vector,
                       .unread_by_stages = GravityState::components}),
-          fields.add({.name = "self_gravity.exposure", .components = 2})};
+          fields.add({.name = "self_gravity.exposure", .components = 2}),
+          fields.find("bnd_flux::c.c.mat.rho").value(),
+          fields.add({.name = "self_gravity.extra_work"})};
 }
 
 class SelfGravity : public Package {
@@ -64,6 +66,10 @@ class SelfGravity : public Package {
 
   double time_step() const override {
     return pulls_ ? params_.dt_safety / rates_.fastest : infinity;
+  }
+
+  void begin_step(Mesh& mesh) override {
+    if (pulls_) forces_.begin_step(mesh);
   }
 
   void begin_stage(const Stage& stage) override {
