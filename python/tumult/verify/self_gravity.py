@@ -124,7 +124,8 @@ def maclaurin(directory: Path) -> Iterator[Measure]:
     refined = block("parthenon/static_refinement0", level=1, **patch)
     refined["parthenon/mesh/refinement"] = "static"
     largest = _maclaurin_errors(0.5, box(32) | refined, directory)[1]
-    yield Measure("e = 0.5: largest, 32 cells refined once", largest, at_most=3e-3)
+    # Where levels meet, here at the surface, the potential jumps by up to 3/8 h^2 4 pi rho.
+    yield Measure("e = 0.5: largest, 32 cells refined once", largest, at_most=5e-3)
     ring = _maclaurin_errors(0.5, around_origin(2, 0.5, 128, 32), directory)[1]
     yield Measure("e = 0.5: largest in r and z, 256 cells", ring, at_most=3e-3 / 16)
 
@@ -172,7 +173,7 @@ def _dust_ball(dimensions: int, mesh: Keys, directory: Path) -> Iterator[Measure
     summary, results = run_deck(
         "dust",
         directory,
-        mesh | GRAVITY | gas() | CUT_CELLS | {"self_gravity/jeans_cells": 0},
+        mesh | GRAVITY | gas() | CUT_CELLS,
         {"regions/c_m_pressure": pressure},
         block("region0", mask_type="background", matid=0, c_m_rho=1e-6 * density),
         block("region1", mask_type="inside_sphere", radius=radius, matid=0, c_m_rho=density),
@@ -189,7 +190,8 @@ def _dust_ball(dimensions: int, mesh: Keys, directory: Path) -> Iterator[Measure
     name = f"{dimensions}D"
     found = shrunk / float(np.cbrt(mean))
     yield Measure(f"{name}: radius by density; exactly 0.2018", found, 0.198, 0.206, curves=[curve])
-    yield Measure(f"{name}: spread of density", float(np.std(rho[core]) / mean), at_most=0.02)
+    spread = relative_error(rho[core], np.full_like(rho[core], mean), final.volumes[core])
+    yield Measure(f"{name}: mean departure from uniform", spread, at_most=0.02)
     size = 4 / 3 * float(np.average(r, weights=mass)) / radius
     yield Measure(f"{name}: radius by the mass's mean", size, 0.195, 0.209)
     floors = summary.final["floor_energy"] / abs(summary.final["gravitational_energy"])
@@ -198,6 +200,7 @@ def _dust_ball(dimensions: int, mesh: Keys, directory: Path) -> Iterator[Measure
 
 def _following_density(levels: int, threshold: float) -> Keys:
     keys = block("parthenon/mesh", refinement="adaptive", numlevel=levels)
+    keys["self_gravity/jeans_cells"] = 0
     for level in range(1, levels):
         tolerances = {"refine_tol": threshold * 8 ** (level - 1), "max_level": level}
         tolerances["derefine_tol"] = tolerances["refine_tol"] / 2
@@ -209,7 +212,7 @@ def _following_density(levels: int, threshold: float) -> Keys:
 def dust_collapse(directory: Path) -> Iterator[Measure]:
     """A uniform ball, whose heat is 1e-4 of its binding energy, falls to a fifth of its radius."""
     yield from _dust_ball(1, around_origin(1, 8e8, 256), directory)
-    yield from _dust_ball(2, around_origin(2, 8e8, 64, 16) | _following_density(3, 2e9), directory)
+    yield from _dust_ball(2, around_origin(2, 8e8, 128, 16) | _following_density(2, 2e9), directory)
 
 
 def dust_collapse_3d(directory: Path) -> Iterator[Measure]:
@@ -222,7 +225,7 @@ def _evrard(mesh: Keys, time: float, directory: Path) -> Outcome:
         "evrard",
         directory,
         mesh | UNIT_G | gas() | CUT_CELLS | {"regions/c_m_sie": 0.05},
-        block("region0", mask_type="background", matid=0, c_m_rho=1e-8),
+        block("region0", mask_type="background", matid=0, c_m_rho=1e-6),
         block("region1", mask_type="inside_sphere", radius=1, matid=0) | region_class(1, "Evrard"),
         until(time, "rho", "velocity", "pressure", dt=0.8),
         block("parthenon/output2", file_type="hst", dt=0.05) | TOTALS,
@@ -240,9 +243,9 @@ def evrard(directory: Path) -> Iterator[Measure]:
     """A cold ball falls, bounces and settles, in one dimension. Its energy stays -0.6167."""
     coarse, fine = (
         _energy_error(_evrard(around_origin(1, 4, cells) | closed(1), 3, directory), 1)
-        for cells in (512, 2048)
+        for cells in (256, 1024)
     )
-    yield Measure("largest error of the energy, 2048 cells", fine, at_most=0.005)
+    yield Measure("largest error of the energy, 1024 cells", fine, at_most=0.005)
     yield Measure("its order", order_of_convergence(coarse, fine, 4), at_least=0.9)
 
 

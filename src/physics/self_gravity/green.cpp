@@ -188,6 +188,24 @@ struct Thirds {
     }
     own = own_distance(wall.along[0].spacing / 3, wall.along[1].spacing / 3, mesh.shape.dimensions);
   }
+
+  // The midpoint rule lacks a 24th of the product of the differences of mass and of potential from
+  // one third to the next. This adds it, from the differences between whole patches.
+  void add_slopes(const std::vector<double>& plain, std::vector<double>& row) const {
+    for (const int n : {0, 1}) {
+      const LatticeAxis& along = wall.along[n];
+      const int stride = n == 0 ? 1 : wall.along[0].points;
+      for (int point = 0; point < wall.size(); ++point) {
+        const bool is_last = point / stride % along.points + 1 == along.points;
+        if (is_last && along.ends[1] != LatticeAxis::periodic) continue;
+        const int here = wall.first + point,
+                  next = here + stride * (is_last ? 1 - along.points : 1);
+        const double term = (plain[next] - plain[here]) / (24 * 9);
+        row[next] += term;
+        row[here] -= term;
+      }
+    }
+  }
 };
 
 }  // namespace
@@ -258,6 +276,8 @@ std::vector<double> green_matrix(const MeshSpec& mesh, const WallLattice& lattic
         }
       }
     }
+    const std::vector<double> plain = row;
+    for (const Thirds& thirds : sources) thirds.add_slopes(plain, row);
     for (std::size_t column = 0; column < size; ++column)
       matrix[(n / band * size + column) * band + n % band] = scale * row[column];
   }
