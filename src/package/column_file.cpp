@@ -112,8 +112,10 @@ class ColumnReader {
         fail(line, "the columns must be the " + order);
       for (const int n : {0, 1}) {
         std::string heading(headings[n]);
-        if (const std::size_t at = heading.find(quantities[n].argument); at != heading.npos)
-          heading.erase(at, quantities[n].argument.size());
+        for (const std::string& symbol : quantities[n].symbols) {
+          if (const std::size_t at = heading.find(symbol); at != heading.npos)
+            heading.erase(at, symbol.size());
+        }
         sizes[n] = unit_in({heading, line.number}, quantities[n]).value_or(sizes[n]);
       }
     }

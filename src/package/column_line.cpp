@@ -169,7 +169,8 @@ std::vector<std::string> ColumnLine::words() const {
   };
   std::string spaced;
   for (std::size_t n = 0; n < plain.size(); ++n) {
-    if (n > 1 && !small(n) && small(n - 1) && small(n - 2)) spaced += ' ';
+    const bool in_kev = n > 1 && plain.compare(n - 2, 3, "keV") == 0;
+    if (n > 1 && !small(n) && small(n - 1) && small(n - 2) && !in_kev) spaced += ' ';
     spaced += plain[n];
   }
   return words_in(spaced);

@@ -74,6 +74,11 @@ LASERS = (
     "parthenon/output1/variables=c.c.bulk.laser_deposition,c.c.bulk.laser_energy_density,"
     "c.c.bulk.laser_tau_max,n.electron_number_density",
 )
+SELF_GRAVITY = (
+    *("physics/self_gravity=true", "self_gravity/units_override=true", "self_gravity/four_pi_G=300"),
+    "parthenon/output1/variables=c.c.bulk.gravitational_potential,"
+    "c.c.bulk.gravitational_acceleration,c.c.bulk.gravitational_energy",
+)
 # Between them, these use every package and every option of the scheme.
 GENERAL_FLOWS = {
     "inflow_and_water": flow("water_cylinder", 80),
@@ -240,6 +245,22 @@ GENERAL_FLOWS = {
         40,
         *("parthenon/mesh/numlevel=2", "material1/eos_type=QEOS", "material2/eos_type=QEOS"),
         "region1/c_c_bulk_velocity=0,0,1.5e6",
+    ),
+    "self_gravity": flow("blast_2d", 12, *DRIFTING, *SELF_GRAVITY, "self_gravity/inert_matid=2"),
+    "self_gravity_in_3d": flow(
+        "blast_3d",
+        4,
+        *SELF_GRAVITY,
+        *(f"parthenon/mesh/{side}x{axis}_bc=outflow" for side in "io" for axis in "12"),
+        *("parthenon/mesh/ix1_bc=reflecting", "self_gravity/boundary_points=300"),
+        *("self_gravity/point_mass=0.01", "self_gravity/point_mass_position=0.1,0.2,0"),
+    ),
+    "self_gravity_in_void": flow(
+        "whipple_shield", 20, "parthenon/mesh/numlevel=2", *SELF_GRAVITY, "self_gravity/four_pi_G=1e9"
+    ),
+    "cooling": flow("supernova_remnant", 40, "physics/self_gravity=true", "cooling/factor=1e4"),
+    "cooling_in_plasma": flow(
+        "plasma_box", 8, "physics/cooling=true", "cooling/factor=0.01", "materials/closure=pressure"
     ),
     "sleep": flow("flyer", 100, "parthenon/meshblock/nx1=10"),
 }

@@ -61,8 +61,8 @@ CoolingTable solar_cooling_table() {
 CoolingTable read_cooling_table(const std::string& path, std::optional<bool> log_temperature) {
   constexpr double ev = cgs::electron_volt / cgs::boltzmann;
   ColumnFile file = read_curve(
-      path, {{{"temperature", {{"K", 1}, {"kelvin", 1}, {"eV", ev}, {"keV", 1e3 * ev}}, 1, "(T)"},
-              {"cooling rate", {{"erg", 1}, {"ergs", 1}, {"cgs", 1}}, 1, "(T)"}}});
+      path, {{{"temperature", {{"K", 1}, {"kelvin", 1}, {"eV", ev}, {"keV", 1e3 * ev}}, 1, {"(T)"}},
+              {"cooling rate", {{"erg", 1}, {"ergs", 1}, {"cgs", 1}}, 1, {"(T)", "(Lambda)", "(lambda)", "(Λ)"}}}});
   undo_logarithms(file, log_temperature);
   file.refuse_negative(1, "the cooling rate");
   CoolingTable table;
