@@ -1,7 +1,8 @@
 """A spinning cloud of one solar mass collapses into a pair of cores, refined on the Jeans length.
 
 This is the test of Boss and Bodenheimer, with the weak bar of Burkert and Bodenheimer (1993). The
-gas stays at 10 K. Only the half above the equator is followed.
+gas stays at 10 K. Only the half above the equator is followed. Soon after the end of this run, the
+cores collapse without limit.
 """
 
 import math
@@ -28,7 +29,7 @@ riot.input("riot", problem="region_pgen")
 riot.input("physics", self_gravity=True)
 riot.input("self_gravity", jeans_cells=8)
 riot.input("parthenon/job", problem_id="collapsing_cloud")
-riot.input("parthenon/time", tlim=1.25 * FREE_FALL, ncycle_out=50)
+riot.input("parthenon/time", tlim=1.245 * FREE_FALL, ncycle_out=50)
 riot.input("parthenon/mesh", refinement="adaptive", numlevel=9)
 riot.input("parthenon/mesh", nx1=32, x1min=-6e16, x1max=6e16, nx2=32, x2min=-6e16, x2max=6e16)
 riot.input("parthenon/mesh", nx3=16, x3min=0.0, x3max=6e16, ix3_bc="reflecting")

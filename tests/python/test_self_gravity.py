@@ -242,21 +242,21 @@ def test_a_point_mass_has_newtons_field_beyond_its_softening(dimensions, tmp_pat
 
 
 def test_a_light_cloud_orbits_a_point_mass(tmp_path):
-    """For a quarter of a circle. Tides shear it, so it is compared with free particles."""
+    """For one radian. Tides shear it, so it is compared with free particles."""
     keys = mesh(48, 96, size=48, boundary="outflow", x1min=0.2, x1max=0.7)
     keys |= block("self_gravity", point_mass=0.5, point_mass_position=(0, 0.5))
     keys |= block("region0", c_m_rho=1e-15, c_m_pressure=1e-18) | {"regions/nlev_max": 3}
     side = math.sqrt(0.5)
     state = {"c_m_rho": 1e-8, "c_m_pressure": 1e-13, "c_c_bulk_velocity": (side, side, 0)}
     keys |= ball(1, side / 2, 0.5 - side / 2, 0, 0.04, **state)
-    keys |= until(math.pi / 4, dt=1)
+    keys |= until(0.5, dt=1)
     first, final = simulate(tmp_path, UNIT_G, GAS, BACKGROUND, keys).results.snapshots
     place, velocity, dt = first.centres[0] + 1j * (first.centres[1] - 0.5), side + side * 1j, 1e-3
     for step in range(round(final.time / dt)):
         velocity -= (dt if step else dt / 2) * 0.5 * place / abs(place) ** 3
         place += dt * velocity
     found = np.average(final.centres[0] + 1j * (final.centres[1] - 0.5), weights=final["rho"])
-    assert found == pytest.approx(np.average(place, weights=first["rho"] * (first["rho"] > 1e-14)), abs=0.005)
+    assert found == pytest.approx(np.average(place, weights=first["rho"] * (first["rho"] > 1e-14)), abs=0.002)
 
 
 def test_an_inert_material_neither_makes_nor_feels_gravity(tmp_path):
