@@ -35,7 +35,7 @@ struct Quantity {
   std::string name;
   std::map<std::string, double> units;  // their sizes; if there are none, its scale does not matter
   double usual = 1;                     // the size of the unit, if the file states none
-  std::vector<std::string> symbols{};  // such as "(T)": in a heading, these name no unit
+  std::vector<std::string> symbols{};   // such as "(T)": in a heading, these name no unit
 };
 
 // Two columns, which are told apart by their order, and multiplied by the sizes of their units.

@@ -4,6 +4,8 @@ test_physics.py runs the checks of `tumult.verify.cooling`, and the flows named 
 tests/system/solver.py compare ranks and restarts.
 """
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from decks import block, mesh, simulate, until
@@ -39,7 +41,9 @@ def rate_of(t, temperatures, rates):
 def test_any_table_is_integrated_exactly(seed, tmp_path, write):
     keys, temperatures, rates = random_cells(np.random.default_rng(seed), write, 2 + 3 * seed)
     first, final = simulate(tmp_path, keys).results.snapshots
-    t = np.unique([np.geomspace(*pair, 4000) for pair in zip(temperatures, temperatures[1:], strict=False)])
+    t = np.unique(
+        [np.geomspace(*pair, 4000) for pair in pairwise(temperatures)]
+    )
     slowness = HYDROGEN * CV / rate_of(t, temperatures, rates)
     clock = np.append(0, np.cumsum(np.diff(t) * (slowness[1:] + slowness[:-1]) / 2))
     before = first["temperature"]
@@ -54,7 +58,11 @@ def test_any_table_is_integrated_exactly(seed, tmp_path, write):
 def test_heated_gas_stops_at_the_nearest_balance_however_long_the_step(seed, tmp_path, write):
     keys, temperatures, rates = random_cells(np.random.default_rng(seed), write, 12)
     heating = np.median(rates)
-    keys |= {"cooling/heating": heating, "parthenon/time/tlim": 1e24, "parthenon/time/dt_force": 1e24}
+    keys |= {
+        "cooling/heating": heating,
+        "parthenon/time/tlim": 1e24,
+        "parthenon/time/dt_force": 1e24,
+    }
     first, final = simulate(tmp_path, keys).results.snapshots
     t = np.geomspace(1e-6 * temperatures[0], 1e6 * temperatures[-1], 400001)
     beyond = np.sqrt(np.maximum(t / temperatures[-1], 1))
@@ -140,7 +148,9 @@ def test_a_table_may_be_written_in_several_ways(text, keys, tmp_path, write):
 
 
 def test_gas_beyond_the_table_radiates_as_bremsstrahlung_and_the_run_says_so(tmp_path, write):
-    keys = parcel(1, 4e8, 1, 1) | until(1, "cooling_rate") | {"cooling/table": write("a.txt", CLEAN)}
+    keys = (
+        parcel(1, 4e8, 1, 1) | until(1, "cooling_rate") | {"cooling/table": write("a.txt", CLEAN)}
+    )
     summary, results = simulate(tmp_path, keys)
     assert_allclose(results.final["cooling_rate"], 2e-22, rtol=1e-9)
     assert ["beyond cooling/table" in notice for notice in summary.notices] == [True]

@@ -86,7 +86,9 @@ def test_an_isolated_gaussian_converges_in_every_geometry(
     for cells in (16, 32) if dimensions == 3 else (32, 64):
         keys = mesh(*[cells] * dimensions, boundary="outflow", coordinates=coordinates)
         final = start(tmp_path, write, f"np.exp(-({square}) / {WIDTH}**2)", keys)
-        r = np.sqrt(sum((x - at) ** 2 for x, at in zip(final.centres, middle.values(), strict=False)))
+        r = np.sqrt(
+            sum((x - at) ** 2 for x, at in zip(final.centres, middle.values(), strict=False))
+        )
         exact = gaussian_potential(r, free_axes)
         errors.append(abs(final[POTENTIAL] - exact).max() / np.ptp(exact))
     assert errors[1] < (1 / cells / WIDTH) ** 2 / 2
@@ -219,9 +221,15 @@ def test_a_cold_wave_grows_with_second_order_in_the_step(integrator, tmp_path, w
 def test_a_jeans_wave_stands_across_levels(tmp_path, write):
     wave = JeansWave(0.8, wavenumber=2 * math.pi)
     ripple = "1e-6 * np.sin(2 * np.pi * x)"
-    keys = scripted(write, c_m_rho=f"out[:] = 1 + {ripple}", c_m_pressure=f"out[:] = 1/1.4 + {ripple}")
-    keys |= mesh(64, 16, refinement="static", x2max=0.25) | {"self_gravity/four_pi_G": wave.four_pi_g}
-    keys |= block("parthenon/static_refinement0", level=1, x1min=0.2, x1max=0.45, x2min=0, x2max=0.1)
+    keys = scripted(
+        write, c_m_rho=f"out[:] = 1 + {ripple}", c_m_pressure=f"out[:] = 1/1.4 + {ripple}"
+    )
+    keys |= mesh(64, 16, refinement="static", x2max=0.25) | {
+        "self_gravity/four_pi_G": wave.four_pi_g
+    }
+    keys |= block(
+        "parthenon/static_refinement0", level=1, x1min=0.2, x1max=0.45, x2min=0, x2max=0.1
+    )
     final = simulate(tmp_path, WARM, keys, until(1)).results.final
     x = final.centres[0]
     assert final.max_level == 1
@@ -256,7 +264,9 @@ def test_a_light_cloud_orbits_a_point_mass(tmp_path):
         velocity -= (dt if step else dt / 2) * 0.5 * place / abs(place) ** 3
         place += dt * velocity
     found = np.average(final.centres[0] + 1j * (final.centres[1] - 0.5), weights=final["rho"])
-    assert found == pytest.approx(np.average(place, weights=first["rho"] * (first["rho"] > 1e-14)), abs=0.002)
+    assert found == pytest.approx(
+        np.average(place, weights=first["rho"] * (first["rho"] > 1e-14)), abs=0.002
+    )
 
 
 def test_an_inert_material_neither_makes_nor_feels_gravity(tmp_path):

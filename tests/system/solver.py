@@ -75,7 +75,11 @@ LASERS = (
     "c.c.bulk.laser_tau_max,n.electron_number_density",
 )
 SELF_GRAVITY = (
-    *("physics/self_gravity=true", "self_gravity/units_override=true", "self_gravity/four_pi_G=300"),
+    *(
+        "physics/self_gravity=true",
+        "self_gravity/units_override=true",
+        "self_gravity/four_pi_G=300",
+    ),
     "parthenon/output1/variables=c.c.bulk.gravitational_potential,"
     "c.c.bulk.gravitational_acceleration,c.c.bulk.gravitational_energy",
 )
@@ -256,7 +260,11 @@ GENERAL_FLOWS = {
         *("self_gravity/point_mass=0.01", "self_gravity/point_mass_position=0.1,0.2,0"),
     ),
     "self_gravity_in_void": flow(
-        "whipple_shield", 20, "parthenon/mesh/numlevel=2", *SELF_GRAVITY, "self_gravity/four_pi_G=1e9"
+        "whipple_shield",
+        20,
+        "parthenon/mesh/numlevel=2",
+        *SELF_GRAVITY,
+        "self_gravity/four_pi_G=1e9",
     ),
     "cooling": flow("supernova_remnant", 40, "physics/self_gravity=true", "cooling/factor=1e4"),
     "cooling_in_plasma": flow(

@@ -51,7 +51,9 @@ def cooled(temperature: float, time: float) -> float:
 
 def _history(keys: Keys, directory: Path) -> tuple[Array, Array]:
     snapshots = run_deck("parcel", directory, keys).results.snapshots
-    return np.array([s.time for s in snapshots]), np.array([s.probe("temperature", 1) for s in snapshots])
+    return np.array([s.time for s in snapshots]), np.array(
+        [s.probe("temperature", 1) for s in snapshots]
+    )
 
 
 def cooling_parcel(directory: Path) -> Iterator[Measure]:
@@ -91,12 +93,14 @@ def supernova_remnant(directory: Path) -> Iterator[Measure]:
         fronts.append(r[momentum > momentum.max() / 2][-1])
     sedov = 1.15167 * (1e51 * times**2 / HYDROGEN) ** 0.2
     curve = Curve("radius", times, np.array(fronts), sedov, "Sedov", "time (s)")
-    yield Measure("radius over Sedov's, 10,000 years", fronts[0] / sedov[0], 0.98, 1.02, curves=[curve])
+    yield Measure(
+        "radius over Sedov's, 10,000 years", fronts[0] / sedov[0], 0.98, 1.02, curves=[curve]
+    )
     late = times > 2e5 * YEAR
     power = np.polyfit(np.log(times[late]), np.log(fronts)[late], 1)[0]
     yield Measure("late power of time; a snowplough has 1/4 to 2/7", power, 0.25, 0.32)
-    momentum = results.final.integral("momentum_0") / (SUN * 1e5)
-    yield Measure("momentum over 2.8e5 suns km/s", momentum / 2.8e5, 0.85, 1.15)
+    carried = results.final.integral("momentum_0") / (SUN * 1e5)
+    yield Measure("momentum over 2.8e5 suns km/s", carried / 2.8e5, 0.85, 1.15)
     first, last = summary.initial, summary.final
     gained = last["total_material_energy"] - first["total_material_energy"]
     lost = last["cooling_energy"] - last["heating_energy"]

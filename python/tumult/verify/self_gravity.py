@@ -75,7 +75,8 @@ def _jeans_error(ratio: float, time: float, cells: int, directory: Path) -> floa
         region_class(0, "Jeans", ratio=ratio),
         until(time, *CONSERVED),
     ).results.final
-    rho, momentum = wave.at(*final.centres, final.time)
+    x, y, z = final.centres
+    rho, momentum = wave.at(x, y, z, final.time)
     errors = [final["rho"] - 1 - rho, final["total_material_energy"] - 0.9 - 1.5 * rho]
     errors += [final[f"momentum_{n}"] - part / 3 * momentum for n, part in enumerate((1, 2, 2))]
     return math.hypot(*(float(np.mean(abs(error))) for error in errors))
@@ -164,7 +165,7 @@ def polytrope(directory: Path) -> Iterator[Measure]:
 
 def polytrope_3d(directory: Path) -> Iterator[Measure]:
     """The same in an octant."""
-    yield from _polytrope_at_rest(3, 32, directory)
+    yield from _polytrope_at_rest(3, 64, directory)
 
 
 def _dust_ball(dimensions: int, mesh: Keys, directory: Path) -> Iterator[Measure]:
@@ -185,13 +186,15 @@ def _dust_ball(dimensions: int, mesh: Keys, directory: Path) -> Iterator[Measure
     core = r < 0.7 * shrunk * radius
     rho = final["rho"] * shrunk**3 / density
     near = r < 2 * shrunk * radius
-    curve = Curve("density", r[near], rho[near], 1.0 * (r[near] < shrunk * radius))
+    curve = Curve("density", r[near], rho[near], np.where(r[near] < shrunk * radius, 1.0, 0))
     mean = np.average(rho[core], weights=final.volumes[core])
     name = f"{dimensions}D"
     found = shrunk / float(np.cbrt(mean))
     yield Measure(f"{name}: radius by density; exactly 0.2018", found, 0.198, 0.206, curves=[curve])
     spread = relative_error(rho[core], np.full_like(rho[core], mean), final.volumes[core])
-    yield Measure(f"{name}: mean departure from uniform", spread, at_most=0.02)
+    # The surface is smeared over a few of the first cells, and piles up as it falls.
+    bound = (10 * 8e8 / final.root_cells[0] / radius) ** 2
+    yield Measure(f"{name}: mean departure from uniform", spread, at_most=bound)
     size = 4 / 3 * float(np.average(r, weights=mass)) / radius
     yield Measure(f"{name}: radius by the mass's mean", size, 0.195, 0.209)
     floors = summary.final["floor_energy"] / abs(summary.final["gravitational_energy"])

@@ -27,8 +27,9 @@ const Schema<Keys> schema{
     OnResume::may_change,
     {{"table",
       &Keys::table,
-      {.help = "A [file](cooling.md#tables) of two columns: the temperature, and Λ in erg cm³/s. By "
-               "default, the curve for solar gas.",
+      {.help =
+           "A [file](cooling.md#tables) of two columns: the temperature, and Λ in erg cm³/s. By "
+           "default, the curve for solar gas.",
        .is_file = true}},
      {"log_temperature",
       &Keys::log_temperature,
@@ -41,7 +42,9 @@ const Schema<Keys> schema{
        .help = "Multiplies Λ, as for a table that is meant for another product of densities."}},
      {"hydrogen_fraction",
       &Keys::hydrogen_fraction,
-      {.preset = "0.715", .range = {0, 1, true}, .help = "By mass. It gives the density of atoms."}},
+      {.preset = "0.715",
+       .range = {0, 1, true},
+       .help = "By mass. It gives the density of atoms."}},
      {"heating",
       &Keys::heating,
       {.preset = "0", .range = at_least(0), .unit = "erg/s", .help = "For each atom of hydrogen."}},
@@ -138,13 +141,13 @@ void register_cooling(Reader& reader, Registry& registry) {
     reader.error(block, "table", error.what());
   }
   if (keys.floor && *keys.floor < 0.999 * table[0].temperature && !reader.has_errors_in(block))
-    reader.warning(block, "temperature_floor",
-                   fmt::format("has no effect: the curve starts at {:.6g} K", table[0].temperature));
+    reader.warning(
+        block, "temperature_floor",
+        fmt::format("has no effect: the curve starts at {:.6g} K", table[0].temperature));
   table = from_temperature(std::move(table), keys.floor.value_or(0));
   for (CoolingRow& row : table) row.lambda *= keys.factor;
-  registry.descriptions.push_back(fmt::format("Cooling: {}, down to {:.6g} K",
-                                              keys.table.value_or("solar gas"),
-                                              table[0].temperature));
+  registry.descriptions.push_back(fmt::format(
+      "Cooling: {}, down to {:.6g} K", keys.table.value_or("solar gas"), table[0].temperature));
   registry.packages.push_back(std::make_unique<Cooling>(registry, keys, table, ids));
 }
 

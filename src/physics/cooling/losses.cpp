@@ -23,7 +23,8 @@ struct Cool : Emitters {
   FieldView record;
 
   // With one material's heat, or with that of the whole cell.
-  TUMULT_CALLED Lanes gain_of(const Strip& at, CoolingParcel parcel, const Constituent* alone) const {
+  TUMULT_CALLED Lanes gain_of(const Strip& at, CoolingParcel parcel,
+                              const Constituent* alone) const {
     parcel.emission = select(matter.is_valid(at), parcel.emission, 0);
     return heat_gained(rules.curve, parcel, dt, [&](Lanes t) {
       return alone != nullptr ? matter.heat(*alone, t).energy : matter.heat(at, t).energy;

@@ -62,7 +62,10 @@ CoolingTable read_cooling_table(const std::string& path, std::optional<bool> log
   constexpr double ev = cgs::electron_volt / cgs::boltzmann;
   ColumnFile file = read_curve(
       path, {{{"temperature", {{"K", 1}, {"kelvin", 1}, {"eV", ev}, {"keV", 1e3 * ev}}, 1, {"(T)"}},
-              {"cooling rate", {{"erg", 1}, {"ergs", 1}, {"cgs", 1}}, 1, {"(T)", "(Lambda)", "(lambda)", "(Λ)"}}}});
+              {"cooling rate",
+               {{"erg", 1}, {"ergs", 1}, {"cgs", 1}},
+               1,
+               {"(T)", "(Lambda)", "(lambda)", "(Λ)"}}}});
   undo_logarithms(file, log_temperature);
   file.refuse_negative(1, "the cooling rate");
   CoolingTable table;

@@ -154,9 +154,9 @@ struct Derive {
     }
     const Lanes own = read(state(at.b), at, GravityState::potential),
                 outer = point.potential(block, at);
-    write(result(at.b), at, 0,
-          which == GravityOutput::potential ? own + outer
-                                            : matter.density(at) * (0.5 * own + outer));
+    write(
+        result(at.b), at, 0,
+        which == GravityOutput::potential ? own + outer : matter.density(at) * (0.5 * own + outer));
   }
 };
 
@@ -164,9 +164,12 @@ struct Derive {
 
 void Forces::begin_step(Mesh& mesh) const {
   mesh.activate(fields_.mass_flux);
-  const FindExtraWork kernel{matter(mesh, mesh.current()), mesh.view(fields_.state),
-                             mesh.view(fields_.mass_flux), mesh.view(fields_.extra_work),
-                             params_.point, mesh.info().device()};
+  const FindExtraWork kernel{matter(mesh, mesh.current()),
+                             mesh.view(fields_.state),
+                             mesh.view(fields_.mass_flux),
+                             mesh.view(fields_.extra_work),
+                             params_.point,
+                             mesh.info().device()};
   for (const Partition& blocks : mesh.partitions())
     for_strips("gravity: extra work", mesh.space(blocks.all), kernel);
 }
@@ -189,7 +192,13 @@ void Forces::finish_step(const Mesh& mesh, const Stage& last, Poisson& poisson) 
             FindImpulses{now, old_state, mesh.view(fields_.exposure), mesh.info().device(),
                          last.index % 2, last.step / 2, poisson.amounts()});
   for_cells("gravity: kick", poisson.grid(),
-            Kick{now, {mesh, fluid_, mesh.current()}, old_state, mesh.view(fields_.state), mesh.view(fields_.extra_work), last.step / 2, poisson.per_mass()});
+            Kick{now,
+                 {mesh, fluid_, mesh.current()},
+                 old_state,
+                 mesh.view(fields_.state),
+                 mesh.view(fields_.extra_work),
+                 last.step / 2,
+                 poisson.per_mass()});
 }
 
 GravityRates Forces::rates(const Mesh& mesh) {
@@ -218,8 +227,12 @@ GravityRates Forces::rates(const Mesh& mesh) {
 }
 
 void Forces::derive(const Mesh& mesh, GravityOutput which, Field field) const {
-  const Derive kernel{matter(mesh, mesh.current()), mesh.view(fields_.state), mesh.view(field),
-                      params_.point,                mesh.info().device(),     which};
+  const Derive kernel{matter(mesh, mesh.current()),
+                      mesh.view(fields_.state),
+                      mesh.view(field),
+                      params_.point,
+                      mesh.info().device(),
+                      which};
   for (const Partition& blocks : mesh.partitions())
     for_strips("gravity: derive", mesh.space(blocks.all, Domain::entire), kernel);
 }

@@ -28,8 +28,8 @@ double arithmetic_geometric_mean(double a, double b) {
 
 double inverse_sinh(double x) { return portable::log(x + sqrt(x * x + 1)); }
 
-// The distance at which a point stands for its own patch, of these sides. Along a line this is known in
-// closed form. On a plane it is found by making the rule exact for a wide Gaussian.
+// The distance at which a point stands for its own patch, of these sides. Along a line this is
+// known in closed form. On a plane it is found by making the rule exact for a wide Gaussian.
 double own_distance(double a, double b, int dimensions) {
   if (dimensions < 3) return dimensions == 2 ? a / (2 * pi) : 0;
   const double width = 8 * max(a, b);
@@ -44,8 +44,8 @@ double own_distance(double a, double b, int dimensions) {
   return 1 / (pi * sqrt(pi) * width / (a * b) - sum);
 }
 
-// Places are counted in half spacings from the low corner. All its values are those of 1 / distance,
-// integrated along the unused axes.
+// Places are counted in half spacings from the low corner. All its values are those of 1 /
+// distance, integrated along the unused axes.
 class Green {
  public:
   Green(const MeshSpec& mesh, const std::array<LatticeAxis, 3>& axes)
@@ -135,8 +135,8 @@ class Green {
     const int u = repeated_[0], v = repeated_[1];
     const double a = (images_[u] + 0.5) * period(u), b = (images_[v] + 0.5) * period(v),
                  height = d[3 - u - v] * d[3 - u - v];
-    const double curved = 2 * (b / a * (d[u] * d[u] - height) + a / b * (d[v] * d[v] - height)) /
-                          sqrt(a * a + b * b);
+    const double curved =
+        2 * (b / a * (d[u] * d[u] - height) + a / b * (d[v] * d[v] - height)) / sqrt(a * a + b * b);
     return (curved - 4 * (a * inverse_sinh(b / a) + b * inverse_sinh(a / b))) /
            (period(u) * period(v));
   }

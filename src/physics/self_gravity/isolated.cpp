@@ -94,7 +94,8 @@ void IsolatedSides::fill(const GridView& view, const Faces& conductance, const V
   std::vector<Tally> quanta = quanta_.to_vector();
   ranks::combine(quanta, ranks::Combine::sum);
   std::vector<double> sheet(quanta.size());
-  for (std::size_t n = 0; n < sheet.size(); ++n) sheet[n] = quantum * static_cast<double>(quanta[n]);
+  for (std::size_t n = 0; n < sheet.size(); ++n)
+    sheet[n] = quantum * static_cast<double>(quanta[n]);
   sheet_.assign(sheet);
   par_for("gravity: sum over sides", ceil_div(lattice_.size, lane_count),
           SumSheet{matrix_.data(), sheet_.data(), lattice_.size, potentials_.data()});

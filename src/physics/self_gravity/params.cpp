@@ -84,7 +84,8 @@ const Schema<Keys> schema{
       &Keys::tolerance,
       {.preset = "1e-8",
        .range = {0, 0.01},
-       .help = "The norm of the residual of Poisson's equation that is enough, over its source's."}},
+       .help =
+           "The norm of the residual of Poisson's equation that is enough, over its source's."}},
      {"max_iterations",
       &Keys::max_iterations,
       {.preset = "1000",
@@ -235,7 +236,9 @@ SelfGravityParams read_self_gravity(Reader& reader, const MeshSpec& mesh, const 
 }
 
 std::string describe(const SelfGravityParams& params, const MeshSpec& mesh) {
-  const auto name = [&](int side) { return side_names[static_cast<int>(params.sides.kinds[side])]; };
+  const auto name = [&](int side) {
+    return side_names[static_cast<int>(params.sides.kinds[side])];
+  };
   std::string line = fmt::format("Self-gravity: G = {:.6g}", params.four_pi_g / four_pi);
   for (int axis = 0; axis < mesh.shape.dimensions; ++axis)
     line += fmt::format("; x{} {}, {}", axis + 1, name(2 * axis), name(2 * axis + 1));

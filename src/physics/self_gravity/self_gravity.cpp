@@ -150,9 +150,10 @@ class SelfGravity : public Package {
   }
 
   std::string failure() const {
-    return fmt::format("the gravitational potential did not converge: its residual is {:.3g} of "
-                       "the source after {} iterations",
-                       outcome_.residual, outcome_.iterations);
+    return fmt::format(
+        "the gravitational potential did not converge: its residual is {:.3g} of "
+        "the source after {} iterations",
+        outcome_.residual, outcome_.iterations);
   }
 
   // What the stored field is the solution for. A resumed run may have changed any of it.
