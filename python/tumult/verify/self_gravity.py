@@ -230,7 +230,7 @@ def _evrard(mesh: Keys, time: float, directory: Path) -> Outcome:
         mesh | UNIT_G | gas() | CUT_CELLS | {"regions/c_m_sie": 0.05},
         block("region0", mask_type="background", matid=0, c_m_rho=1e-6),
         block("region1", mask_type="inside_sphere", radius=1, matid=0) | region_class(1, "Evrard"),
-        until(time, "rho", "velocity", "pressure", dt=0.8),
+        until(time, "rho", "velocity", "pressure"),
         block("parthenon/output2", file_type="hst", dt=0.05) | TOTALS,
     )
 
@@ -255,10 +255,11 @@ def evrard(directory: Path) -> Iterator[Measure]:
 def evrard_3d(directory: Path) -> Iterator[Measure]:
     """The same in an octant, which is refined on the Jeans length, against one dimension."""
     mesh = around_origin(3, 4, 32, 8) | closed(3)
-    mesh |= block("parthenon/mesh", refinement="adaptive", numlevel=6)
-    outcome = _evrard(mesh | {"self_gravity/jeans_cells": 32}, 3, directory)
-    yield Measure("largest error of the energy", _energy_error(outcome, 3), at_most=0.02)
-    found = outcome.results.snapshots[1]
+    mesh |= block("parthenon/mesh", refinement="adaptive", numlevel=4)
+    error = _energy_error(_evrard(mesh, 3, directory), 3)
+    yield Measure("largest error of the energy, 4 levels", error, at_most=0.02)
+    finer = mesh | {"parthenon/mesh/numlevel": 5, "self_gravity/jeans_cells": 16}
+    found = _evrard(finer, 0.8, directory).results.final
     line = _evrard(around_origin(1, 4, 4096) | closed(1), found.time, directory).results.final
     r = radii(found)
     for name in ("rho", "pressure"):

@@ -91,10 +91,10 @@ TUMULT_INLINE Lanes heat_gained(const CoolingCurve& curve, const CoolingParcel& 
     if (any(going && falls && t == law.low)) law = curve.law_at(t, falls), rate = rate_at(t);
     going = going && ((falls && rate < 0) || (!falls && rate > 0));
 
-    const Lanes reach = 1 + select(heated, heated_piece / max(abs(law.power), 1), cooling_piece),
+    const Lanes reach = 1 + select(heated, heated_piece / max(abs(law.power), 1.0), cooling_piece),
                 end = select(falls, max(t / reach, law.low), min(t * reach, law.high)),
                 end_energy = energy_at(end),
-                whole = select(falls, min(end_energy - energy, 0), max(end_energy - energy, 0)),
+                whole = select(falls, min(end_energy - energy, 0.0), max(end_energy - energy, 0.0)),
                 steady = left * rate;  // the gain if the rate did not change
 
     // The time that the whole piece takes, and the gain if the step ends within it.
