@@ -129,6 +129,13 @@ def test_a_cube_that_fills_the_mesh_is_isolated(tmp_path):
     assert summary.final["gravitational_energy"] == pytest.approx(-1.88231 / 2, rel=3e-3)
 
 
+def test_a_body_too_close_to_a_side_for_its_patches_draws_a_notice(tmp_path):
+    keys = mesh(*[16] * 3, boundary="outflow") | {"region0/c_m_rho": 1e-9} | FEW_POINTS | AT_START
+    for x, expected in ((0.5, []), (0.12, [True])):
+        summary = simulate(tmp_path, WARM, keys, ball(1, x, 0.5, 0.5, 0.1, c_m_rho=1)).summary
+        assert ["boundary_points" in notice for notice in summary.notices] == expected
+
+
 def test_a_hollow_shell_feels_only_the_mass_within(tmp_path):
     keys = mesh(64, boundary="reflecting", coordinates="spherical", x1min=0.5)
     final = simulate(tmp_path, UNIFORM, UNIT_G, keys, AT_START).results.final

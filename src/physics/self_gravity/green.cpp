@@ -219,7 +219,7 @@ WallLattice::WallLattice(const MeshSpec& mesh, const GravitySides& sides, int mo
                                                                             : LatticeAxis::mirror;
   }
   // Axes with equal spacings are thinned together, so that the lattice keeps the mesh's symmetry.
-  for (Int3 thinning{1, 1, 1};;) {
+  for (Int3 thinning{1, 1, 1};; is_thinned = true) {
     double finest = infinity;
     for (int axis = 0; axis < dimensions; ++axis) {
       LatticeAxis& along = axes[axis];

@@ -18,6 +18,7 @@ struct WallLattice {
   std::array<LatticeAxis, 3> axes;
   std::array<std::optional<WallPoints>, 6> walls;  // by side
   int size = 0;
+  bool is_thinned = false;
 
  private:
   void number_points(const GravitySides& sides);

@@ -1,5 +1,7 @@
 #include "physics/self_gravity/isolated.hpp"
 
+#include <algorithm>
+
 #include "solvers/grid_loops.hpp"
 
 namespace tumult {
@@ -80,8 +82,8 @@ IsolatedSides::IsolatedSides(const MeshSpec& mesh, const SelfGravityParams& para
       matrix_(green_matrix(mesh, lattice_)),
       potentials_(ceil_div<std::size_t>(lattice_.size, green_band) * green_band) {}
 
-void IsolatedSides::fill(const GridView& view, const Faces& conductance, const Values& screened,
-                         double source, const Values& potential) {
+double IsolatedSides::fill(const GridView& view, const Faces& conductance, const Values& screened,
+                           double source, const Values& potential) {
   const Grid& grid = view.grid;
   const double quantum = source > 0 ? source / quanta_in_all : 1;
   quanta_.assign(std::vector<Tally>(lattice_.size));
@@ -105,6 +107,7 @@ void IsolatedSides::fill(const GridView& view, const Faces& conductance, const V
       par_for("gravity: potential on sides", grid.blocks, ghosts_beyond(grid.shape, side),
               Interpolate{{view, *wall, side}, potentials_.data(), potential});
   }
+  return lattice_.is_thinned ? static_cast<double>(std::ranges::max(quanta)) / quanta_in_all : 0;
 }
 
 }  // namespace tumult

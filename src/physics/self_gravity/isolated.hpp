@@ -16,9 +16,10 @@ class IsolatedSides {
   IsolatedSides(const MeshSpec& mesh, const SelfGravityParams& params);
 
   // Sets the ghosts of `potential` beyond each isolated side to its value on that side. `screened`
-  // is the potential that is 0 there, and `source` is 4 pi G times the whole mass.
-  void fill(const GridView& view, const Faces& conductance, const Values& screened, double source,
-            const Values& potential);
+  // is the potential that is 0 there, and `source` is 4 pi G times the whole mass. Returns the
+  // largest part of the sheet that lies in one patch, or 0 if the patches are the root's faces.
+  double fill(const GridView& view, const Faces& conductance, const Values& screened, double source,
+              const Values& potential);
 
  private:
   GravitySides sides_;

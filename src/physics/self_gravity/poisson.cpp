@@ -217,7 +217,8 @@ Poisson::Outcome Poisson::solve(const Mesh& mesh, Part guess) {
   if (isolated_) {
     converge(screened_, max(params_.tolerance, screened_tolerance), outcome);
     if (!outcome.converged) return outcome;
-    isolated_->fill(view, conductance, screened_, params_.four_pi_g * total_mass_, potential_);
+    outcome.crowding =
+        isolated_->fill(view, conductance, screened_, params_.four_pi_g * total_mass_, potential_);
     for_cells("gravity: correct", grid(), Add{potential_, screened_});
   }
   converge(potential_, params_.tolerance, outcome);

@@ -24,6 +24,7 @@ class Poisson {
     bool converged = true;
     int iterations = 0;
     double residual = 0;  // its norm, over that of the source
+    double crowding = 0;  // as IsolatedSides::fill returns it
   };
 
   // For the current state, whose field it sets. It starts from the potential in the copy `guess`.

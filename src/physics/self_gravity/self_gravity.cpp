@@ -14,6 +14,9 @@ namespace {
 // With fewer cells in a Jeans length, the mesh makes false fragments (Truelove and others 1997).
 constexpr double truelove_cells = 4;
 
+// A patch of an isolated side holds this part of the sheet if the matter is 2.5 patches away.
+constexpr double most_crowding = 0.025;
+
 // A block may coarsen once its Jeans length spans this many times the cells that are asked for. It
 // is above 2, so that the parent does not ask to be refined at once.
 constexpr double coarsening_gap = 2.5;
@@ -178,17 +181,23 @@ class SelfGravity : public Package {
       registry_.ledger["self_gravity/" + name] = value;
   }
 
+  void tell_once(const std::string& name, const std::string& notice) {
+    if (std::exchange(registry_.ledger["self_gravity/told/" + name], 1) == 0)
+      registry_.notices.push_back(notice);
+  }
+
   // In one dimension nothing can fragment.
   void check_resolution(const Mesh& mesh) {
-    double& is_told = registry_.ledger["self_gravity/unresolved"];
-    if (is_told != 0 || !pulls_ || mesh.shape().dimensions == 1 ||
-        rates_.widest * truelove_cells <= 1)
-      return;
-    is_told = 1;
-    registry_.notices.push_back(
-        fmt::format("the Jeans length spans only {:.3g} cells, and with fewer than {} the mesh can "
-                    "make false fragments; allow more levels of refinement",
-                    1 / rates_.widest, truelove_cells));
+    if (pulls_ && mesh.shape().dimensions > 1 && rates_.widest * truelove_cells > 1)
+      tell_once("jeans",
+                fmt::format("the Jeans length spans only {:.3g} cells, and with fewer than "
+                            "{} the mesh can make false fragments; allow more levels of "
+                            "refinement",
+                            1 / rates_.widest, truelove_cells));
+    if (outcome_.crowding > most_crowding)
+      tell_once("sides",
+                "much of the mass lies close to an isolated side, where its potential may be off "
+                "by over 1%; widen the mesh, or raise self_gravity/boundary_points");
   }
 
   SelfGravityParams params_;
