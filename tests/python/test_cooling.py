@@ -41,9 +41,7 @@ def rate_of(t, temperatures, rates):
 def test_any_table_is_integrated_exactly(seed, tmp_path, write):
     keys, temperatures, rates = random_cells(np.random.default_rng(seed), write, 2 + 3 * seed)
     first, final = simulate(tmp_path, keys).results.snapshots
-    t = np.unique(
-        [np.geomspace(*pair, 4000) for pair in pairwise(temperatures)]
-    )
+    t = np.unique([np.geomspace(*pair, 4000) for pair in pairwise(temperatures)])
     slowness = HYDROGEN * CV / rate_of(t, temperatures, rates)
     clock = np.append(0, np.cumsum(np.diff(t) * (slowness[1:] + slowness[:-1]) / 2))
     before = first["temperature"]

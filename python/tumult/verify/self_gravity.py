@@ -1,7 +1,7 @@
 """Self-gravity: potentials, waves, a star at rest, and collapses."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -131,9 +131,8 @@ def maclaurin(directory: Path) -> Iterator[Measure]:
     yield Measure("e = 0.5: largest in r and z, 256 cells", ring, at_most=3e-3 / 16)
 
 
-def _polytrope(dimensions: int, cells: int, directory: Path) -> tuple[float, float, Curve]:
-    """The change of density, and the mean speed by mass over the speed of sound at the centre."""
-    first, final = run_deck(
+def _polytrope(dimensions: int, cells: int, directory: Path) -> Sequence[Snapshot]:
+    return run_deck(
         "polytrope",
         directory,
         around_origin(dimensions, 4 / 3, cells) | UNIT_G | gas(2),
@@ -141,20 +140,26 @@ def _polytrope(dimensions: int, cells: int, directory: Path) -> tuple[float, flo
         block("region0", mask_type="background", matid=0) | region_class(0, "Polytrope", thin=1e-4),
         until(5, "rho", "momentum", dt=5),
     ).results.snapshots
-    mass = final.integral("rho")
-    speed = np.sum(np.linalg.norm(final["momentum"], axis=1) * final.volumes) / mass
-    curve = Curve("density", radii(final), final["rho"], first["rho"], abscissa="radius (cm)")
-    change = relative_error(final["rho"], first["rho"], final.volumes)
-    return change, float(speed) / math.sqrt(4 / math.pi), curve
 
 
 def _polytrope_at_rest(dimensions: int, cells: int, directory: Path) -> Iterator[Measure]:
-    coarse, fine = (_polytrope(dimensions, n, directory) for n in (cells // 2, cells))
+    """The density has a kink at the surface, so only the interior can have the second order."""
+    whole, inner = [], []
+    for count in (cells // 2, cells):
+        first, final = _polytrope(dimensions, count, directory)
+        r = radii(final)
+        whole.append(relative_error(final["rho"], first["rho"], final.volumes))
+        inner.append(relative_error(final["rho"], first["rho"], final.volumes * (r < 0.9)))
     bound = (math.pi * 4 / 3 / cells) ** 2  # the square of the phase across a cell
     name = f"{dimensions}D, {cells} cells"
-    yield Measure(f"{name}: L1 change of density", fine[0], at_most=bound, curves=[fine[2]])
-    yield Measure(f"{name}: mean Mach number", fine[1], at_most=bound)
-    yield Measure(f"{name}: order", order_of_convergence(coarse[0], fine[0], 2), at_least=1.5)
+    curve = Curve("density", r, final["rho"], first["rho"], abscissa="radius (cm)")
+    yield Measure(f"{name}: L1 change of density", whole[1], at_most=bound, curves=[curve])
+    yield Measure(f"{name}: order", order_of_convergence(whole[0], whole[1], 2), at_least=1)
+    order = order_of_convergence(inner[0], inner[1], 2)
+    yield Measure(f"{name}: order within r = 0.9", order, at_least=1.7)
+    momentum = np.sum(np.linalg.norm(final["momentum"], axis=1) * final.volumes)
+    mach = float(momentum) / final.integral("rho") / math.sqrt(4 / math.pi)
+    yield Measure(f"{name}: mean speed over the centre's sound", mach, at_most=bound)
 
 
 def polytrope(directory: Path) -> Iterator[Measure]:
