@@ -220,6 +220,11 @@ def _following_density(levels: int, threshold: float) -> Keys:
 def dust_collapse(directory: Path) -> Iterator[Measure]:
     """A uniform ball, whose heat is 1e-4 of its binding energy, falls to a fifth of its radius."""
     yield from _dust_ball(1, around_origin(1, 8e8, 256), directory)
+    yield from _dust_ball(2, around_origin(2, 8e8, 64, 16) | _following_density(3, 2e9), directory)
+
+
+def dust_collapse_rz(directory: Path) -> Iterator[Measure]:
+    """The same in r and z, starting from twice the cells."""
     yield from _dust_ball(2, around_origin(2, 8e8, 128, 16) | _following_density(2, 2e9), directory)
 
 
@@ -293,6 +298,7 @@ CHECKS: dict[str, Callable[[Path], Iterator[Measure]]] = {
     "polytrope": polytrope,
     "polytrope_3d": polytrope_3d,
     "dust_collapse": dust_collapse,
+    "dust_collapse_rz": dust_collapse_rz,
     "dust_collapse_3d": dust_collapse_3d,
     "evrard": evrard,
     "evrard_3d": evrard_3d,
