@@ -250,7 +250,7 @@ GENERAL_FLOWS = {
         *("parthenon/mesh/numlevel=2", "material1/eos_type=QEOS", "material2/eos_type=QEOS"),
         "region1/c_c_bulk_velocity=0,0,1.5e6",
     ),
-    "self_gravity": flow("blast_2d", 12, *DRIFTING, *SELF_GRAVITY, "self_gravity/inert_matid=2"),
+    "self_gravity": flow("blast_2d", 16, *DRIFTING, *SELF_GRAVITY, "self_gravity/inert_matid=2"),
     "self_gravity_in_3d": flow(
         "blast_3d",
         4,
