@@ -66,6 +66,7 @@ add_library(tumult OBJECT
   physics/setup/profile.cpp physics/setup/radiation_problems.cpp physics/setup/region_state.cpp
   physics/setup/regions.cpp physics/setup/region_tree.cpp physics/setup/ripples.cpp
   physics/setup/initial_field.cpp physics/setup/mhd_problems.cpp physics/setup/region_field.cpp
+  physics/self_gravity/green.cpp
   package/column_file.cpp package/column_line.cpp
   physics/setup/setup.cpp physics/tracers/seeds.cpp physics/tracers/tracers.cpp
   physics/radiation/transport/directions.cpp physics/radiation/transport/step.cpp
@@ -91,7 +92,8 @@ tumult_kernels(tumult
   physics/hydro/magnetic/carbuncle.cpp
   physics/mhd/biermann.cpp physics/mhd/derived.cpp physics/mhd/prolongation.cpp physics/mhd/remesh.cpp
   physics/mhd/resistivity.cpp physics/mhd/split.cpp physics/mhd/walls.cpp
-  physics/materials/beyond_range.cpp
+  physics/self_gravity/forces.cpp physics/self_gravity/isolated.cpp physics/self_gravity/poisson.cpp
+  physics/cooling/losses.cpp physics/materials/beyond_range.cpp
   physics/materials/derived.cpp physics/materials/opacities.cpp physics/materials/prolongation.cpp
   physics/radiation/coupling/coupling.cpp physics/radiation/coupling/faces.cpp physics/radiation/coupling/motion.cpp
   physics/radiation/coupling/depths.cpp physics/radiation/coupling/separate.cpp physics/radiation/coupling/state.cpp
@@ -117,6 +119,8 @@ tumult_cold(tumult
   physics/common/solid_state.cpp physics/common/state_layout.cpp physics/materials/params.cpp
   physics/materials/phases.cpp physics/materials/ranges.cpp physics/common/describe.cpp
   physics/plasma/params.cpp physics/plasma/plasma.cpp physics/mhd/mhd.cpp physics/mhd/params.cpp
+  physics/cooling/cooling.cpp physics/cooling/table.cpp
+  physics/self_gravity/params.cpp physics/self_gravity/self_gravity.cpp
   physics/lasers/beam_keys.cpp physics/lasers/critical_surface.cpp physics/lasers/lasers.cpp
   physics/lasers/params.cpp physics/lasers/paths.cpp physics/lasers/pulse.cpp
   physics/fluids/fluids.cpp physics/fluids/params.cpp
@@ -126,8 +130,6 @@ tumult_cold(tumult
   driver/clock.cpp driver/console.cpp driver/packages.cpp driver/plan.cpp driver/requests.cpp
   driver/folder.cpp driver/inputs.cpp driver/repairs.cpp driver/run.cpp
 )
-include(physics/cooling/sources.cmake)
-include(physics/self_gravity/sources.cmake)
 tumult_precompile(tumult deck/reader.hpp mesh/mesh.hpp)
 if(NOT TUMULT_NVCC)
   tumult_precompile(tumult exec/loops.hpp)

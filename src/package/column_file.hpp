@@ -35,6 +35,7 @@ struct Quantity {
   std::string name;
   std::map<std::string, double> units;  // their sizes; if there are none, its scale does not matter
   double usual = 1;                     // the size of the unit, if the file states none
+  std::vector<std::string> symbols{};   // such as "(T)": in a heading, these name no unit
 };
 
 // A time, with the size in seconds of its usual unit.

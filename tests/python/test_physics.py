@@ -15,6 +15,8 @@ FULL_SIZE |= {"round_rebound", "violent_rebound", "bending_plate", "many_stacks"
 FULL_SIZE |= {"taylor_cylinders", "aluminium_crater", "whipple_shield", "oblique_crater"}
 FULL_SIZE |= {"driven_stack", "many_wide_stacks", "laser_slab"}
 FULL_SIZE |= {"magnetic_waves", "laser_slab_fields"}
+FULL_SIZE |= {"polytrope_3d", "dust_collapse_rz", "dust_collapse_3d", "evrard_3d"}
+FULL_SIZE |= {"collapsing_cloud"}
 
 
 @pytest.mark.parametrize(

@@ -1,1 +1,0 @@
-tumult_cold(tumult physics/cooling/cooling.cpp)

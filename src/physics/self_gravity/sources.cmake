@@ -1,1 +1,0 @@
-tumult_cold(tumult physics/self_gravity/self_gravity.cpp)
