@@ -33,7 +33,9 @@ def ball(matid=0, **keys):
 def test_exact_solutions_agree_with_the_reference():
     _, noh = read_csv(FIELDS / "mhd_noh_cylindrical.csv")
     outside = noh["r"] > 0.02
-    assert exact.magnetised_noh_density(noh["r"], 3e-8)[outside] == approx(noh["rho"][outside], 2e-3)
+    assert exact.magnetised_noh_density(noh["r"], 3e-8)[outside] == approx(
+        noh["rho"][outside], 2e-3
+    )
     _, tube = read_csv(FIELDS / "mhd_ryu_jones_2a.csv")
     states = exact.TUBE_STATES[np.searchsorted(exact.TUBE_SPEEDS, tube["x"] / 0.2)]
     assert states == approx(np.array(tube.tolist())[:, 1:], abs=1e-8)
@@ -84,7 +86,9 @@ def test_fast_wave_has_the_speed_of_matter_and_field_together(matter, state, mod
 def test_without_a_field_it_is_hydrodynamics(keys, tmp_path):
     parts = UNIFORM, ball(c_m_pressure=1.5, y0=0.5 * ("region1/x0" not in keys), z0=0), keys
     grid = mesh(32, 32, boundary="reflecting") | until(0.1, "rho")
-    plain, magnetic = (simulate(tmp_path, *parts, grid, on).results.final["rho"] for on in ({}, MHD))
+    plain, magnetic = (
+        simulate(tmp_path, *parts, grid, on).results.final["rho"] for on in ({}, MHD)
+    )
     assert abs(magnetic - plain).mean() < 0.02 * abs(plain - np.median(plain)).mean()
 
 

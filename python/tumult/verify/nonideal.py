@@ -163,7 +163,11 @@ def gas_pinch(folder: Path) -> Iterator[Measure]:
 
 def laser_slab_fields(folder: Path) -> Iterator[Measure]:
     """Hotter on the axis and denser towards +z, the plume has its field along +phi."""
-    keys = GAUSS | {"parthenon/mesh/numlevel": 2, "parthenon/time/tlim": 3e-10, "laser0/ntarget": 512}
+    keys = GAUSS | {
+        "parthenon/mesh/numlevel": 2,
+        "parthenon/time/tlim": 3e-10,
+        "laser0/ntarget": 512,
+    }
     outcome = run_example("laser_slab_fields", keys, folder)
     field = outcome.results.final["c.c.bulk.magnetic_field_2"]
     yield Measure("strongest field, in megagauss", 1e-6 * field.flat[abs(field).argmax()], 0.01, 10)

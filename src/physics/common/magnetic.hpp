@@ -43,8 +43,8 @@ struct FieldOnFaces {
   Int3 used;
 
   TUMULT_INLINE Real centred(int axis, const Int3& cell) const {
-    const BlockView normal = faces.element(axis);
-    return 0.5_r * (normal(cell) + normal(cell + used * unit(axis)));
+    const Real* low = &faces(cell) + std::ptrdiff_t{axis} * faces.element_stride;
+    return 0.5_r * (low[0] + low[dot(faces.strides, used * unit(axis))]);
   }
   TUMULT_INLINE Real3 centred(const Int3& cell) const {
     return {centred(0, cell), centred(1, cell), centred(2, cell)};

@@ -84,6 +84,7 @@ class Hydro : public Package {
   }
 
   void begin_stage(const Stage& stage) override {
+    scheme_.begin_stage();
     if (stage.index == 0) {
       clear_reports(reports_.data(), most_stages);
     } else if (stage.index < std::ssize(shares_)) {  // it is being redone
@@ -96,7 +97,8 @@ class Hydro : public Package {
   }
 
   void store_fluxes(const Mesh& mesh, const Partition& blocks, const Stage& stage) override {
-    if (!params_.fixed_fluid) scheme_.store_faces(pass_of(mesh, stage), blocks);
+    if (!params_.fixed_fluid && !Batches::suit(mesh.spec()))
+      scheme_.store_faces(pass_of(mesh, stage), blocks);
   }
 
   void store_side_fluxes(const Mesh& mesh, const Stage& stage) override {

@@ -63,7 +63,7 @@ bool Scheme::leaves_open_cells() const {
 
 void Scheme::mesh_changed(const Mesh& mesh) {
   if (leaves_open_cells()) open_cells_.resize(room_for_open_cells(mesh));
-  if (magnetic_.on) has_low_beta_.resize(mesh.blocks());
+  if (magnetic_.on) marks_.assign(std::vector<BlockMarks>(mesh.blocks()));
 }
 
 bool Scheme::checks_in_stage(const Pass& pass) const {
@@ -128,18 +128,20 @@ MagneticArguments Scheme::magnetic_arguments(const Pass& pass) const {
           static_cast<Real>(magnetic_.least_beta),
           static_cast<Real>(magnetic_.vacuum_density),
           static_cast<Real>(params_.cfl),
-          has_low_beta_.span(),
+          marks_.span(),
+          stamp_,
           &pass.report->low_beta_cells};
 }
 
-void Scheme::store_faces(const Pass& pass, const Partition& blocks) const {
-  if (!magnetic_.on) return;
-  const MagneticArguments given = magnetic_arguments(pass);
-  const IndexSpace space = pass.mesh.space(blocks.all);
+void Scheme::store_faces(const MagneticArguments& given, const IndexSpace& blocks) const {
   (reach_of(params_.method.recon) == 3 ? solve_magnetic_faces<3> : solve_magnetic_faces<2>)(given,
-                                                                                            space);
-  find_electric_field(given, space);
-  damp_shear_in_shocks(given, space);
+                                                                                            blocks);
+  find_electric_field(given, blocks);
+  damp_shear_in_shocks(given, blocks);
+}
+
+void Scheme::store_faces(const Pass& pass, const Partition& blocks) const {
+  if (magnetic_.on) store_faces(magnetic_arguments(pass), pass.mesh.space(blocks.all));
 }
 
 void Scheme::solve_faces(const Pass& pass, const FaceTarget& target) const {
@@ -161,17 +163,22 @@ void Scheme::advance_any(const StageArguments& given, const IndexSpace& blocks, 
 }
 
 void Scheme::advance_magnetic(const Pass& pass, const Partition& blocks) const {
-  const MagneticArguments given = magnetic_arguments(pass);
+  const MagneticArguments arguments = magnetic_arguments(pass);
+  const bool batched = Batches::suit(pass.mesh.spec());
   for (const Kind kind : {mixed, one_stored, one_gas}) {
-    const IndexSpace space = pass.mesh.space(blocks.by_kind[kind]);
+    const auto stage = [&](const MagneticArguments& given, const IndexSpace& space) {
+      if (batched) store_faces(given, space);
+      if (kind == mixed) {
+        advance_any(given, space, kind, false);
+        advance_field(given, space);
+      } else {
+        advance_plain(given, space, kind == one_stored);
+      }
+      mend_low_beta(given, space, kind == one_gas);
+    };
+    const IndexSpace all = pass.mesh.space(blocks.by_kind[kind]);
     const backend::Lane lane = lane_of(blocks, kind);
-    if (kind == mixed) {
-      advance_any(given, space, kind, false);
-      advance_field(given, space);
-    } else {
-      advance_plain(given, space, kind == one_stored);
-    }
-    mend_low_beta(given, space, kind == one_gas);
+    batched ? batches_.run(pass.mesh, arguments, all, stage) : stage(arguments, all);
   }
 }
 

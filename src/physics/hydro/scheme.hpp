@@ -2,7 +2,7 @@
 #pragma once
 
 #include "package/registry.hpp"
-#include "physics/hydro/magnetic/stage.hpp"
+#include "physics/hydro/magnetic/batches.hpp"
 #include "physics/hydro/params.hpp"
 
 namespace tumult {
@@ -28,7 +28,10 @@ class Scheme {
 
   void mesh_changed(const Mesh& mesh);
 
-  // With a magnetic field, this comes before the next two.
+  void begin_stage() { ++stamp_; }
+
+  // With a magnetic field, this comes before `solve_faces`; and before `advance`, unless
+  // Batches::suit the mesh.
   void store_faces(const Pass& pass, const Partition& blocks) const;
   void solve_faces(const Pass& pass, const FaceTarget& target) const;
   void advance(const Pass& pass, const Partition& blocks) const;
@@ -50,6 +53,7 @@ class Scheme {
   MagneticArguments magnetic_arguments(const Pass& pass) const;
   void advance_any(const StageArguments& given, const IndexSpace& blocks, Kind kind,
                    bool only_troubled) const;
+  void store_faces(const MagneticArguments& given, const IndexSpace& blocks) const;
   void advance_magnetic(const Pass& pass, const Partition& blocks) const;
   ClosureArguments closure_arguments(const Pass& pass, Closing which, bool reports) const;
   void close_the_rest(const Pass& pass, const ClosureArguments& given,
@@ -59,7 +63,9 @@ class Scheme {
   const Fluid& fluid_;
   const Magnetic& magnetic_;
   Array<unsigned> open_cells_;
-  Array<Tally> has_low_beta_;
+  Array<BlockMarks> marks_;
+  Tally stamp_ = 1;
+  mutable Batches batches_;
   bool specialised_ = false;     // the method has kernels for one material
   bool plain_ = false;           // or with a magnetic field, plain blocks
   bool stage_is_final_ = false;  // nothing follows the kernels for gases, so their check holds

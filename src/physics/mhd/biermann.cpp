@@ -43,7 +43,8 @@ struct BatteryField {
   Real factor;
 
   TUMULT_INLINE void operator()(const Points::Range& edges, int b) const {
-    const BlockView own = cells(b), result = electric(b).element(axis), shares = work(b).element(axis);
+    const BlockView own = cells(b), result = electric(b).element(axis),
+                    shares = work(b).element(axis);
     const Int3 along = used * unit(axis), next = used * unit((axis + 1) % 3),
                last = used * unit((axis + 2) % 3);
     const Real scale = factor * info[b].inverse_width[axis];
@@ -83,8 +84,8 @@ void run_biermann_battery(Mesh& mesh, const SplitField& split, double dt) {
                ReadElectrons{matter, cells});
     for (int axis = 0; axis < 3; ++axis) {
       Points::outer("battery", mesh.space(blocks.all, Domain::interior, 0, {Centring::edge, axis}),
-                    BatteryField{cells, mesh.view(magnetic.electric), mesh.view(magnetic.faces), mesh.info().device(),
-                                 mesh.shape().used(), axis, factor});
+                    BatteryField{cells, mesh.view(magnetic.electric), mesh.view(magnetic.faces),
+                                 mesh.info().device(), mesh.shape().used(), axis, factor});
     }
   }
   split.begin(mesh);

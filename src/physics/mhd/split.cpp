@@ -82,7 +82,8 @@ struct GiveHeat {
   bool resistive;
 
   TUMULT_INLINE void operator()(const Strip& at) const {
-    const Lanes least = resistive ? 0 : -0.25 * read(matter.electrons(at.b), at, Electrons::pressure);
+    const Lanes least =
+        resistive ? 0 : -0.25 * read(matter.electrons(at.b), at, Electrons::pressure);
     matter.add_heat(at, select(matter.density(at) < vacuum_density, 0,
                                max(read(work(at.b), at, cell_heat), least)));
   }
@@ -117,8 +118,7 @@ void SplitField::end(Mesh& mesh, const OuterField& outer, bool resistive) const 
                       mesh.view(magnetic_.electric),
                       mesh.view(magnetic_.cells),
                       mesh.view(magnetic_.faces)};
-  const GiveHeat give{
-      {mesh, fluid_}, find.work, magnetic_.vacuum_density, resistive};
+  const GiveHeat give{{mesh, fluid_}, find.work, magnetic_.vacuum_density, resistive};
   for (const Partition& blocks : mesh.partitions()) {
     Points::outer("find Joule heat", mesh.space(blocks.all), find);
     for_strips("give Joule heat", mesh.space(blocks.all), give);

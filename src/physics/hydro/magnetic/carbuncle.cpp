@@ -1,5 +1,6 @@
 // HLLD has the carbuncle of HLLC. Shear is damped on the faces that a strong shock runs through, as
 // in riemann/shocks.hpp. The faces in ghosts cannot see as far, so the edges must not depend on it.
+#include "physics/hydro/magnetic/ranges.hpp"
 #include "physics/hydro/magnetic/stage.hpp"
 #include "physics/hydro/riemann/shocks.hpp"
 
@@ -26,6 +27,8 @@ struct DampShear : MagneticArguments {
     kept(face, Magnetic::energy) += 0.5_r * dot(stress, left + right);
   }
 
+  TUMULT_INLINE bool skips(int b) const { return marks[b].steep != stamp; }
+
   TUMULT_INLINE void operator()(const Loop<>::Range& cells, int b) const {
     const BlockView energy = in.fluid.energy(b);
     const Int3 used = shape.used();
@@ -46,7 +49,7 @@ struct DampShear : MagneticArguments {
 
 void damp_shear_in_shocks(const MagneticArguments& arguments, const IndexSpace& blocks) {
   if (arguments.method.riemann == Riemann::hlld && arguments.shape.dimensions > 1)
-    Loop<>::outer("shear in shocks", blocks, DampShear{arguments});
+    launch_for_some<Loop<>>("shear in shocks", blocks, DampShear{arguments});
 }
 
 }  // namespace tumult

@@ -1,5 +1,5 @@
 // The electric field on edges, from that on the faces around them (Gardiner and Stone 2005).
-#include "exec/loops.hpp"
+#include "physics/hydro/magnetic/ranges.hpp"
 #include "physics/hydro/magnetic/stage.hpp"
 #include "physics/hydro/reconstruction/limiters.hpp"
 
@@ -11,18 +11,21 @@ using Points = Loop<mixed_centring>;
 // The flow through a face chooses the upwind cell once it crosses this part of a cell in a step.
 constexpr Real decided = 1.0_r / 1024;
 
-template <int axis>
 struct EdgeField : MagneticArguments {
-  static constexpr int next = (axis + 1) % 3, last = (axis + 2) % 3;
+  static constexpr int teams_per_processor = 8;
 
-  TUMULT_INLINE void operator()(const Points::Range& edges, int b) const {
+  TUMULT_INLINE void operator()(const Points::Range& nodes, int b) const {
+    within(shape.interior(Centring::edge, 0), nodes, [&](const auto& edges) { find<0>(edges, b); });
+    within(shape.interior(Centring::edge, 1), nodes, [&](const auto& edges) { find<1>(edges, b); });
+    within(shape.interior(Centring::edge, 2), nodes, [&](const auto& edges) { find<2>(edges, b); });
+  }
+
+  template <int axis>
+  TUMULT_INLINE void find(const Points::Range& edges, int b) const {
+    constexpr int next = (axis + 1) % 3, last = (axis + 2) % 3;
     const BlockView result = electric(b).element(axis), cells = in_cells(b),
                     on_next = solved_faces(b).element(next),
                     on_last = solved_faces(b).element(last);
-    if (axis == 0)
-      inner_on_plane<0>(edges, 0, [&](auto at) {
-        if (at.ijk == Int3{}) has_low_beta[b] = 0;
-      });
     if (last >= shape.dimensions || next >= shape.dimensions) {
       if (min(next, last) >= shape.dimensions) return;
       const BlockView only = next < last ? on_next : on_last;
@@ -97,21 +100,14 @@ struct AxisPressure : MagneticArguments {
   }
 };
 
-template <int axis>
-void find_along(const MagneticArguments& given, IndexSpace edges) {
-  edges.box = given.shape.interior(Centring::edge, axis);
-  Points::outer("electric field", edges, EdgeField<axis>{given});
-}
-
 }  // namespace
 
 void find_electric_field(const MagneticArguments& arguments, const IndexSpace& blocks) {
-  find_along<0>(arguments, blocks);
-  find_along<1>(arguments, blocks);
-  find_along<2>(arguments, blocks);
+  IndexSpace nodes = blocks;
+  nodes.box = arguments.shape.interior(Centring::node);
+  Points::outer("electric field", nodes, EdgeField{arguments});
   for (const int side : IdSet{arguments.walls.sides}) {
-    IndexSpace plane = blocks;
-    plane.box = arguments.shape.interior(Centring::node);
+    IndexSpace plane = nodes;
     plane.box.hi[side / 2] = 1;
     Points::outer("conducting wall", plane, ConductingWall{arguments, side});
     if (side == 0 && arguments.has_axis)

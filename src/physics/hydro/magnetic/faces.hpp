@@ -1,15 +1,17 @@
-// Solves and stores the faces along one axis. The fluid is reconstructed as in faces/pure.hpp.
+// Solves and stores the faces. The fluid is reconstructed as in faces/pure.hpp.
 #pragma once
 
 #include "physics/hydro/faces/portions.hpp"
 #include "physics/hydro/magnetic/bulk.hpp"
+#include "physics/hydro/magnetic/ranges.hpp"
 #include "physics/hydro/magnetic/stage.hpp"
 #include "physics/hydro/riemann/hlld.hpp"
+#include "physics/hydro/riemann/shocks.hpp"
 
 namespace tumult {
 
 // The `tuned` kernel is for HLLD in plain blocks of one gas, with a slope in every cell.
-template <int axis, int reach, bool gas, bool tuned>
+template <int reach, bool gas, bool tuned>
 struct MagneticFaces : MagneticArguments {
   using Method = ReconOfReach<reach>;
 
@@ -20,13 +22,16 @@ struct MagneticFaces : MagneticArguments {
 
   static constexpr ScratchNeed need{
       .values = reals_in<Cell, Real, MagneticState, MagneticState> +
-                max(max(bulk_scratch, reals_in<MagneticFlux>), edge_scratch<Method>(9)),
+                max(max(bulk_scratch, reals_in<MagneticFlux, Fan, BothFaces<BehindFastWave>>),
+                    edge_scratch<Method>(9)),
       .halo = reach};
 
   // The lines along x pass through every cell that touches an edge, and leave what those need.
   template <class Line, class Cells>
   TUMULT_INLINE void read_cells(const Line& line, int b, Cells& cells) const {
+    constexpr int axis = Line::axis;
     const FieldOnFaces on_faces = field(b);
+    const BlockView normal = on_faces.faces.element(axis);
     const Inertia inert = inertia(b);
     for_bulk<gas>(line.all(), in, b, [&](auto at, FaceState own, Real /*inverse_density*/) {
       const Tangential along{on_faces.centred((axis + 1) % 3, at.ijk),
@@ -34,7 +39,7 @@ struct MagneticFaces : MagneticArguments {
       if constexpr (!gas) {
         own.bulk.density = inert(own.bulk.density, own.bulk.modulus, 2 * on_faces.energy(at.ijk));
       }
-      cells.set(at, {{own.bulk, own.velocity, along}, on_faces.faces.element(axis)(at.ijk)});
+      cells.set(at, {{own.bulk, own.velocity, along}, normal(at.ijk)});
     });
     line.barrier();
     if constexpr (axis == 0) {
@@ -58,9 +63,10 @@ struct MagneticFaces : MagneticArguments {
     const Real order = method.recon == Recon::constant ? 0 : 1;
     sweep(line.sloped(), [&](auto at) { orders.set(at, order); });
     if (!is_troubled(b)) return;
-    const BlockView marks = troubled(b);
+    const BlockView flagged = troubled(b);
     inner(line.sloped(), [&](auto at) {
-      orders.set(at, marks(Line::below(at)) + marks(at) + marks(Line::above(at)) > 0 ? 0 : order);
+      orders.set(at,
+                 flagged(Line::below(at)) + flagged(at) + flagged(Line::above(at)) > 0 ? 0 : order);
     });
   }
 
@@ -119,7 +125,7 @@ struct MagneticFaces : MagneticArguments {
 
   template <class Line, class Fluxes>
   TUMULT_INLINE void store(const Line& line, int b, const Fluxes& fluxes) const {
-    const BlockView kept = solved_faces(b).element(axis);
+    const BlockView kept = solved_faces(b).element(Line::axis);
     inner(line.faces(), [&](auto at) {
       const MagneticFlux flux = fluxes(at);
       kept(at.ijk, Magnetic::mass) = flux.mass;
@@ -131,8 +137,8 @@ struct MagneticFaces : MagneticArguments {
     });
   }
 
-  template <class Range>
-  TUMULT_INLINE void operator()(const Range& range, int b) const {
+  template <int axis, class Range>
+  TUMULT_INLINE void solve_axis(const Range& range, int b) const {
     using Along = Line<axis, reach, 0, Range>;
     const Along line{range};
     auto cells = scratch<Cell>(line.all());
@@ -142,23 +148,34 @@ struct MagneticFaces : MagneticArguments {
     reconstruct_faces(line, b, cells, low, high);
     line.barrier();
     auto fluxes = own_scratch<MagneticFlux>(line.all());
-    const auto solve = [&](const auto& flux_of) {
-      sweep(line.faces(), [&](auto at) {
-        fluxes.set(at, flux_of(high(Along::below(at)), low(at), cells(at).normal));
-      });
+    const auto for_faces = [&](const auto& body) {
+      sweep(line.faces(),
+            [&](auto at) { body(at, high(Along::below(at)), low(at), cells(at).normal); });
     };
     using State = const MagneticState&;
     if (!tuned && gas && method.riemann != Riemann::hlld) {
-      solve([central = method.riemann == Riemann::mhd_llf](State l, State r, Real normal) {
-        return flux_hlle<axis>(l, r, normal, central);
+      const bool central = method.riemann == Riemann::mhd_llf;
+      for_faces([&](auto at, State l, State r, Real normal) {
+        fluxes.set(at, flux_hlle<axis>(l, r, normal, central));
       });
     } else {
-      solve([](State l, State r, Real normal) { return flux_hlld<axis>(l, r, normal); });
+      auto fans = own_scratch<Fan>(line.all());
+      auto behind = own_scratch<BothFaces<BehindFastWave>>(line.all());
+      for_faces([&](auto at, State l, State r, Real normal) {
+        fans.set(at, fan_of<axis>(l, r, normal));
+      });
+      for_faces([&](auto at, State l, State r, Real normal) {
+        const Fan fan = fans(at);
+        behind.set(at, {behind_fast_wave<axis>(l, normal, fan.low, fan.contact),
+                        behind_fast_wave<axis>(r, normal, fan.high, fan.contact)});
+      });
+      for_faces([&](auto at, State l, State r, Real normal) {
+        fluxes.set(at, flux_hlld<axis>(l, r, normal, fans(at), behind(at).low, behind(at).high));
+      });
     }
     if (!gas && !is_plain(b)) {
-      sweep(line.faces(), [&](auto at) {
+      for_faces([&](auto at, State l, State r, Real /*normal*/) {
         MagneticFlux flux = fluxes(at);
-        const MagneticState l = high(Along::below(at)), r = low(at);
         const Amounts carried =
             amounts_carried(flux.transport, {l.bulk, l.velocity}, {r.bulk, r.velocity});
         flux.momentum = flux.momentum - carried.momentum;
@@ -167,31 +184,43 @@ struct MagneticFaces : MagneticArguments {
       });
     }
     store(line, b, fluxes);
+    const BlockView energy = in.fluid.energy(b);
+    const Tally now = stamp;
+    inner_tally(line.faces(), Max<Tally>(), &marks[b].steep, [&](auto at) {
+      return is_steep(energy, at, unit(axis), 0) ? now : Max<Tally>::identity;
+    });
+  }
+
+  template <int axis, class Range>
+  TUMULT_INLINE void along(const Range& range, int b) const {
+    if (axis >= shape.dimensions) return;
+    Box faces = shape.interior().grown(shape.used());
+    faces.lo[axis] = 0;
+    within(faces, range, [&](const Range& part) { solve_axis<axis>(part, b); });
+  }
+
+  template <class Range>
+  TUMULT_INLINE void operator()(const Range& range, int b) const {
+    along<0>(range, b);
+    along<1>(range, b);
+    along<2>(range, b);
   }
 };
 
-template <int axis, int reach>
-void solve_magnetic_axis(const MagneticArguments& given, IndexSpace faces) {
-  if (axis >= given.shape.dimensions) return;
-  faces.box = faces.box.grown(given.shape.used() - unit(axis));
-  ++faces.box.hi[axis];
+template <int reach>
+void solve_magnetic_faces(const MagneticArguments& given, const IndexSpace& blocks) {
+  IndexSpace faces = blocks;
+  faces.box = blocks.box.grown(given.shape.used());
   const auto launch = [&](const auto& kernel) {
-    Loop<much_scratch>::outer("magnetic faces", faces.with_scratch(kernel.need), kernel);
+    Loop<>::outer("magnetic faces", faces.with_scratch(kernel.need), kernel);
   };
-  if (!given.one_gas) return launch(MagneticFaces<axis, reach, false, false>{given});
+  if (!given.one_gas) return launch(MagneticFaces<reach, false, false>{given});
   if constexpr (reach == 2) {
     if (given.method.recon == Recon::plm && given.method.riemann == Riemann::hlld &&
         given.troubled_blocks.data == nullptr)
-      return launch(MagneticFaces<axis, reach, true, true>{given});
+      return launch(MagneticFaces<reach, true, true>{given});
   }
-  launch(MagneticFaces<axis, reach, true, false>{given});
-}
-
-template <int reach>
-void solve_magnetic_faces(const MagneticArguments& arguments, const IndexSpace& blocks) {
-  solve_magnetic_axis<0, reach>(arguments, blocks);
-  solve_magnetic_axis<1, reach>(arguments, blocks);
-  solve_magnetic_axis<2, reach>(arguments, blocks);
+  launch(MagneticFaces<reach, true, false>{given});
 }
 
 }  // namespace tumult

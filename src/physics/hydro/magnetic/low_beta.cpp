@@ -3,6 +3,7 @@
 // unless the conservative result has gained more than the errors could. A cell whose inertia was
 // raised takes that heat in any case, and its velocity in the same way.
 #include "physics/hydro/magnetic/bulk.hpp"
+#include "physics/hydro/magnetic/ranges.hpp"
 #include "physics/hydro/magnetic/stage.hpp"
 #include "physics/hydro/stage/update.hpp"
 
@@ -126,8 +127,9 @@ struct MendLowBeta : MagneticArguments {
     });
   }
 
+  TUMULT_INLINE bool skips(int b) const { return gas && marks[b].low_beta != stamp; }
+
   TUMULT_INLINE void operator()(const Cells::Range& cells, int b) const {
-    if (gas && has_low_beta[b] == 0) return;
     auto states = scratch<FaceState>(cells);
     for_bulk<gas>(cells, in, b,
                   [&](auto at, const FaceState& own, Real /*inverse*/) { states.set(at, own); });
@@ -161,7 +163,7 @@ struct MendLowBeta : MagneticArguments {
 
 void mend_low_beta(const MagneticArguments& arguments, const IndexSpace& blocks, bool plain_gas) {
   const auto launch = [&]<class Kernel>(const Kernel& kernel) {
-    Kernel::Cells::outer("low beta", blocks.with_scratch(Kernel::need), kernel);
+    launch_for_some<typename Kernel::Cells>("low beta", blocks.with_scratch(Kernel::need), kernel);
   };
   plain_gas ? launch(MendLowBeta<true>{arguments}) : launch(MendLowBeta<false>{arguments});
 }

@@ -9,13 +9,19 @@
 
 namespace tumult {
 
+// The stamps of the last stages in which a block had a cell that is steep, and one of low beta.
+struct BlockMarks {
+  Tally steep, low_beta;
+};
+
 struct MagneticArguments : StageArguments {
   FieldView field_start, field_in, field_out, electric, in_cells;
   DomainSides walls;
   bool has_axis;
   bool one_gas;  // the run has nothing else
   Real least_beta, vacuum_density, cfl;
-  DeviceSpan<Tally> has_low_beta;  // by block
+  DeviceSpan<BlockMarks> marks;
+  Tally stamp;  // of this stage; later ones are larger
   Tally* low_beta_cells;
 
   TUMULT_INLINE FieldOnFaces field(int b) const { return {field_in(b), shape.used()}; }

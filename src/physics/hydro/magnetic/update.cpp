@@ -87,6 +87,22 @@ TUMULT_INLINE void push_rings(const Range& cells, const MagneticArguments& given
   });
 }
 
+// Read and corrected in place, as scratch would be.
+struct StoredFluxes {
+  BlockView faces;
+
+  template <class Index>
+  TUMULT_INLINE Conserved<Real> operator()(const Index& at) const {
+    return stored_flux(faces, at.ijk);
+  }
+  template <class Index>
+  TUMULT_INLINE void set(const Index& at, const Conserved<Real>& flux) const {
+    faces(at.ijk, Magnetic::mass) = flux.mass;
+    for (int c = 0; c < 3; ++c) faces(at.ijk, Magnetic::momentum + c) = flux.momentum[c];
+    faces(at.ijk, Magnetic::energy) = flux.energy;
+  }
+};
+
 // What add_radial_inflow asks of the states of a plain block.
 template <bool stored>
 struct RingStates {
@@ -118,8 +134,7 @@ template <bool stored>
 struct PlainStage : MagneticArguments {
   using Masses = OneMass;
 
-  static constexpr ScratchNeed need{.values = max(reals_in<Conserved<Real>>, field_scratch),
-                                    .halo = 1};
+  static constexpr ScratchNeed need{.values = field_scratch, .halo = 1};
 
   TUMULT_INLINE static bool skips(int /*b*/) { return false; }
   template <class Range>
@@ -131,9 +146,7 @@ struct PlainStage : MagneticArguments {
   TUMULT_INLINE void add_axis(const Range& cells, int b, bool /*with_shocks*/,
                               Increments& increments) const {
     const Line<axis, 1, 1, Range> line{cells};
-    const BlockView kept = solved_faces(b).element(axis);
-    auto fluxes = scratch<Conserved<Real>>(line.all());
-    inner(line.faces(), [&](auto at) { fluxes.set(at, stored_flux(kept, at.ijk)); });
+    const StoredFluxes fluxes{solved_faces(b).element(axis)};
     const RingStates<stored> states{ConservedView<Masses>(in.fluid(b)),
                                     stored ? in.state(b) : BlockView{},
                                     in.gases[in.fluid.ids[b].front()]};
@@ -173,6 +186,7 @@ struct PlainStage : MagneticArguments {
     const IdealGas gas = in.gases[in.fluid.ids[b].front()];
     const Real3 inverse_width = info[b].inverse_width;
     const Real least = least_beta;
+    const Tally now_stamp = stamp;
     auto margins = scratch<Real>(cells);
     inner_tally(cells, Max<Tally>(), cfl_rate, [&](auto at) {
       const FieldChange change = change_at(at);
@@ -187,8 +201,8 @@ struct PlainStage : MagneticArguments {
                      inverse_width) &
              (static_cast<Tally>(margin < 0) - 1);
     });
-    inner_tally(cells, BitOr<Tally>(), &has_low_beta[b],
-                [&](auto at) { return Tally{margins(at) < 0 ? 1 : 0}; });
+    inner_tally(cells, Max<Tally>(), &marks[b].low_beta,
+                [&](auto at) { return margins(at) < 0 ? now_stamp : Max<Tally>::identity; });
   }
 };
 
