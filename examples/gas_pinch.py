@@ -1,6 +1,6 @@
 """A megampere implodes a hollow shell of argon, and Rayleigh-Taylor spikes grow on its outside.
 
-The current rises in 100 ns and returns along a wall at 1.5 cm. Its field crosses the vacuum between.
+The current rises in 100 ns and returns along a wall at 1.5 cm. Vacuum fills the gap.
 """
 
 import numpy as np
@@ -25,7 +25,7 @@ riot.input("riot", problem="region_pgen")
 riot.input("physics", mhd=True)
 riot.input("mhd", current=1e6, current_rise_time=100 * ns, vacuum_density=1e-6)
 riot.input("parthenon/job", problem_id="gas_pinch")
-riot.input("parthenon/time", tlim=130 * ns, ncycle_out=500)
+riot.input("parthenon/time", tlim=100 * ns, ncycle_out=500)
 riot.input("parthenon/mesh", coordinates="cylindrical")
 riot.input("parthenon/mesh", nx1=192, x1min=0, x1max=1.5, ox1_bc="reflecting")
 riot.input("parthenon/mesh", nx2=128, x2min=0, x2max=1, ix2_bc="reflecting", ox2_bc="reflecting")

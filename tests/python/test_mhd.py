@@ -1,4 +1,4 @@
-"""The magnetic field with other materials, methods, walls and keys. `tumult verify` has the rest."""
+"""The magnetic field with other materials, methods, walls and keys. The rest is in `verify`."""
 
 import math
 
@@ -55,7 +55,9 @@ def test_an_interface_drifts_through_a_field_undisturbed(keys, tmp_path):
     drift = {"regions/c_c_bulk_velocity": (1, 0.5, 0.25)} | field(0.6, -0.3, 0.9)
     parts = UNIFORM, SECOND_GAS, ball(1), drift, mesh(32, 32), PATCH, until(0.1, *STATE)
     final = simulate(tmp_path, MHD, *parts, keys).results.final
-    bound = 0.05 if keys.get("materials/closure") == "pte" else 1e-9  # which shares out heat
+    # Even without a field, `pte` shares out water's heat, and its pressure errs where levels meet.
+    water = "material0/Pinf" in keys
+    bound = 1e-9 if not water else 0.05 if keys["materials/closure"] == "pte" else 1e-4
     assert final["pressure"] == approx(1, abs=bound)
     assert final["magnetic_field_2"] == approx(0.9, abs=bound)
     assert final["velocity_0"] == approx(1, abs=bound)
@@ -150,6 +152,19 @@ def test_an_inflow_brings_its_field(tmp_path):
     assert final.probe("magnetic_field_2", 0.1) == approx(1, rel=1e-3)
 
 
+def test_the_field_of_an_inflowing_vacuum_drives_a_shock(tmp_path):
+    keys = GAS | BACKGROUND | block("regions", c_m_temperature=1e-4) | {"material0/Gamma": 5 / 3}
+    keys |= block("region1", mask_type="inside_rectangle", x0=0.2, matid=0, c_m_rho=1)
+    keys |= block("inflow/ix1", matid=0, c_m_rho=1e-9, c_m_temperature=1e-4)
+    keys |= field(0, 0, math.sqrt(2), region="inflow/ix1")
+    keys |= {"region0/c_m_rho": 1e-9, "mhd/vacuum_density": 0.02}
+    grid = mesh(128, size=64, boundary="outflow", ix1_bc="inflow") | until(0.6)
+    summary, results = simulate(tmp_path, MHD, keys, grid)
+    x, rho = results.final.lineout("rho", "x")
+    assert x[rho > 2.5].max() == approx(0.2 + 0.6 * math.sqrt(4 / 3), abs=0.025)
+    assert summary.cycles < 3000
+
+
 def test_a_current_from_a_file_sets_the_field_of_the_vacuum(tmp_path):
     (path := tmp_path / "current.csv").write_text("time (ms), current (kA)\n0, 0\n10, -2\n")
     keys = UNIFORM | RZ | {"physics/mhd": True, "physics/fixed_fluid": True}
@@ -158,6 +173,37 @@ def test_a_current_from_a_file_sets_the_field_of_the_vacuum(tmp_path):
     summary, results = simulate(tmp_path, keys, grid)
     r, found = results.final.lineout("magnetic_field_2", "x")
     assert found == approx(-2000 / (5 * r), rel=1e-4) and summary.final["current"] == -2000
+
+
+DRIVEN = UNIFORM | RZ | ball(c_m_pressure=1, c_m_temperature=1e-4, x0=0, y0=0, radius=0.5)
+DRIVEN |= {"physics/mhd": True, "mhd/current": 100} | mesh(
+    32, boundary="outflow", ix1_bc="reflecting"
+)
+
+
+def test_a_drive_pulls_no_matter_in_through_an_open_side(tmp_path):
+    summary = simulate(tmp_path, DRIVEN, {"mhd/vacuum_density": 10}, until(2)).summary
+    assert summary.final["ME"] > 1 and not summary.notices
+    assert summary.final["mass"] <= summary.initial["mass"] * (1 + 1e-12)
+
+
+@pytest.mark.parametrize(("density", "notice"), [(0.1, "cannot enter"), (1e5, "every cell")])
+def test_a_vacuum_that_is_nowhere_or_everywhere_is_named(density, notice, tmp_path):
+    summary = simulate(tmp_path, DRIVEN, {"mhd/vacuum_density": density}, until(0.01)).summary
+    assert notice in " ".join(summary.notices)
+
+
+def test_a_field_without_current_rests_at_an_open_radius(tmp_path):
+    (script := tmp_path / "ring.py").write_text(
+        "class Ring:\n    def f_b_bfield(self, pos, out):\n        out[:, 1] = 3 / pos[:, 0]\n"
+    )
+    keys = UNIFORM | RZ | block("regions", name="Ring", file=script)
+
+    def drift(cells):
+        grid = mesh(cells, boundary="outflow", x1min=1, x1max=2) | until(5, *STATE)
+        return abs(simulate(tmp_path, MHD, keys, grid).results.final["velocity_0"]).max()
+
+    assert drift(128) < 0.35 * drift(64) < 0.02
 
 
 def test_resuming_neither_drops_nor_invents_a_field(command, tmp_path):

@@ -360,3 +360,14 @@ def test_a_bad_deck_is_refused(keys, more, message, tmp_path):
     with pytest.raises(tumult.InputError, match=message):
         box = mesh(8, 8, boundary="outflow")
         simulate(tmp_path, UNIFORM, UNIT_G, box, AT_START, block("self_gravity", **keys), more)
+
+
+def test_a_cold_core_in_one_cell_does_not_gain_energy_for_ever(tmp_path):
+    keys = UNIT_G | BACKGROUND | block("material0", eos_type="IdealGas", Gamma=1.001, Cv=1)
+    keys |= block("region0", c_m_rho=0.01, c_m_pressure=1e-5)
+    keys |= ball(1, 0, 0, radius=0.5, c_m_rho=1, c_m_pressure=1e-3)
+    grid = mesh(32, boundary="reflecting", coordinates="spherical") | until(0.8)
+    summary = simulate(tmp_path, keys, grid).summary
+    well = summary.final["gravitational_energy"]
+    assert well < 5 * summary.initial["gravitational_energy"]
+    assert abs(summary.final["total_material_energy"] + well) < 0.5 * abs(well)

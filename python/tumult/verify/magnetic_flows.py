@@ -157,7 +157,7 @@ def low_beta(folder: Path) -> Iterator[Measure]:
 
 
 def magnetised_duct(folder: Path) -> Iterator[Measure]:
-    """A strong shock along the mesh stays plane in a weak field. With a carbuncle, both exceed 0.2."""
+    """A strong shock along the mesh stays plane in a weak field. A carbuncle spreads it by 0.2."""
     keys = MHD | {"regions/c_c_bulk_magnetic_field": (0.01, 0, 0)}
     final = run_example("duct", keys, folder).results.final
     rho = final.uniform("rho")

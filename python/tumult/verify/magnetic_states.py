@@ -1,4 +1,4 @@
-"""The region classes of the checks of MHD. The solver sets their attributes from `<NAME/params>`."""
+"""The region classes of the checks of MHD. Their attributes come from `<NAME/params>`."""
 
 import math
 

@@ -50,7 +50,9 @@ def _wave_error(
 ) -> tuple[float, Outcome]:
     """After whole periods. An isothermal gas has no energy to compare."""
     gas = {"material0/Gamma": 1.001} if isothermal else {}
-    outcome = run_deck(name, folder, MHD, GAS, gas, magnetic_class(name, **attributes), keys)
+    outcome = run_deck(
+        name, folder, MHD, GAS, gas, magnetic_class(name, "regions", **attributes), keys
+    )
     last = outcome.results.final
     wave = getattr(magnetic_states, name)()
     vars(wave).update(attributes)

@@ -107,7 +107,7 @@ def wire(folder: Path) -> Iterator[Measure]:
         for each in (results.snapshots[8], results.final)
     )
     heating = 1.5 * (after - before) / 0.1
-    error = relative_error(heating[r < 1], np.full(np.sum(r < 1), 1 / math.pi), r[r < 1])
+    error = relative_error(heating[r < 1], np.full_like(r[r < 1], 1 / math.pi), r[r < 1])
     yield Measure("error in the Joule heating", error, at_most=0.03)
     yield Measure("heating of the vacuum", abs(heating[r > 1]).max(), at_most=1e-9)
 
@@ -132,7 +132,7 @@ def magnetic_piston(folder: Path) -> Iterator[Measure]:
 
 
 def _snowplough(time: float) -> float:
-    """The mean radius of 50 micrograms a centimetre between 0.9 and 1.1 cm, which I^2 / 100 r sweeps."""
+    """The mean radius of 50 micrograms a centimetre from 0.9 to 1.1 cm, swept by I^2 / 100 r."""
     r, momentum, dt = 1.1 - 1e-5, 0.0, time / 20000
     swept = 0.0
     for now in dt * (np.arange(20000) + 0.5):
@@ -176,7 +176,7 @@ def laser_slab_fields(folder: Path) -> Iterator[Measure]:
 
 
 def biermann(folder: Path) -> Iterator[Measure]:
-    """Crossed gradients make a field at the rate (c k / e) grad T x grad ln n; a plane shock, none."""
+    """Crossed gradients make a field at (c k / e) grad T x grad ln n, and a plane shock none."""
     battery = GAUSS | HELIUM | INSULATING | {"mhd/biermann": True}
     for name, across, mesh in (("plane", 1, periodic(2)), ("r-z", 2, RZ), ("3D", 2, periodic(3))):
         keys = axis(1, 0, 1, 64, 32) | axis(2, 0, 1, 4 if name == "3D" else 64)

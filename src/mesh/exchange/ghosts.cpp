@@ -30,7 +30,7 @@ std::vector<Surroundings> Ghosts::update(const Neighbourhood& around, const Mesh
     prolongs_.update(change, plan.prolongs, around.order());
   }
   for (int side = 0; side < 2 * spec_.shape.dimensions; ++side) {
-    if (hook_of(side) == nullptr) continue;
+    if (hook_of(side) == nullptr && (!hooks_.on_walls || spec_.periodic(side / 2))) continue;
     std::vector<int> blocks;
     for (const int b : around.order()) {
       if (spec_.on_side(around.location(b), side)) blocks.push_back(b);
@@ -79,7 +79,6 @@ void Ghosts::prolong(const ProlongList& list, const FieldList& fields, const Pac
 }
 
 const BoundaryHook* Ghosts::hook_of(int side) const {
-  if (spec_.boundaries[side] == "reflecting" && hooks_.on_walls) return &hooks_.on_walls;
   const auto found = hooks_.boundaries.find(spec_.boundaries[side]);
   return found == hooks_.boundaries.end() ? nullptr : &found->second;
 }
@@ -91,7 +90,8 @@ void Ghosts::fill_walls(const FieldList& fields, const Pack& pack) const {
     if (hooked_[side].empty()) continue;
     const IndexSpace space{hooked_[side].size(), hooked_[side].device(), shape.ghosts_beyond(side),
                            shape.layout().strides};
-    (*hook_of(side))({side, space, fields, pack});
+    if (hooks_.on_walls) hooks_.on_walls({side, space, fields, pack});
+    if (const BoundaryHook* hook = hook_of(side)) (*hook)({side, space, fields, pack});
   }
 }
 

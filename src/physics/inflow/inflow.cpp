@@ -74,7 +74,8 @@ class Inflow : public Package {
         side_(side),
         keys_(std::move(keys)),
         table_(file.columns),
-        clock_(registry.time()) {
+        clock_(registry.time()),
+        mean_density_(registry.ledger["hydro/mean_density"]) {
     if (!keys_.table) state_at(0);
     for (std::size_t row = 0; row < file.row_lines.size(); ++row) {
       try {
@@ -110,10 +111,12 @@ class Inflow : public Package {
     double rate = 0;
     for (const double time : times) {
       const PureMatter state = state_at(time);
-      const double c =
-          std::sqrt((mechanical_state(fluid_.materials, state.id, state.state).modulus +
-                     dot(field(), field()) / (magnetic_.unit * magnetic_.unit)) /
-                    state.state.density);
+      const double squared = dot(field(), field()) / (magnetic_.unit * magnetic_.unit),
+                   modulus = mechanical_state(fluid_.materials, state.id, state.state).modulus;
+      // The field of a vacuum counts as that of a driven current does.
+      const double c = state.state.density < magnetic_.vacuum_density
+                           ? 10 * std::sqrt(squared / mean_density_)
+                           : std::sqrt((modulus + squared) / state.state.density);
       rate = max(rate, dot<double>({abs(state.velocity.x) + c, abs(state.velocity.y) + c,
                                     abs(state.velocity.z) + c},
                                    inverse_width_));
@@ -155,7 +158,7 @@ class Inflow : public Package {
   int side_;
   InflowKeys keys_;
   Columns table_;
-  const double& clock_;
+  const double &clock_, &mean_density_;
   std::optional<double> stage_time_;
   Position inverse_width_{};
 };

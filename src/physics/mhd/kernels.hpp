@@ -6,8 +6,9 @@
 
 namespace tumult {
 
-// The ghosts beyond reflecting sides.
-BoundaryHook magnetic_walls(const Magnetic& magnetic, const MeshSpec& spec, unsigned mirror_sides);
+// The ghosts beyond the sides of the domain. `mesh` is null while the initial state is made.
+BoundaryHook magnetic_walls(const Magnetic& magnetic, const MeshSpec& spec, unsigned mirror_sides,
+                            const Mesh* const& mesh);
 
 // Keeps the divergence zero (Toth and Roe 2002), and any fine faces that exist.
 ProlongationHook magnetic_prolongation(const Magnetic& magnetic, const MeshSpec& spec);

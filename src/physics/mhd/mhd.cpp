@@ -1,5 +1,8 @@
 #include "physics/mhd/mhd.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <numbers>
 
 #include "mesh/block_data.hpp"
@@ -32,6 +35,19 @@ Magnetic declare_field(Fields& fields, const MhdParams& params) {
           .vacuum_density = params.resistivity.vacuum_density,
           .conducting_sides = params.conducting_sides};
 }
+
+class Sides : public Package {
+ public:
+  Sides(Registry& registry, unsigned mirror_sides) : Package(passive(Phase::boundaries)) {
+    registry.hooks.on_walls =
+        magnetic_walls(registry.require<Magnetic>(), registry.mesh_spec, mirror_sides, mesh_);
+  }
+
+  void mesh_changed(Mesh& mesh, const MeshChange& /*change*/) override { mesh_ = &mesh; }
+
+ private:
+  const Mesh* mesh_ = nullptr;
+};
 
 // It comes first, so that no package fills ghosts before new blocks have their faces.
 class Remeshing : public Package {
@@ -71,6 +87,7 @@ class NonIdeal : public Package {
  public:
   NonIdeal(Registry& registry, MhdParams params)
       : Package({.phase = Phase::plasma, .adds_to_stages = false}),
+        registry_(registry),
         params_(std::move(params)),
         spec_(registry.mesh_spec),
         split_(registry.require<Magnetic>(), registry.require<Fluid>()),
@@ -103,23 +120,39 @@ class NonIdeal : public Package {
     if (!params_.diffuses()) return true;
     const OuterField outer{params_.drive.has_value(),
                            params_.drive ? moment_of(params_.drive->at(time + dt)) : 0};
-    stages_ = diffuse_field(mesh, split_, params_.resistivity, outer, least_width_, dt);
-    return params_.biermann || stages_ > 0;
+    found_ = diffuse_field(mesh, split_, params_.resistivity, outer, least_width_, dt);
+    return params_.biermann || found_.stages > 0;
   }
 
-  void accept_step() override { all_stages_ += stages_; }
+  void accept_step() override {
+    if (!params_.diffuses()) return;
+    all_stages_ += found_.stages;
+    if (params_.drive && !found_.enters) {
+      tell_once("mhd/told/shut",
+                "the current's field cannot enter, because the matter at the outer radius is an "
+                "ideal conductor; it is denser than mhd/vacuum_density");
+    }
+    if (!found_.has_matter)
+      tell_once("mhd/told/empty",
+                "every cell is thinner than mhd/vacuum_density, so none carries a current");
+  }
 
  private:
+  void tell_once(const std::string& name, const std::string& notice) {
+    if (std::exchange(registry_.ledger[name], 1) == 0) registry_.notices.push_back(notice);
+  }
+
   // A current of I amperes has a field of I / 5r gauss.
   static double moment_of(double current) { return current / (10 * std::sqrt(std::numbers::pi)); }
 
+  Registry& registry_;
   MhdParams params_;
   const MeshSpec& spec_;
   SplitField split_;
   const double& mean_density_;
   double& all_stages_;
   double least_width_ = 0;
-  int stages_ = 0;
+  Diffusion found_{};
 };
 
 class DivergenceMonitor : public Package {
@@ -140,6 +173,24 @@ class DivergenceMonitor : public Package {
   const Magnetic& magnetic_;
   double& worst_;
 };
+
+void describe(Registry& registry, const MhdParams& params) {
+  std::vector<std::string> walls;
+  for (const int side : IdSet{params.conducting_sides}) {
+    if (side > 0 || !registry.mesh_spec.has_axis())
+      walls.push_back(fmt::format("{}x{}", "io"[side % 2], side / 2 + 1));
+  }
+  std::string text = registry.require<Magnetic>().is_in_gauss()
+                         ? "Magnetic field: in gauss"
+                         : fmt::format("Magnetic field: mu0 = {:g}", params.mu0);
+  if (!walls.empty()) text += fmt::format("; conducting walls at {}", fmt::join(walls, ", "));
+  if (params.drive) text += fmt::format("; a current of up to {:.3g} A", abs(params.drive->peak));
+  if (params.drive && params.drive->table) {
+    const std::vector<double>& times = params.drive->table->values[0];
+    text += fmt::format(", which changes from {:.3g} to {:.3g} s", times.front(), times.back());
+  }
+  registry.descriptions.push_back(text);
+}
 
 void add_columns(Registry& registry, const Magnetic& magnetic) {
   const auto energy = [field =
@@ -166,7 +217,8 @@ void register_mhd(Reader& reader, Registry& registry) {
   if (!params) return;
   registry.require<Fluid>().forced = true;
   const MeshSpec& spec = registry.mesh_spec;
-  registry.hooks.on_walls = magnetic_walls(magnetic, spec, params->mirror_sides);
+  registry.packages.push_back(std::make_unique<Sides>(registry, params->mirror_sides));
+  describe(registry, *params);
   registry.hooks.prolongations.push_back(magnetic_prolongation(magnetic, spec));
   add_magnetic_outputs(registry.fields, magnetic);
   add_columns(registry, magnetic);

@@ -106,7 +106,8 @@ const Schema<MhdKeys> schema{
        .is_file = true}}}};
 
 Columns read_currents(const std::string& path) {
-  const Quantity current{"current", {{"A", 1}, {"amperes", 1}, {"kA", 1e3}, {"MA", 1e6}}};
+  const Quantity current{"current",
+                         {{"A", 1}, {"amperes", 1}, {"mA", 1e-3}, {"kA", 1e3}, {"MA", 1e6}}};
   return read_curve(path, {time_in_units(1), current}).columns;
 }
 
@@ -204,6 +205,8 @@ std::optional<MhdParams> read_mhd(Reader& reader, Registry& registry) {
                    .resistivity = read_resistivity(reader, keys, fluid),
                    .drive = read_drive(reader, spec, keys)};
   read_walls(reader, spec, keys, params);
+  // The drive would pull an endless stream of conducting matter in.
+  if (params.drive && spec.boundaries[1] == "outflow") registry.mesh_spec.boundaries[1] = "diode";
   return params;
 }
 

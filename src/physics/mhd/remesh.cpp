@@ -51,10 +51,12 @@ struct TakeSurface : Heirs {
   }
 };
 
-// Children share the difference evenly. None gives more than half its heat.
+// Children share the difference evenly. None gives more than half its heat, and one of low beta
+// keeps its own.
 struct SettleEnergy : Heirs {
   FluidView fluid;
   MaterialsView materials;
+  Real least_beta;
 
   TUMULT_INLINE void operator()(const Points::Range& point, int b) const {
     if (descent(b) == 0) return;
@@ -79,7 +81,8 @@ struct SettleEnergy : Heirs {
       total -= materials.least_energy[id] * own.mass(id)(cell);
     }
     const Real heat = motion_of(density, own.momentum.vector(cell), total).internal_energy;
-    own.energy(cell) += max(origin(b)(cell, origin_energy) - energy, -0.5_r * max(heat, 0.0_r));
+    if (heat < 2 * least_beta * energy) return;
+    own.energy(cell) += max(origin(b)(cell, origin_energy) - energy, -0.5_r * heat);
   }
 };
 
@@ -120,7 +123,8 @@ void settle_new_blocks(Mesh& mesh, const Magnetic& magnetic, const Fluid& fluid,
     }
   }
   fill_inner_faces(mesh, magnetic, origin);
-  const SettleEnergy settle{heirs, fluid.view(mesh, mesh.current()), fluid.materials.view()};
+  const SettleEnergy settle{heirs, fluid.view(mesh, mesh.current()), fluid.materials.view(),
+                            static_cast<Real>(magnetic.least_beta)};
   for (const Partition& blocks : mesh.partitions())
     Points::outer("settle field energy", mesh.space(blocks.all), settle);
   mesh.touch();

@@ -1,5 +1,6 @@
 // Resistive diffusion, by the Runge-Kutta-Legendre methods of Meyer, Balsara and Aslam (2014). The
 // recurrence is kept for the summed electric field, in place of the field itself.
+#include "base/errors.hpp"
 #include "exec/strip_loops.hpp"
 #include "matter/collisions.hpp"
 #include "physics/common/matter_view.hpp"
@@ -12,11 +13,14 @@ using Points = Loop<mixed_centring>;
 
 constexpr double most_stages = 1e4;
 
+enum Finding { fastest_rate, any_entry, any_matter, findings };
+
 struct CellDiffusivity {
   MatterView matter;
   FieldView cells;
   Resistivity rules;
   double most;
+  Tally* found;
 
   // That across the field (NRL Plasma Formulary), with ions of at least one charge. The materials
   // of a cell conduct side by side.
@@ -38,8 +42,9 @@ struct CellDiffusivity {
   TUMULT_INLINE void operator()(const Strip& at) const {
     Lanes own = rules.diffusivity;
     if (rules.law == Resistivity::spitzer) own = spitzer(at);
-    write(cells(at.b), at, cell_diffusivity,
-          select(matter.density(at) < rules.vacuum_density, max(own, most), own));
+    const Mask vacuum = matter.density(at) < rules.vacuum_density;
+    write(cells(at.b), at, cell_diffusivity, select(vacuum, max(own, most), own));
+    tally_largest(&found[any_matter], select(vacuum, 0, 1));
   }
 };
 
@@ -48,7 +53,7 @@ template <int axis>
 struct EdgeDiffusivity : Currents {
   FieldView cells, work;
   DomainSides walls;
-  Tally* rate;
+  Tally* results;
 
   TUMULT_INLINE void operator()(const Points::Range& edges, int b) const {
     constexpr int next_axis = (axis + 1) % 3, last_axis = (axis + 2) % 3;
@@ -63,7 +68,7 @@ struct EdgeDiffusivity : Currents {
     };
     const int planes[] = {plane(2 * next_axis), plane(2 * next_axis + 1), plane(2 * last_axis),
                           plane(2 * last_axis + 1)};
-    inner_tally(edges, Max<Tally>(), rate, [&](auto at) {
+    inner_tally(edges, Max<Tally>(), &results[fastest_rate], [&](auto at) {
       const Int3 p = at.ijk;
       const Real q[] = {own(p, cell_diffusivity), own(p - next - last, cell_diffusivity),
                         own(p - next, cell_diffusivity), own(p - last, cell_diffusivity)};
@@ -74,6 +79,10 @@ struct EdgeDiffusivity : Currents {
       const Real found = both(least > 0, !on_wall) ? mean : 0;
       result(at, edge_diffusivity) = found;
       return ordered_key(stiffness * found);
+    });
+    if (axis != 1) return;
+    inner_on_plane<0>(edges, outside.plane(1, shape, geometry), [&](auto at) {
+      tally(Max<Tally>(), &results[any_entry], ordered_key(result(at, edge_diffusivity)));
     });
   }
 };
@@ -140,36 +149,40 @@ void for_edges(const Mesh& mesh, const Launch& launch) {
   }
 }
 
-// Returns that fastest rate.
-double set_diffusivities(const Mesh& mesh, const SplitField& split, const CellDiffusivity& in_cells,
-                         const Currents& currents) {
+// Returns each Finding, over all ranks.
+std::vector<Tally> set_diffusivities(const Mesh& mesh, const SplitField& split,
+                                     const CellDiffusivity& in_cells, const Currents& currents) {
   for (const Partition& blocks : mesh.partitions())
     for_strips("cell diffusivity", mesh.space(blocks.all, Domain::interior, 1), in_cells);
   const unsigned axis_side = mesh.spec().has_axis() ? 1 : 0;
   const DomainSides walls(mesh.spec(), split.magnetic().conducting_sides & ~axis_side);
-  mesh.tallies().assign(std::vector<Tally>{0});
   for_edges(mesh, [&](auto axis, const IndexSpace& edges) {
     Points::outer("edge diffusivity", edges,
                   EdgeDiffusivity<axis>{currents, in_cells.cells, mesh.view(split.magnetic().faces),
                                         walls, mesh.tallies().data()});
   });
-  return from_ordered_key(ranks::combined(mesh.tallies().to_vector()[0], ranks::Combine::max));
+  std::vector<Tally> found = mesh.tallies().to_vector();
+  ranks::combine(found, ranks::Combine::max);
+  return found;
 }
 
 }  // namespace
 
-int diffuse_field(Mesh& mesh, const SplitField& split, const Resistivity& resistivity,
-                  const OuterField& outer, double least_width, double dt) {
+Diffusion diffuse_field(Mesh& mesh, const SplitField& split, const Resistivity& resistivity,
+                        const OuterField& outer, double least_width, double dt) {
   const Magnetic& magnetic = split.magnetic();
   mesh.fill_ghosts();
   const Currents currents(mesh, outer);
   const double most = resistivity.reach * mesh.spec().length() * least_width / dt;
-  const double stiffness =
-      dt * set_diffusivities(mesh, split,
-                             {{mesh, split.fluid()}, mesh.view(magnetic.cells), resistivity, most},
-                             currents);
-  if (!(stiffness > 0 && stiffness < most_stages * most_stages))
-    return 0;  // or the step is invalid
+  mesh.tallies().assign(std::vector<Tally>(findings));
+  const CellDiffusivity in_cells{
+      {mesh, split.fluid()}, mesh.view(magnetic.cells), resistivity, most, mesh.tallies().data()};
+  const std::vector<Tally> found = set_diffusivities(mesh, split, in_cells, currents);
+  Diffusion result{0, found[any_entry] > 0, found[any_matter] > 0};
+  const double stiffness = dt * from_ordered_key(found[fastest_rate]);
+  if (!(stiffness > 0)) return result;
+  if (stiffness > most_stages * most_stages)
+    throw RunError("resistive diffusion would take over 10000 stages in one step");
   const bool second_order = resistivity.vacuum_density == 0;
   const double needed = second_order ? 2 * stiffness + 2 : stiffness;  // by s^2 + s
   const int stages = static_cast<int>(std::sqrt(1.1 * needed)) + 1;
@@ -185,7 +198,8 @@ int diffuse_field(Mesh& mesh, const SplitField& split, const Resistivity& resist
     split.apply(mesh);
   }
   split.end(mesh, outer, true);
-  return stages;
+  result.stages = stages;
+  return result;
 }
 
 }  // namespace tumult

@@ -85,9 +85,14 @@ class SplitField {
   FieldList field_, edges_;
 };
 
-// Returns the number of stages that it took.
-int diffuse_field(Mesh& mesh, const SplitField& split, const Resistivity& resistivity,
-                  const OuterField& outer, double least_width, double dt);
+struct Diffusion {
+  int stages;
+  bool enters;      // the field of the drive can
+  bool has_matter;  // not every cell is vacuum
+};
+
+Diffusion diffuse_field(Mesh& mesh, const SplitField& split, const Resistivity& resistivity,
+                        const OuterField& outer, double least_width, double dt);
 
 void run_biermann_battery(Mesh& mesh, const SplitField& split, double dt);
 

@@ -87,6 +87,17 @@ struct Kick {
   FieldView old_state, state, extra_work;
   double half_step;
   Position drift;
+  DeviceSpan<const BlockInfo> info;
+  double four_pi_g;
+
+  // A cold core that has shrunk to a cell would gain speed for ever, although its mass goes
+  // nowhere. So at the bottom of its own well, the pull is taken back as far as no mass follows it.
+  TUMULT_INLINE Lanes stalled_part(const Strip& at, const Vec3<Lanes>& g, Lanes unearned) const {
+    const Lanes own = four_pi_g * matter.density(at) * info[at.b].geometry.width.x,
+                work = 2 * half_step * dot(g, read_vector(matter.fluid.momentum(at.b), at));
+    const Lanes part = min(max(2 * unearned / max(work, 1e-300) - 0.5, 0.0), 1.0);
+    return select(work > 0 && dot(g, g) < own * own, part, 0);
+  }
 
   TUMULT_INLINE void operator()(const Strip& at) const {
     const BlockView momentum = matter.fluid.momentum(at.b);
@@ -96,10 +107,13 @@ struct Kick {
       const double pressure = mechanics_of(closure, at.b, cell).pressure;
       set_lane(most, n, pressure > 0 ? most_extra_work * pressure : 0);
     });
-    const Lanes extra = min(max(2 * half_step * read(extra_work(at.b), at), -most), most);
+    const Lanes wanted = 2 * half_step * read(extra_work(at.b), at),
+                extra = min(max(wanted, -most), most);
+    const Vec3<Lanes> g = read_vector(old_state(at.b), at);
+    const Lanes stalled = stalled_part(at, g, extra - wanted);
     for (int axis = 0; axis < 3; ++axis) {
       const Lanes change = read(state(at.b), at, axis) - read(old_state(at.b), at, axis),
-                  impulse = rho * (half_step * change - drift[axis]),
+                  impulse = rho * (half_step * (change - 2 * stalled * g[axis]) - drift[axis]),
                   before = read(momentum, at, axis);
       write(momentum, at, axis, before + impulse);
       work += impulse * (before + 0.5 * impulse);
@@ -198,7 +212,9 @@ void Forces::finish_step(const Mesh& mesh, const Stage& last, Poisson& poisson) 
                  mesh.view(fields_.state),
                  mesh.view(fields_.extra_work),
                  last.step / 2,
-                 poisson.per_mass()});
+                 poisson.per_mass(),
+                 mesh.info().device(),
+                 params_.four_pi_g});
 }
 
 GravityRates Forces::rates(const Mesh& mesh) {

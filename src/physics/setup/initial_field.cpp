@@ -105,6 +105,7 @@ void generate_field(Mesh& mesh, const Magnetic& magnetic, const InitialField& fi
   mesh.touch();
   mesh.fill_ghosts();
   const FieldExtremes found = field_extremes(mesh, magnetic);
+  mesh.touch();  // boundaries have not yet heard of the mesh
   if (found.divergence <= most_divergence * found.field && std::isfinite(found.field)) return;
   throw InputError(
       std::isfinite(found.field)

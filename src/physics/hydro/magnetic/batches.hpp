@@ -11,7 +11,11 @@ namespace tumult {
 
 class Batches {
  public:
-  static bool suit(const MeshSpec& spec) { return backend::simd_teams && spec.top_level == 0; }
+#ifdef TUMULT_BACKEND_RAW
+  static bool suit(const MeshSpec& spec) { return spec.top_level == 0; }
+#else
+  static bool suit(const MeshSpec& /*spec*/) { return false; }
+#endif
 
   // stage(arguments, blocks) for each batch of the space.
   template <class Stage>

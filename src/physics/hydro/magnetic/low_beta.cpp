@@ -13,6 +13,7 @@ namespace {
 struct Estimate {
   Conserved<Real> carried;  // its energy is internal
   Real3 force;              // times the stage's step
+  Real inertia;             // that comes in besides the mass
 };
 
 template <bool gas>
@@ -52,6 +53,7 @@ struct MendLowBeta : MagneticArguments {
         sum.carried.momentum = sum.carried.momentum + (transport * density) * (turning * v);
         sum.carried.energy += transport * u + inwards * own.bulk.pressure * 0.5_r *
                                                   (l.velocity[axis] + r.velocity[axis]);
+        sum.inertia += max(inwards * kept(face, Magnetic::mass) - transport * density, 0.0_r);
         sum.force = sum.force + inwards * (turning * stress);
       };
       const Estimate before = estimates(at);
@@ -61,7 +63,8 @@ struct MendLowBeta : MagneticArguments {
       estimates.set(at, {{before.carried.mass + sum.carried.mass,
                           before.carried.momentum + sum.carried.momentum,
                           before.carried.energy + sum.carried.energy},
-                         before.force + sum.force});
+                         before.force + sum.force,
+                         before.inertia + sum.inertia});
     });
   }
 
@@ -80,7 +83,9 @@ struct MendLowBeta : MagneticArguments {
     inner_tally(cells, Sum<Tally>(), low_beta_cells, [&](auto at) {
       const Bulk own = states(at).bulk;
       const Real3 v = states(at).velocity, f = faces.centred(at.ijk);
-      const Real squared = dot(f, f), heavy = inert(own.density, own.modulus, squared),
+      const Real squared = dot(f, f),
+                 heavy = inert(own.density, own.modulus, squared) +
+                         (own.density < inert.vacuum_density ? estimates(at).inertia : 0),
                  bend = dt_over_width * half_curvature(radial, at.ijk.x);
       const Estimate sum = estimates(at);
       const Real3 force = sum.force + Real3{bend * (squared - 2 * f.z * f.z), 0, 0},
