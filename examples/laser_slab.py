@@ -44,4 +44,5 @@ riot.input("materials", group_bounds=[eV_photon * 10.0**n for n in range(-1, 6)]
 riot.input("regions", c_m_temperature=290)
 riot.input("region0", mask_type="background", matid=0, c_m_rho=1e-6)
 riot.input("region1", mask_type="inside_rectangle", z0=60 * um, matid=1, c_m_pressure=6e3)
-riot.input.generate_input()
+if __name__ == "__main__":
+    riot.input.generate_input()
