@@ -165,12 +165,17 @@ def laser_slab_fields(folder: Path) -> Iterator[Measure]:
     """Hotter on the axis and denser towards +z, the plume has its field along +phi."""
     keys = GAUSS | {
         "parthenon/mesh/numlevel": 2,
-        "parthenon/time/tlim": 3e-10,
-        "laser0/ntarget": 512,
+        "parthenon/time/tlim": 4e-11,
+        "laser0/ntarget": 256,
     }
     outcome = run_example("laser_slab_fields", keys, folder)
     field = outcome.results.final["c.c.bulk.magnetic_field_2"]
     yield Measure("strongest field, in megagauss", 1e-6 * field.flat[abs(field).argmax()], 0.01, 10)
+    before, after = outcome.summary.initial, outcome.summary.final
+    gained = after["total_material_energy"] - before["total_material_energy"]
+    yield Measure(
+        "energy gained, over that absorbed", gained / after["laser_energy_absorbed"], 0.95, 1
+    )
     yield Measure("repairs that matter", len(outcome.summary.repairs), at_most=0)
     yield divergence(outcome)
 

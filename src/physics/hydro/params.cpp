@@ -15,8 +15,8 @@ const std::vector<std::string> riemann_names{"stable_hllc", "hllc",    "chllc", 
                                              "mhd_llf",     "mhd_hlld"};
 
 struct HydroKeys {
-  std::string recon;
-  std::optional<std::string> riemann, vfrac_recon;
+  std::string recon, riemann;
+  std::optional<std::string> vfrac_recon;
   double cfl, vol_frac_thresh, mass_frac_thresh, thinc_beta, max_floor_energy;
   bool lm_correction;
 };
@@ -34,10 +34,10 @@ const Schema<HydroKeys> hydro_schema{
       {.choices = recon_names, .help = "Reconstruction of volume fractions; by default, `recon`."}},
      {"riemann",
       &HydroKeys::riemann,
-      {.choices = riemann_names,
-       .help =
-           "Riemann solver. The default is `stable_hllc`, which is HLLC with a cure for the "
-           "carbuncle. A magnetic field needs one of the last four, and its default is `hlld`."}},
+      {.preset = "stable_hllc",
+       .choices = riemann_names,
+       .help = "Riemann solver. The default is HLLC with a cure for the carbuncle, and with a "
+               "magnetic field it stands for `hlld`. The last four need a field."}},
      {"cfl",
       &HydroKeys::cfl,
       {.preset = "0.8",
@@ -111,16 +111,15 @@ Enum named(const std::vector<std::string>& names, const std::string& name) {
   return static_cast<Enum>(std::ranges::find(names, name) - names.begin());
 }
 
-Riemann choose_riemann(Reader& reader, const std::optional<std::string>& name, bool magnetic) {
+Riemann choose_riemann(Reader& reader, const std::string& name, bool magnetic) {
   const Riemann usual = magnetic ? Riemann::hlld : Riemann::stable_hllc;
-  if (!name) return usual;
-  const Method method{.riemann =
-                          named<Riemann>(riemann_names, *name == "mhd_hlld" ? "hlld" : *name)};
+  if (name == "stable_hllc") return usual;
+  const Method method{.riemann = named<Riemann>(riemann_names, name == "mhd_hlld" ? "hlld" : name)};
   if (method.is_magnetic() == magnetic) return method.riemann;
   if (magnetic) {
-    reader.warning("hydro", "riemann", *name + " knows no magnetic field, so hlld is used");
+    reader.warning("hydro", "riemann", name + " knows no magnetic field, so hlld is used");
   } else {
-    reader.error("hydro", "riemann", *name + " needs physics/mhd = true");
+    reader.error("hydro", "riemann", name + " needs physics/mhd = true");
   }
   return usual;
 }

@@ -137,18 +137,6 @@ Weights weights_of(int j, int s, bool second_order) {
           static_cast<Real>((b(j - 1) - 1) * mu * w)};
 }
 
-template <class Launch>
-void for_edges(const Mesh& mesh, const Launch& launch) {
-  for (const Partition& blocks : mesh.partitions()) {
-    const auto space = [&](int axis) {
-      return mesh.space(blocks.all, Domain::interior, 0, {Centring::edge, axis});
-    };
-    launch(std::integral_constant<int, 0>(), space(0));
-    launch(std::integral_constant<int, 1>(), space(1));
-    launch(std::integral_constant<int, 2>(), space(2));
-  }
-}
-
 // Returns each Finding, over all ranks.
 std::vector<Tally> set_diffusivities(const Mesh& mesh, const SplitField& split,
                                      const CellDiffusivity& in_cells, const Currents& currents) {

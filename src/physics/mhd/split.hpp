@@ -62,6 +62,19 @@ struct Currents {
   }
 };
 
+// launch(axis, edges) for the edges along each axis, whose number is known when it is compiled.
+template <class Launch>
+void for_edges(const Mesh& mesh, const Launch& launch) {
+  for (const Partition& blocks : mesh.partitions()) {
+    const auto space = [&](int axis) {
+      return mesh.space(blocks.all, Domain::interior, 0, {Centring::edge, axis});
+    };
+    launch(std::integral_constant<int, 0>(), space(0));
+    launch(std::integral_constant<int, 1>(), space(1));
+    launch(std::integral_constant<int, 2>(), space(2));
+  }
+}
+
 class SplitField {
  public:
   SplitField(const Magnetic& magnetic, const Fluid& fluid)

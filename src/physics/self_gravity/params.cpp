@@ -17,7 +17,7 @@ constexpr double four_pi = 4 * std::numbers::pi;
 
 struct Keys {
   bool units_override;
-  double four_pi_g;
+  std::optional<double> four_pi_g;
   std::string ix1, ox1, ix2, ox2, ix3, ox3;
   int inert;
   double point_mass;
@@ -43,7 +43,7 @@ const Schema<Keys> schema{
       {.preset = "false", .help = "Use `four_pi_G` in place of the CGS constant."}},
      {"four_pi_G",
       &Keys::four_pi_g,
-      {.preset = "1", .range = positive, .help = "4πG, with `units_override`."}},
+      {.range = positive, .help = "4πG, with `units_override` (1)."}},
      {"ix1_bc", &Keys::ix1,
       side_rules("The potential on the low side of x1. The default [follows the "
                  "mesh](self_gravity.md#boundaries).")},
@@ -219,7 +219,8 @@ SelfGravityParams read_self_gravity(Reader& reader, const MeshSpec& mesh, const 
     sides.kinds[side] = read_side(reader, mesh, side, names[side]);
   check_radial_sides(reader, mesh, sides);
 
-  const double four_pi_g = keys.units_override ? keys.four_pi_g : four_pi * newton_constant;
+  const double four_pi_g =
+      keys.units_override ? keys.four_pi_g.value_or(1) : four_pi * newton_constant;
   return {.four_pi_g = four_pi_g,
           .sides = sides,
           .balanced = {is_balanced(mesh, sides, 0), is_balanced(mesh, sides, 1),
