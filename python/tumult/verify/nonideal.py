@@ -169,8 +169,11 @@ def laser_slab_fields(folder: Path) -> Iterator[Measure]:
         "laser0/ntarget": 256,
     }
     outcome = run_example("laser_slab_fields", keys, folder)
-    field = outcome.results.final["c.c.bulk.magnetic_field_2"]
-    yield Measure("strongest field, in megagauss", 1e-6 * field.flat[abs(field).argmax()], 0.01, 10)
+    last = outcome.results.final
+    field = 1e-6 * last["c.c.bulk.magnetic_field_2"]
+    dense = (last["c.c.bulk.rho"] > 1e-3) & (last["c.c.bulk.electron_temperature"] > 1e5)
+    yield Measure("mean field of the dense plume, in megagauss", field[dense].mean(), 0.01, 10)
+    yield Measure("strongest field, in megagauss", abs(field).max(), at_most=10)
     before, after = outcome.summary.initial, outcome.summary.final
     gained = after["total_material_energy"] - before["total_material_energy"]
     yield Measure(
