@@ -24,7 +24,7 @@ using BoundaryHook = std::function<void(const BoundaryWork&)>;
 
 struct MeshHooks {
   std::map<std::string, BoundaryHook> boundaries;  // by their names in the deck
-  BoundaryHook on_walls;                           // follows the mirroring at each reflecting side
+  BoundaryHook on_walls;                           // at every side, before the hook of its name
   std::function<void(Mesh&)> before_remesh;        // of the tree, and not just of its distribution
   std::array<IdSet, 6> inflow_ids{};               // by side, the ids that its blocks always hold
   std::vector<ProlongationHook> prolongations;
