@@ -96,6 +96,7 @@ class NonIdeal : public Package {
     if (params_.diffuses())
       registry.add_counter("resistive_stages", "mhd", "stages of resistive diffusion");
     if (!params_.drive) return;
+    registry.add_counter("current_energy", "mhd", "the energy that the driven current has sent in");
     registry.columns.push_back({"current", "mhd", true, [this, &time = registry.time()](Mesh&) {
                                   return params_.drive->at(time);
                                 }});
@@ -125,6 +126,7 @@ class NonIdeal : public Package {
   void accept_step() override {
     if (!params_.diffuses()) return;
     all_stages_ += found_.stages;
+    if (params_.drive) registry_.ledger["current_energy"] += found_.delivered;
     if (params_.drive && !found_.enters) {
       registry_.tell_once(
           "mhd/told/shut",

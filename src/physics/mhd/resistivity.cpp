@@ -3,6 +3,7 @@
 #include "base/errors.hpp"
 #include "exec/strip_loops.hpp"
 #include "matter/collisions.hpp"
+#include "mesh/block_data.hpp"
 #include "physics/common/matter_view.hpp"
 #include "physics/mhd/split.hpp"
 
@@ -126,6 +127,30 @@ struct AddStage : Currents {
   }
 };
 
+// Leaves in the cells at the driven side what Poynting's flux has brought in, for each unit volume.
+struct Deliver : Currents {
+  FieldView electric, cells;
+
+  TUMULT_INLINE void operator()(const Points::Range& range, int b) const {
+    const Geometry geometry = info[b].geometry;
+    const int side = outside.plane(1, shape, geometry);
+    const BlockView along_z = electric(b).element(1), result = cells(b);
+    inner(range, [&](auto at) {
+      const Int3 edge = at.ijk + unit(0);
+      const auto field = static_cast<Real>(moment / geometry.position(0, edge.x)),
+                 opening = static_cast<Real>(geometry.area(0, edge) / geometry.volume(at.ijk));
+      result(at) = edge.x == side ? -along_z(edge) * field * opening : 0;
+    });
+  }
+};
+
+double delivered_energy(const Mesh& mesh, const Magnetic& magnetic, const Currents& currents) {
+  const Deliver kernel{currents, mesh.view(magnetic.electric), mesh.view(magnetic.cells)};
+  for (const Partition& blocks : mesh.partitions())
+    Points::outer("delivered energy", mesh.space(blocks.all), kernel);
+  return integrate(mesh, {magnetic.cells});
+}
+
 // The weights of stage j of s. The first order damps short waves far better, as vacuum needs.
 Weights weights_of(int j, int s, bool second_order) {
   const auto b = [&](int n) {
@@ -167,7 +192,7 @@ Diffusion diffuse_field(Mesh& mesh, const SplitField& split, const Resistivity& 
   const CellDiffusivity in_cells{
       {mesh, split.fluid()}, mesh.view(magnetic.cells), resistivity, most, mesh.tallies().data()};
   const std::vector<Tally> found = set_diffusivities(mesh, split, in_cells, currents);
-  Diffusion result{0, found[any_entry] > 0, found[any_matter] > 0};
+  Diffusion result{0, found[any_entry] > 0, found[any_matter] > 0, 0};
   const double stiffness = dt * from_ordered_key(found[fastest_rate]);
   if (!(stiffness > 0)) return result;
   if (stiffness > most_stages * most_stages)
@@ -188,6 +213,7 @@ Diffusion diffuse_field(Mesh& mesh, const SplitField& split, const Resistivity& 
   }
   split.end(mesh, outer, true);
   result.stages = stages;
+  if (outer.driven) result.delivered = delivered_energy(mesh, magnetic, currents);
   return result;
 }
 

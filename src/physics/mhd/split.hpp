@@ -100,8 +100,9 @@ class SplitField {
 
 struct Diffusion {
   int stages;
-  bool enters;      // the field of the drive can enter the domain
-  bool has_matter;  // not every cell is vacuum
+  bool enters;       // the field of the drive can enter the domain
+  bool has_matter;   // not every cell is vacuum
+  double delivered;  // the energy that the drive has sent in
 };
 
 Diffusion diffuse_field(Mesh& mesh, const SplitField& split, const Resistivity& resistivity,
