@@ -91,6 +91,21 @@ def rotor(folder: Path) -> Iterator[Measure]:
     yield divergence(outcome)
 
 
+def current_filament(folder: Path) -> Iterator[Measure]:
+    """A current on the axis has a field of 1 / r, which exerts no force on the cold gas around it.
+    It should stay as it is, while Alfven waves cross the first ring of cells 2500 times."""
+    keys = axis(1, 0, 1, 64) | until(0.3, *FIELDS) | {"parthenon/mesh/ox1_bc": "reflecting"}
+    keys |= block("regions", c_m_rho=1, c_m_pressure=1e-3)
+    summary, results = run_deck(
+        "filament", folder, MHD, GAS, CYLINDRICAL, magnetic_class("Filament"), keys
+    )
+    gain = summary.final["total_material_energy"] / summary.initial["total_material_energy"] - 1
+    yield Measure("change in total energy", abs(gain), at_most=0.02)
+    r, field = results.final.lineout("c.c.bulk.magnetic_field_2", "x")
+    curve = Curve("enclosed current", r, r * field, np.ones_like(r))
+    yield Measure("mean error in the field", abs(r * field - 1).mean(), curves=[curve])
+
+
 def magnetised_noh(folder: Path) -> Iterator[Measure]:
     """A cold cylinder with an azimuthal field stagnates on its axis."""
     keys = axis(1, 0, 3, 1024) | until(3e-8, *FIELDS)

@@ -88,6 +88,14 @@ class RotatingPinch:
         out[:, 0], out[:, 1], out[:, 2] = 0, pos[:, 0] / 2, 1
 
 
+class Filament:
+    """All the current runs along the axis."""
+
+    def f_b_bfield(self, pos: Array, out: Array) -> None:
+        out[:] = 0
+        out[:, 1] = 1 / np.maximum(abs(pos[:, 0]), 1e-9)
+
+
 class Rotor:
     def c_c_bulk_velocity(self, pos: Array, out: Array) -> None:
         out[:, 0], out[:, 1] = -20 * pos[:, 1], 20 * pos[:, 0]

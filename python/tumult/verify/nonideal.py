@@ -161,6 +161,23 @@ def gas_pinch(folder: Path) -> Iterator[Measure]:
     yield Measure("change in mass", abs(gained), at_most=1e-13)
 
 
+def stagnating_pinch(folder: Path) -> Iterator[Measure]:
+    """The rippled shell of `gas_pinch.py` goes on to the axis, where necks of one cell carry the
+    current. By Poynting's theorem, the energy inside is that which came through the wall."""
+    keys = axis(1, 0, 1.5, 48, 24) | axis(2, 0, 1, 32) | {"parthenon/time/tlim": 1.3e-7}
+    keys["diagnostics/packages"] = "energies"
+    history = run_example("gas_pinch", keys, folder).results.history
+    time, delivered, discarded, held = (
+        history[label][1:]
+        for label in ("time", "current_energy", "vacuum_heat", "total_material_energy")
+    )
+    errors = abs((held - history["total_material_energy"][0] + discarded) / delivered - 1)
+    flying = time <= 1.1e-7
+    yield Measure("error in the energy, during the implosion", errors[flying].max(), at_most=0.02)
+    yield Measure("error in the energy, on the axis", errors[~flying].max(), at_most=0.1)
+    yield Measure("part of it that vacuum has taken", discarded[-1] / delivered[-1])
+
+
 def laser_slab_fields(folder: Path) -> Iterator[Measure]:
     """Hotter on the axis and denser towards +z, the plume has its field along +phi."""
     keys = GAUSS | {

@@ -95,6 +95,8 @@ class NonIdeal : public Package {
         all_stages_(registry.ledger["resistive_stages"]) {
     if (params_.diffuses())
       registry.add_counter("resistive_stages", "mhd", "stages of resistive diffusion");
+    if (params_.resistivity.vacuum_density > 0)
+      registry.add_counter("vacuum_heat", "mhd", "the Joule heat of vacuum, which is discarded");
     if (!params_.drive) return;
     registry.add_counter("current_energy", "mhd", "the energy that the driven current has sent in");
     registry.columns.push_back({"current", "mhd", true, [this, &time = registry.time()](Mesh&) {
@@ -127,6 +129,8 @@ class NonIdeal : public Package {
     if (!params_.diffuses()) return;
     all_stages_ += found_.stages;
     if (params_.drive) registry_.ledger["current_energy"] += found_.delivered;
+    if (params_.resistivity.vacuum_density > 0)
+      registry_.ledger["vacuum_heat"] += found_.vacuum_heat;
     if (params_.drive && !found_.enters) {
       registry_.tell_once(
           "mhd/told/shut",

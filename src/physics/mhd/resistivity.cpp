@@ -192,7 +192,7 @@ Diffusion diffuse_field(Mesh& mesh, const SplitField& split, const Resistivity& 
   const CellDiffusivity in_cells{
       {mesh, split.fluid()}, mesh.view(magnetic.cells), resistivity, most, mesh.tallies().data()};
   const std::vector<Tally> found = set_diffusivities(mesh, split, in_cells, currents);
-  Diffusion result{0, found[any_entry] > 0, found[any_matter] > 0, 0};
+  Diffusion result{0, found[any_entry] > 0, found[any_matter] > 0, 0, 0};
   const double stiffness = dt * from_ordered_key(found[fastest_rate]);
   if (!(stiffness > 0)) return result;
   if (stiffness > most_stages * most_stages)
@@ -214,6 +214,8 @@ Diffusion diffuse_field(Mesh& mesh, const SplitField& split, const Resistivity& 
   split.end(mesh, outer, true);
   result.stages = stages;
   if (outer.driven) result.delivered = delivered_energy(mesh, magnetic, currents);
+  if (resistivity.vacuum_density > 0)
+    result.vacuum_heat = integrate(mesh, {magnetic.faces}, cell_heat);
   return result;
 }
 

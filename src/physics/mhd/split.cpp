@@ -84,8 +84,10 @@ struct GiveHeat {
   TUMULT_INLINE void operator()(const Strip& at) const {
     const Lanes least =
         resistive ? 0 : -0.25 * read(matter.electrons(at.b), at, Electrons::pressure);
-    matter.add_heat(at, select(matter.density(at) < vacuum_density, 0,
-                               max(read(work(at.b), at, cell_heat), least)));
+    const Lanes heat = read(work(at.b), at, cell_heat);
+    const Mask vacuum = matter.density(at) < vacuum_density;
+    matter.add_heat(at, select(vacuum, 0, max(heat, least)));
+    write(work(at.b), at, cell_heat, select(vacuum, heat, 0));
   }
 };
 

@@ -88,8 +88,8 @@ class SplitField {
   // Sets the field to the remembered one less the curl of Magnetic::electric, and fills its ghosts.
   void apply(Mesh& mesh) const;
   // Gives the matter the work of the electric field on the current, which the cells around an edge
-  // share by their conductivity. Vacuum takes none. Only work that is not `resistive` may cool, by
-  // at most a quarter of the electrons' pressure.
+  // share by their conductivity. Vacuum takes none, and its share is left in `cell_heat`. Only
+  // work that is not `resistive` may cool, by at most a quarter of the electrons' pressure.
   void end(Mesh& mesh, const OuterField& outer, bool resistive) const;
 
  private:
@@ -100,9 +100,10 @@ class SplitField {
 
 struct Diffusion {
   int stages;
-  bool enters;       // the field of the drive can enter the domain
-  bool has_matter;   // not every cell is vacuum
-  double delivered;  // the energy that the drive has sent in
+  bool enters;         // the field of the drive can enter the domain
+  bool has_matter;     // not every cell is vacuum
+  double delivered;    // the energy that the drive has sent in
+  double vacuum_heat;  // the Joule heat that no matter has received
 };
 
 Diffusion diffuse_field(Mesh& mesh, const SplitField& split, const Resistivity& resistivity,

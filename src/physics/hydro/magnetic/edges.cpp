@@ -82,8 +82,11 @@ struct ConductingWall : MagneticArguments {
 };
 
 // The axis has no area, so nothing would stop a ring that its hoop stress drives onto it. It gets
-// the pressure that the speed of the matter there would raise at a wall, which is none in smooth
-// flow.
+// the pressure that the speed of the matter there would raise at a wall; with minmod, that never
+// speeds the ring up. It also bears the pinch of a current that is narrower than the first ring:
+// that ring cannot shrink, so its field cannot pay for the work. A field B that falls as 1 / r
+// pulls by its hoop stress B^2, and by the pressure B^2 / 8 on an outer face of twice the mean
+// area. Both parts vanish in smooth flow, where v and B are proportional to r.
 struct AxisPressure : MagneticArguments {
   TUMULT_INLINE void operator()(const Points::Range& points, int b) const {
     if (info[b].geometry.radial.first != 0) return;
@@ -92,10 +95,12 @@ struct AxisPressure : MagneticArguments {
       const Mechanics own = mechanics_of(in, b, cell);
       const Real v = own.inverse_density * in.fluid.momentum(b)(cell),
                  rise = in.fluid.momentum(b)(beyond) / in.density(b, beyond) - v,
-                 on_axis = v - half_slope(2 * v, rise, sharp),
+                 on_axis = v - half_slope(2 * v, rise, 1.0_r),
                  fast = sqrt((own.modulus + 2 * field(b).energy(cell)) * own.inverse_density);
+      const Real first = field(b).centred(2, cell), smooth = field(b).centred(2, beyond) / 3,
+                 pinch = 1.25_r * max(first * first - smooth * smooth, 0.0_r);
       solved_faces(b)(cell, Magnetic::axis_pressure) =
-          -on_axis * (fast + max(-on_axis, 0.0_r)) / own.inverse_density;
+          pinch - on_axis * (fast + max(-on_axis, 0.0_r)) / own.inverse_density;
     });
   }
 };

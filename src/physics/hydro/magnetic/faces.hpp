@@ -123,6 +123,21 @@ struct MagneticFaces : MagneticArguments {
     }
   }
 
+  // Around a current that is narrower than the first ring, the field falls as 1 / r, but the
+  // limiter sees a peak and leaves it flat. The outer face then takes the mean of r B in the first
+  // two rings.
+  template <class Line, class Cells, class High>
+  TUMULT_INLINE void limit_first_ring(const Line& line, const Cells& cells, High& high) const {
+    inner_on_plane<0>(line.sloped(), 0, [&](auto at) {
+      MagneticState face = high(at);
+      const Real mean =
+          0.25_r * cells(at).state.field.last + 0.75_r * cells(Line::above(at)).state.field.last;
+      face.field.last = min(max(face.field.last, min(mean, 0.0_r)), max(mean, 0.0_r));
+      high.set(at, face);
+    });
+    line.barrier();
+  }
+
   template <class Line, class Fluxes>
   TUMULT_INLINE void store(const Line& line, int b, const Fluxes& fluxes) const {
     const BlockView kept = solved_faces(b).element(Line::axis);
@@ -147,6 +162,9 @@ struct MagneticFaces : MagneticArguments {
     read_cells(line, b, cells);
     reconstruct_faces(line, b, cells, low, high);
     line.barrier();
+    if constexpr (axis == 0) {
+      if (has_axis && info[b].geometry.radial.first == 0) limit_first_ring(line, cells, high);
+    }
     auto fluxes = own_scratch<MagneticFlux>(line.all());
     const auto for_faces = [&](const auto& body) {
       sweep(line.faces(),
