@@ -116,7 +116,7 @@ tumult_cold(tumult
   mesh/ranks/interrupt.cpp mesh/ranks/launcher.cpp mesh/mesh_spec.cpp
   solvers/solver_keys.cpp
   package/user_class.cpp
-  physics/drives/drives.cpp physics/drives/params.cpp
+  physics/drives/drives.cpp physics/drives/params.cpp physics/drives/thin_layers.cpp
   physics/setup/shocked_state.cpp physics/setup/surface_masks.cpp
   physics/radiation/coupling/step_limit.cpp physics/radiation/coupling/step_outcome.cpp
   physics/radiation/coupling/params.cpp physics/radiation/diffusion/diffusion.cpp physics/radiation/diffusion/params.cpp

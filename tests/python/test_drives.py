@@ -108,6 +108,48 @@ def test_the_momentum_of_any_stack_is_the_impulse(seed, tmp_path):
     assert summary.final["momentum_0"] == approx(peak * 0.725e-6, rel=0.01)
 
 
+ROOM = decks.ambient() | {"c_m_pressure": 1e6}
+
+
+def foil(cells, behind, kind):
+    """A hundred microns of aluminium, driven at about 2 Mbar."""
+    drive = {"pressure": [0, 2e12]} if kind == "pressure" else {"velocity": [0, 6e5]}
+    return (
+        decks.axis(1, 0, 0.32, 32 * cells, 32)
+        | until(6e-8)
+        | decks.built_in(behind, "aluminium")
+        | BACKGROUND
+        | block("region0", **({} if behind == "void" else ROOM))
+        | decks.slab(1, 1, 0, 0.01, ROOM)
+        | driven(kind, times=[0, 1e-8], **drive)
+    )
+
+
+@pytest.mark.parametrize("kind", DRIVES)
+@pytest.mark.parametrize("behind", ["void", "air", "water"])
+@pytest.mark.parametrize("cells", [1, 2, 4, 8, 32])
+def test_a_foil_keeps_its_mass_or_the_run_stops(cells, behind, kind, tmp_path):
+    try:
+        summary = simulate(tmp_path, foil(cells, behind, kind)).summary
+    except tumult.RunError as error:
+        assert cells < 32 and "material 1 is only" in str(error)
+    else:
+        label = "material_mass_sums_1"
+        assert summary.final[label] == approx(summary.initial[label], rel=0.05)
+
+
+def test_the_error_of_a_thin_foil_can_be_allowed(tmp_path):
+    keys = foil(2, "void", "pressure") | {"drive/ix1/max_mass_error": 100}
+    assert simulate(tmp_path, keys).summary.time == 6e-8
+
+
+@pytest.mark.parametrize("kind", DRIVES)
+def test_a_foil_may_leave_through_the_far_side(kind, tmp_path):
+    keys = foil(32, "void", kind) | decks.axis(1, 0, 0.04, 128, 32) | until(1e-7)
+    summary = simulate(tmp_path, keys).summary
+    assert summary.time == 1e-7 and summary.final["mass"] < 0.5 * summary.initial["mass"]
+
+
 def test_a_surface_that_leaves_the_mesh_is_reported(tmp_path):
     assert simulate(tmp_path, TUBE, driven("pressure", pressure=0.5, position=0.3))[0].notices == []
     (notice,) = simulate(tmp_path, TUBE, driven("pressure", pressure=0.5)).summary.notices

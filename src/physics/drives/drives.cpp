@@ -8,6 +8,7 @@
 #include "mesh/block_data.hpp"
 #include "physics/drives/params.hpp"
 #include "physics/drives/surface.hpp"
+#include "physics/drives/thin_layers.hpp"
 
 namespace tumult {
 namespace {
@@ -44,6 +45,7 @@ class Drive : public Package {
         fluid_(registry.require<Fluid>()),
         params_(std::move(params)),
         travel_(params_.history),
+        thin_layers_(registry, params_),
         depth_(depth),
         vacated_(vacated),
         is_first_(is_first),
@@ -75,6 +77,7 @@ class Drive : public Package {
   }
 
   void end_set_up(Mesh& mesh) override {
+    thin_layers_.begin(mesh);
     if (params_.is_piston) return;
     density_ = least_surface_density(mesh, fluid_, surface_at(clock_));
     if (density_ == 0)
@@ -113,6 +116,7 @@ class Drive : public Package {
     travelled_ = travel_until(clock_);
     const DrivenSurface surface = surface_at(clock_);
     mark_vacated(mesh, fluid_, surface, vacated_, !is_first_);
+    if (std::fmod(cycle_, 8) == 0) thin_layers_.check(mesh, surface);
     const double far =
         (params_.side % 2 == 0 ? mesh.spec().high : mesh.spec().low)[params_.side / 2];
     if (params_.is_piston && std::abs(far - surface.position) < 2 * width_)
@@ -141,6 +145,7 @@ class Drive : public Package {
   const Fluid& fluid_;
   const DriveParams params_;
   Travel travel_;
+  ThinLayerWatch thin_layers_;
   Field depth_, vacated_;
   bool is_first_;  // of the drives
   const double &clock_, &cycle_;

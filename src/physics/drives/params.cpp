@@ -16,6 +16,7 @@ struct DriveKeys {
   List pressure, velocity, times;
   std::optional<std::string> table;
   std::optional<double> position;
+  double max_mass_error;
 };
 
 const Schema<DriveKeys> schema{
@@ -43,7 +44,14 @@ const Schema<DriveKeys> schema{
       &DriveKeys::position,
       {.unit = "cm",
        .help = "Where the surface starts (on the side). Put it inside the mesh if it is to recede.",
-       .fixed = true}}}};
+       .fixed = true}},
+     {"max_mass_error",
+      &DriveKeys::max_mass_error,
+      {.preset = "0.05",
+       .range = at_least(0),
+       .help =
+           "The run stops if a layer at the surface is too thin for the mesh, and has gained or "
+           "lost this part of its mass."}}}};
 
 Columns read_table(const std::string& path, bool is_piston) {
   const Quantity velocity{"velocity", {{"cm/s", 1}, {"m/s", 100}, {"km/s", 1e5}, {"mm/us", 1e5}}};
@@ -108,7 +116,7 @@ std::optional<DriveParams> read_drive(Reader& reader, const MeshSpec& mesh, int 
     reader.error("parthenon/mesh", name + "_bc", "a drive cannot act along an angle");
 
   const DriveKeys keys = reader.read(schema, block);
-  DriveParams params{side, block, kind == "piston", {}, 0};
+  DriveParams params{side, block, kind == "piston", {}, 0, keys.max_mass_error};
   params.start = keys.position.value_or((side % 2 == 0 ? mesh.low : mesh.high)[axis]);
   const double far = (side % 2 == 0 ? mesh.high : mesh.low)[axis];
   if (params.start < mesh.low[axis] || params.start > mesh.high[axis] || params.start == far)

@@ -15,6 +15,7 @@ struct DriveParams {
   bool is_piston;
   Columns history;  // the time, and the pressure or the velocity into the domain
   double start;     // the surface's first coordinate
+  double max_mass_error;
 };
 
 // Empty if the side has no drive, or if its keys are wrong.

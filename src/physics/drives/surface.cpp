@@ -1,6 +1,7 @@
 #include "physics/drives/surface.hpp"
 
 #include "exec/loops.hpp"
+#include "mesh/block_data.hpp"
 #include "physics/common/solids_view.hpp"
 #include "physics/common/squeeze.hpp"
 
@@ -276,6 +277,38 @@ struct WeighSurface {
   }
 };
 
+// It leaves that density in the first cell, over the part of the cell that a total counts.
+struct MarkFirstLayer {
+  Rows rows;
+  FieldView vacated, result;
+  IdSet ids;
+  double far_position;
+  Real margin;
+
+  TUMULT_INLINE Real density(int b, const Int3& cell) const {
+    Real sum = 0;
+    for (const int id : rows.view.fluid.ids[b])
+      sum += ids.has(id) ? rows.view.fluid.mass(b, id)(cell) : 0;
+    return sum;
+  }
+
+  TUMULT_INLINE void operator()(const Range& ends, int b) const {
+    inner(ends, [&](auto at) {
+      for (int n = 0; n < rows.cells; ++n) {
+        const Int3 cell = rows.nth(at.ijk, n);
+        const bool is_first =
+            (n > 0 ? rows.depth(b, rows.nth(cell, n - 1)) < 0 : rows.is_on_side(b)) &&
+            rows.depth(b, cell) >= 0 &&
+            -rows.inside_of(far_position, b, cell) > margin * rows.width(b);
+        Real most = 0;
+        for (int next = n; is_first && next < min(n + 3, rows.cells); ++next)
+          most = max(most, density(b, rows.nth(cell, next)));
+        result(b)(cell) = most / max(1 - vacated(b)(cell), 0.5_r);
+      }
+    });
+  }
+};
+
 struct MeasureRetreat {
   Rows rows;
 
@@ -342,6 +375,22 @@ double least_surface_density(const Mesh& mesh, const Fluid& fluid, const DrivenS
   return -largest_of("weigh the surface", mesh,
                      WeighSurface{{mesh, mesh.current(), fluid, surface}},
                      [&](const BlockList& blocks) { return mesh.space(blocks); });
+}
+
+double mass_of_one_layer(Mesh& mesh, const Fluid& fluid, const DrivenSurface& surface, IdSet ids,
+                         Field work, int margin) {
+  const Activation activation(mesh, work);
+  const int axis = surface.side / 2;
+  const MarkFirstLayer kernel{{mesh, mesh.current(), fluid, surface},
+                              mesh.view(mesh.fields().find(vacated_field).value()),
+                              mesh.view(work),
+                              ids,
+                              (surface.side % 2 == 0 ? mesh.spec().high : mesh.spec().low)[axis],
+                              static_cast<Real>(margin)};
+  for (const Partition& blocks : mesh.partitions())
+    Loop<no_ghost>::outer("first layer", row_ends(mesh, blocks.all, Domain::interior, axis),
+                          kernel);
+  return integrate(mesh, {work});
 }
 
 double cells_beyond_side(const Mesh& mesh, const Fluid& fluid, const DrivenSurface& surface) {
