@@ -8,7 +8,22 @@ namespace tumult {
 // A strain of this size still leaves a gas's energy positive.
 inline constexpr Real most_strain = 0.25_r;
 
-// Compresses a ghost along its isentrope, to first order.
+// What a material adds to the pressure and the modulus of its cell. Gas in the cavities of a solid
+// has none of the solid's tension, which would take more than all of its energy.
+struct MechanicalPart {
+  Real pressure, modulus;
+};
+TUMULT_INLINE MechanicalPart part_of(const ClosureView& view, int b, int id, const Int3& cell,
+                                     const Mechanics& whole) {
+  if (!view.relaxes) {
+    const Real fraction = view.fraction(b, id)(cell);
+    return {fraction * whole.pressure, fraction * whole.modulus};
+  }
+  const BlockView stored = view.mechanics(b, id);
+  return {stored(cell, ClosedFields::pressure), stored(cell, ClosedFields::modulus)};
+}
+
+// Compresses a ghost along its isentrope, to first order. The portions come before the mechanics.
 TUMULT_INLINE void squeeze(const ClosureView& view, const Pack& pack,
                            const StateVariables& variables, int b, const Int3& ghost,
                            const Mechanics& own, Real strain) {
@@ -22,12 +37,12 @@ TUMULT_INLINE void squeeze(const ClosureView& view, const Pack& pack,
             strain * field(b, id)(ghost, ClosedFields::modulus);
         continue;
       }
-      const Real volume = role == Role::portion  ? view.fraction(b, id)(ghost)
-                          : role == Role::energy ? 1
-                                                 : 0;
+      const Real pressure = role == Role::portion  ? part_of(view, b, id, ghost, own).pressure
+                            : role == Role::energy ? own.pressure
+                                                   : 0;
       for (int c = 0; c < field.components; ++c) {
         Real& value = field(b, id)(ghost, c);
-        value += strain * (value + volume * own.pressure);
+        value += strain * (value + pressure);
       }
     }
   }

@@ -156,7 +156,8 @@ struct MirrorMatter {
     squeeze(rows.view, pack, variables, b, cell, own, strain);
     rows.view.fluid(b).energy(cell) += energy;
     for (const int id : rows.view.has_portions(b) ? pack.ids[b] : IdSet{})
-      rows.view.energy(b, id)(cell) += energy * rows.view.fraction(b, id)(cell);
+      rows.view.energy(b, id)(cell) +=
+          energy * (part_of(rows.view, b, id, cell, own).modulus / own.modulus);
   }
 
   TUMULT_INLINE void set_depth(int b, const Int3& cell, Real depth) const {
