@@ -101,7 +101,7 @@ class DirectClosure {
     });
   }
 
-  // What an empty cell has gained is rounding.
+  // What an empty cell has gained is rounding. Adding zero drops its sign too.
   TUMULT_INLINE void close_void(int id) {
     const BlockView mass = fluid_.mass(id), momentum = fluid_.momentum, energy = fluid_.energy;
     inner(cells_, [&](auto at) {
@@ -111,7 +111,7 @@ class DirectClosure {
       momentum.set_vector(at, kept * momentum.vector(at) + Real3{});
       energy(at) = kept * energy(at) + 0;
       const Motion motion = motion_(at);
-      motion_.set(at, {kept * motion.velocity, kept * motion.internal_energy,
+      motion_.set(at, {kept * motion.velocity, kept * motion.internal_energy + 0,
                        empty > 0 ? 1 / void_marker : motion.inverse_density});
       const ClosedCell sum = found_(at);
       found_.set(at, {sum.pressure, sum.modulus + empty * void_modulus, sum.temperature});
