@@ -192,3 +192,33 @@ def test_a_changed_module_of_classes_is_noticed(write, tmp_path, monkeypatch):
             deck, {KEY: [2]}, "max:rho@0", directory=tmp_path / "scan", overrides=keys
         )
         assert found["max:rho@0"] == approx([rho])
+
+
+SHAPES = """
+import numpy as np
+import factors
+
+class Gas:
+    def c_m_rho(self, pos, out): out[:] = factors.FACTOR * np.loadtxt("density.txt")
+"""
+
+
+def test_what_a_class_imports_or_reads_is_noticed(write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    deck = write("tube.rin", DECK)
+    write("shapes.py", SHAPES)
+    keys = {"region0/name": "Gas", "region0/file": "shapes", "region0/prefer_python_init": True}
+    for factor, density, runs in ((1, 1, 1), (1, 1, 1), (1, 3, 2), (1.5, 3, 3), (0.25, 3, 4)):
+        write("factors.py", f"FACTOR = {factor}\n")
+        write("density.txt", f"{density}\n")
+        found = tumult.scan(
+            deck, {KEY: [2]}, "max:rho@0", directory=tmp_path / "scan", overrides=keys
+        )
+        assert found["max:rho@0"] == approx([factor * density])
+        assert (found.runs[0].directory / "tumult.log").read_text().count("cycle=0 ") == runs
+
+
+def test_the_pulse_of_a_file_of_beams_counts_as_named(write):
+    beams = write("beams/all.rin", "<first>\npulse_file = pulse.txt  # measured\n")
+    pulse = write("beams/pulse.txt", "0 1\n")
+    assert list(cases._named_files(f"<laser0>\nlaser_file = {beams}\n")) == [beams, pulse]

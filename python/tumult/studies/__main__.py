@@ -6,12 +6,15 @@ from pathlib import Path
 
 from tumult import _core
 from tumult.runner import run
+from tumult.studies import files_read
 from tumult.text import legible
 
 
 def main() -> int:
     request = json.load(sys.stdin)
     report = request.pop("report", "")
+    if report:
+        files_read.record(Path(request["directory"]), Path(request["deck"]))
     try:
         summary = run(**request, communicator="self")
     except (_core.InputError, _core.RunError, RuntimeError, OSError) as error:

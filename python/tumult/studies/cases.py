@@ -19,12 +19,14 @@ from tumult.classes import find_script
 from tumult.deck import Deck, format_value, input
 from tumult.overwrite import Kind, marked_by, write_file
 from tumult.script import entries_of_script
+from tumult.studies import files_read
 from tumult.text import legible, stored_bytes
 
 DeckSource = str | os.PathLike[str] | Deck
 
 _MARK = "# A study of Tumult's wrote this deck, and replaces it if this line stays."
 _DECK = Kind("a deck that a study wrote", marked_by(_MARK), "choose another folder")
+_ENTRY = re.compile(r"(\w*)[ \t]*=[ \t]*([^#\r\n]*)")
 
 
 @dataclass
@@ -56,15 +58,22 @@ def _brief(value: object) -> str:
 
 def _named_files(inputs: str) -> Iterator[Path]:
     """The files that a deck's text names. The script of a class may be named as a module."""
-    entries = re.findall(r"(\w*)[ \t]*=[ \t]*([^#\r\n]*)", inputs)
+    entries = _ENTRY.findall(inputs)
     lists = [value for key, value in entries if key == "python_path"]
     folders = [folder.strip() for listed in lists for folder in listed.split(",")]
     for key, value in entries:
         if os.path.isfile(value.strip()):
             yield Path(value.strip())
+            if key == "laser_file":
+                yield from _files_beside(Path(value.strip()))
         elif key == "file":
             with suppress(InputError):  # the run itself reports a script that is missing
                 yield find_script(value.strip(), folders)
+
+
+def _files_beside(deck: Path) -> Iterator[Path]:
+    entries = _ENTRY.findall(deck.read_text(errors="surrogateescape"))
+    return (deck.parent / v.strip() for _, v in entries if os.path.isfile(deck.parent / v.strip()))
 
 
 class Study:
@@ -103,6 +112,9 @@ class Study:
         """Fills in their facts or failures."""
         deck = self._deck_text()
         reports = {case.folder: self._report(case, deck) for case in cases}
+        for folder, report in reports.items():
+            if files_read.have_changed(folder):
+                report.unlink(missing_ok=True)
         pending = [case for case in cases if not self._recall(case, reports[case.folder])]
         self._say(
             f"{len(cases) - len(pending)} of {len(cases)} runs are done already.", pending != cases
@@ -133,6 +145,8 @@ class Study:
         case.folder.mkdir(parents=True, exist_ok=True)
         for earlier in case.folder.glob(".case-*.json"):
             earlier.unlink()
+        if not begun:
+            (case.folder / files_read.LISTING).unlink(missing_ok=True)
         report.touch()
         request = {"overrides": case.overrides, "directory": str(case.folder), "resume": begun}
         with case.log.open("a") as log:
