@@ -120,6 +120,7 @@ sanitize:
 
 FUZZ_SECONDS ?= 300
 FUZZERS ?= deck table stl
+fuzz: export TUMULT_CACHE = $(CURDIR)/build/tables
 fuzz: all
 	@$(INSTALL_PACKAGES) clang libclang-rt-dev libomp-dev
 	cmake --preset fuzz --log-level=WARNING

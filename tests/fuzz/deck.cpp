@@ -76,7 +76,7 @@ void read_all(std::string_view input) {
 
   Reader reader(deck, findings, "fuzz", mark < input.size() ? &before : nullptr);
   Registry registry(read_mesh_spec(reader));
-  registry.made_tables = std::make_shared<MadeTables>(MadeTables{.fills_cache = false});
+  registry.made_tables = std::make_shared<MadeTables>(MadeTables{.may_make = false});
   if (!findings.has_errors()) check_mesh(registry.mesh_spec);
   register_packages(reader, registry);
   read_problem_id(reader);

@@ -10,6 +10,8 @@ sys.path.insert(0, str(TESTS / "python"))
 import stl_files  # noqa: E402
 import table_files as tables  # noqa: E402
 
+import tumult  # noqa: E402
+
 TABLES = [
     *(tables.ionmix(), tables.sesame(), tables.cards(), tables.swift(), tables.multi_eos()),
     *(tables.tops(), tables.tops(grey=True), "time (ns), velocity (km/s)\n0, 1\n2, 3\n"),
@@ -19,7 +21,10 @@ SHAPES = stl_files.box(0, 1), stl_files.octahedron(1), stl_files.torus(count=4)
 SURFACES = [spell(shape) for shape in SHAPES for spell in (stl_files.text, stl_files.binary)]
 
 folder = Path(sys.argv[1])
-shutil.copytree(TESTS.parent / "examples", folder / "deck", dirs_exist_ok=True)
+(folder / "deck").mkdir(parents=True, exist_ok=True)
+for deck in (TESTS.parent / "examples").glob("*.rin"):
+    shutil.copy(deck, folder / "deck")
+    tumult.run(deck, check_only=True, quiet=True)  # for its tables, which the fuzzer does not make
 for name, seeds in (("table", [text.encode() for text in TABLES]), ("stl", SURFACES)):
     (folder / name).mkdir(exist_ok=True)
     for number, seed in enumerate(seeds):

@@ -50,15 +50,17 @@ std::optional<Table> load(const fs::path& path) try {
 }
 
 // The recipe, which says all that a table is made from, is also its name.
-Table cached(const std::string& recipe, bool fills_cache, const std::function<Table()>& make) {
+Table cached(const std::string& recipe, const MadeTables& rules,
+             const std::function<Table()>& make) {
   const fs::path folder = cache_folder(),
                  path = folder / fmt::format("{:08x}.h5", checksum(recipe));
   if (std::optional<Table> kept = folder.empty() ? std::nullopt : load(path);
       kept && kept->name == recipe)
     return std::move(*kept);
+  if (!rules.may_make) throw InputError("the table is not in the cache");
   Table table = make();
   table.name = recipe;
-  if (fills_cache && !folder.empty()) store(table, path);
+  if (rules.fills_cache && !folder.empty()) store(table, path);
   return table;
 }
 
@@ -80,7 +82,7 @@ std::string recipe_of(const QeosConstants& own) {
 
 const Table& MadeTables::eos(const std::string& use, const QeosConstants& constants) {
   if (!tables.contains(use))
-    tables[use] = cached(recipe_of(constants), fills_cache, [&] { return qeos_table(constants); });
+    tables[use] = cached(recipe_of(constants), *this, [&] { return qeos_table(constants); });
   return tables.at(use);
 }
 
@@ -89,7 +91,7 @@ const Table& MadeTables::opacity(const std::string& use, const std::string& form
   if (!tables.contains(use) || tables.at(use).group_bounds != bounds)
     tables[use] =
         cached(fmt::format("average atoms of {}: groups {}", formula, fmt::join(bounds, " ")),
-               fills_cache, [&] { return average_atom_table(formula, bounds); });
+               *this, [&] { return average_atom_table(formula, bounds); });
   return tables.at(use);
 }
 

@@ -15,6 +15,7 @@ class MadeTables {
   // By the use that the deck has for each. A resumed run starts with those of its checkpoint.
   std::map<std::string, Table> tables;
   bool fills_cache = true;
+  bool may_make = true;  // a table that the cache lacks; that takes too long for a fuzzer
 
   // These throw an InputError if the table cannot be made.
   const Table& eos(const std::string& use, const QeosConstants& constants);
