@@ -100,7 +100,13 @@ TUMULT_INLINE Lanes lanes_of(const Of& of) {
 }
 
 TUMULT_INLINE Lanes select(Mask first, Lanes a, Lanes b) {
+#ifdef __AVX__
   return Lanes(first.bits != 0 ? a.values : b.values);
+#else  // SSE2 cannot compare 64-bit integers, and GCC 12 crashes where it has to
+  const LaneBits chosen = first.bits & from_bits<LaneBits>(a.values),
+                 others = ~first.bits & from_bits<LaneBits>(b.values);
+  return Lanes(from_bits<LaneValues>(chosen | others));
+#endif
 }
 
 TUMULT_INLINE double lane(Lanes values, int n) { return values.values[n]; }

@@ -1,7 +1,9 @@
 """What `cmake --install` gives, used from outside the checkout."""
 
+import json
 import math
 import os
+import shlex
 import shutil
 
 import numpy as np
@@ -105,3 +107,13 @@ def test_the_slurm_script_submits_itself_until_the_run_is_done(prefix, tmp_path)
     )
     assert "Resuming" in (tmp_path / "a run/job-2.log").read_text()
     assert tumult.load(tmp_path / "a run").final.time == 0.2
+
+
+def test_the_strength_kernel_compiles_for_any_processor(tmp_path):
+    """A wheel holds such a solver. GCC 12 is at its weakest in this kernel's selects."""
+    commands = json.loads((BUILD / "compile_commands.json").read_text())
+    (entry,) = (each for each in commands if each["file"].endswith("closure/yield.cpp"))
+    words = [word for word in shlex.split(entry["command"]) if word != "-march=native"]
+    words[words.index("-o") + 1] = tmp_path / "yield.o"
+    subprocess.run(words, cwd=entry["directory"], check=True, capture_output=True)
+    assert (tmp_path / "yield.o").stat().st_size > 0
