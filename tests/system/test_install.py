@@ -115,5 +115,5 @@ def test_the_strength_kernel_compiles_for_any_processor(tmp_path):
     (entry,) = (each for each in commands if each["file"].endswith("closure/yield.cpp"))
     words = [word for word in shlex.split(entry["command"]) if word != "-march=native"]
     words[words.index("-o") + 1] = tmp_path / "yield.o"
-    subprocess.run(words, cwd=entry["directory"], check=True, capture_output=True)
+    call(*words)
     assert (tmp_path / "yield.o").stat().st_size > 0
