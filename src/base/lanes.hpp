@@ -57,7 +57,11 @@ struct Mask {
 
   Mask() = default;
   TUMULT_INLINE Mask(bool all) : bits(LaneBits{} - (all ? 1 : 0)) {}
-  TUMULT_INLINE explicit Mask(LaneBits given) : bits(given) {}
+  TUMULT_INLINE explicit Mask(LaneBits given) : bits(given) {
+#if defined(__x86_64__) && !defined(__AVX__)
+    asm("" : "+x"(bits));  // or GCC would fold the bits of `select` back into a comparison
+#endif
+  }
 
   friend TUMULT_INLINE Mask operator&&(Mask a, Mask b) { return Mask(a.bits & b.bits); }
   friend TUMULT_INLINE Mask operator||(Mask a, Mask b) { return Mask(a.bits | b.bits); }

@@ -109,11 +109,12 @@ def test_the_slurm_script_submits_itself_until_the_run_is_done(prefix, tmp_path)
     assert tumult.load(tmp_path / "a run").final.time == 0.2
 
 
-def test_the_strength_kernel_compiles_for_any_processor(tmp_path):
-    """A wheel holds such a solver. GCC 12 is at its weakest in this kernel's selects."""
+@pytest.mark.parametrize("kernel", ["closure/yield.cpp", "mhd/split.cpp"])
+def test_a_kernel_compiles_for_any_processor(kernel, tmp_path):
+    """A wheel holds such a solver. GCC 12 is at its weakest in these kernels' selects."""
     commands = json.loads((BUILD / "compile_commands.json").read_text())
-    (entry,) = (each for each in commands if each["file"].endswith("closure/yield.cpp"))
+    (entry,) = (each for each in commands if each["file"].endswith(kernel))
     words = [word for word in shlex.split(entry["command"]) if word != "-march=native"]
-    words[words.index("-o") + 1] = tmp_path / "yield.o"
+    words[words.index("-o") + 1] = tmp_path / "kernel.o"
     call(*words)
-    assert (tmp_path / "yield.o").stat().st_size > 0
+    assert (tmp_path / "kernel.o").stat().st_size > 0
