@@ -117,9 +117,7 @@ class Drive : public Package {
     const DrivenSurface surface = surface_at(clock_);
     mark_vacated(mesh, fluid_, surface, vacated_, !is_first_);
     if (std::fmod(cycle_, 8) == 0) thin_layers_.check(mesh, surface);
-    const double far =
-        (params_.side % 2 == 0 ? mesh.spec().high : mesh.spec().low)[params_.side / 2];
-    if (params_.is_piston && std::abs(far - surface.position) < 2 * width_)
+    if (params_.is_piston && std::abs(params_.far - surface.position) < 2 * width_)
       registry_.tell_once(
           params_.block + "/told/across",
           fmt::format("the piston of <{}> has reached the far side", params_.block));

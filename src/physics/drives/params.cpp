@@ -116,10 +116,10 @@ std::optional<DriveParams> read_drive(Reader& reader, const MeshSpec& mesh, int 
     reader.error("parthenon/mesh", name + "_bc", "a drive cannot act along an angle");
 
   const DriveKeys keys = reader.read(schema, block);
-  DriveParams params{side, block, kind == "piston", {}, 0, keys.max_mass_error};
-  params.start = keys.position.value_or((side % 2 == 0 ? mesh.low : mesh.high)[axis]);
-  const double far = (side % 2 == 0 ? mesh.high : mesh.low)[axis];
-  if (params.start < mesh.low[axis] || params.start > mesh.high[axis] || params.start == far)
+  const double start = keys.position.value_or((side % 2 == 0 ? mesh.low : mesh.high)[axis]),
+               far = (side % 2 == 0 ? mesh.high : mesh.low)[axis];
+  DriveParams params{side, block, kind == "piston", {}, start, far, keys.max_mass_error};
+  if (start < mesh.low[axis] || start > mesh.high[axis] || start == far)
     reader.error(block, "position", "must lie within the mesh");
 
   const std::string key = params.is_piston ? "velocity" : "pressure";

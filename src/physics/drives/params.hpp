@@ -15,6 +15,7 @@ struct DriveParams {
   bool is_piston;
   Columns history;  // the time, and the pressure or the velocity into the domain
   double start;     // the surface's first coordinate
+  double far;       // the coordinate of the opposite side
   double max_mass_error;
 };
 

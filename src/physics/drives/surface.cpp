@@ -379,18 +379,17 @@ double least_surface_density(const Mesh& mesh, const Fluid& fluid, const DrivenS
 }
 
 double mass_of_one_layer(Mesh& mesh, const Fluid& fluid, const DrivenSurface& surface, IdSet ids,
-                         Field work, int margin) {
+                         Field work, double far, int margin) {
   const Activation activation(mesh, work);
-  const int axis = surface.side / 2;
   const MarkFirstLayer kernel{{mesh, mesh.current(), fluid, surface},
                               mesh.view(mesh.fields().find(vacated_field).value()),
                               mesh.view(work),
                               ids,
-                              (surface.side % 2 == 0 ? mesh.spec().high : mesh.spec().low)[axis],
+                              far,
                               static_cast<Real>(margin)};
   for (const Partition& blocks : mesh.partitions())
-    Loop<no_ghost>::outer("first layer", row_ends(mesh, blocks.all, Domain::interior, axis),
-                          kernel);
+    Loop<no_ghost>::outer("first layer",
+                          row_ends(mesh, blocks.all, Domain::interior, surface.side / 2), kernel);
   return integrate(mesh, {work});
 }
 

@@ -37,9 +37,9 @@ void mark_vacated(const Mesh& mesh, const Fluid& fluid, const DrivenSurface& sur
 double least_surface_density(const Mesh& mesh, const Fluid& fluid, const DrivenSurface& surface);
 
 // The mass that these ids would have in a layer of one cell along the surface, at their greatest
-// density in its first three. A surface that is within `margin` cells of the far side is left out.
+// density in its first three. A surface that is within `margin` cells of `far` is left out.
 double mass_of_one_layer(Mesh& mesh, const Fluid& fluid, const DrivenSurface& surface, IdSet ids,
-                         Field work, int margin);
+                         Field work, double far, int margin);
 
 // By about how many cells the surface has receded beyond its side, at most.
 double cells_beyond_side(const Mesh& mesh, const Fluid& fluid, const DrivenSurface& surface);

@@ -8,7 +8,7 @@
 namespace tumult {
 namespace {
 
-// A thicker layer's mass changes only by what crosses the other sides.
+// A thicker layer errs by about a cell's mass at most. Any more has crossed the other sides.
 constexpr int least_cells = 8;
 
 double mass_of(const Mesh& mesh, const Fluid& fluid, const Material& material) {
@@ -38,13 +38,12 @@ void ThinLayerWatch::check(Mesh& mesh, const DrivenSurface& surface) const {
     if (*first_masses_[n] == 0) continue;
     const double mass = mass_of(mesh, fluid_, material), gain = mass / *first_masses_[n] - 1;
     if (!(std::abs(gain) > params_.max_mass_error)) continue;
-    const double layer =
-        mass_of_one_layer(mesh, fluid_, surface, material.ids(), work_, 2 * least_cells);
+    const double layer = mass_of_one_layer(mesh, fluid_, surface, material.ids(), work_,
+                                           params_.far, 2 * least_cells);
     if (mass < least_cells * layer)
       throw RunError(fmt::format(
           "{0} is only {1:.1f} cells thick at the surface that <{2}> drives, and has {3} {4:.0f}% "
-          "of "
-          "its mass. Refine the mesh until it has {5} cells when it is compressed. To allow the "
+          "of its mass. Refine the mesh until it has {5} cells when it is compressed. To allow the "
           "error, raise {2}/max_mass_error",
           material.name.empty() ? fmt::format("material {}", n) : material.name, mass / layer,
           params_.block, gain > 0 ? "gained" : "lost", 100 * std::abs(gain), least_cells));

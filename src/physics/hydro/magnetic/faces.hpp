@@ -132,7 +132,7 @@ struct MagneticFaces : MagneticArguments {
       MagneticState face = high(at);
       const Real mean =
           0.25_r * cells(at).state.field.last + 0.75_r * cells(Line::above(at)).state.field.last;
-      face.field.last = min(max(face.field.last, min(mean, 0.0_r)), max(mean, 0.0_r));
+      face.field.last = minmod(face.field.last, mean);
       high.set(at, face);
     });
     line.barrier();
