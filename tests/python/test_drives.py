@@ -88,11 +88,22 @@ def test_a_pulse_within_one_step_has_about_its_impulse(tmp_path):
     assert summary.final["momentum_0"] == approx(50, rel=0.3)
 
 
-def test_a_late_pulse_in_cold_gas_is_not_stepped_over(tmp_path):
+@pytest.mark.parametrize("cells", [8, 64, 256])
+def test_the_impulse_of_a_pulse_converges(cells, tmp_path):
+    """A cell at the pulse's peak holds twice the bound. The mesh is eight pulses long."""
+    spike = driven("pressure", times=[0, 5e-10, 1e-9], pressure=[0, 1e11, 0])
+    line = decks.axis(1, 0, 8 * 5.4e-4, 8 * cells, 32)
+    summary = simulate(tmp_path, line, ALUMINIUM, until(4e-9), spike).summary
+    assert summary.final["momentum_0"] == approx(50, rel=1 / cells)
+
+
+@pytest.mark.parametrize("cells, error", [(400, 0.0375), (1600, 0.02)])
+def test_a_late_pulse_in_cold_gas_is_not_stepped_over(cells, error, tmp_path):
+    """The error is about the momentum of one shocked cell."""
     pulse = driven("pressure", times=[1, 1.01, 1.2, 1.21], pressure=[1e-12, 1, 1, 1e-12])
     cold = GAS | BACKGROUND | block("region0", c_m_rho=1, c_m_pressure=1e-12)
-    summary = simulate(tmp_path, mesh(400, boundary="outflow"), cold, until(1.21), pulse).summary
-    assert summary.final["momentum_0"] == approx(0.2, abs=3 / 400)  # the shock's width
+    summary = simulate(tmp_path, mesh(cells, boundary="outflow"), cold, until(1.21), pulse).summary
+    assert summary.final["momentum_0"] == approx(0.2, rel=error)
 
 
 @pytest.mark.parametrize("seed", range(4))

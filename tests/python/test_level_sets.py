@@ -41,18 +41,19 @@ def test_it_starts_as_the_signed_distance(grid, centre, tmp_path):
     assert first[PHI] == approx(exact, abs=0.3 * width)
 
 
-def test_it_follows_the_contact_of_a_shock_tube_and_changes_nothing(tmp_path):
+@pytest.mark.parametrize("cells", [200, 800])
+def test_it_follows_the_contact_of_a_shock_tube_and_changes_nothing(cells, tmp_path):
     """The gas expands on one side of Sod's contact and is squeezed on the other."""
     keys = GAS | block("material1", eos_type="IdealGas", Gamma=1.4, Cv=2.5) | BACKGROUND
-    keys |= block("region0", c_m_rho=1, c_m_pressure=1) | mesh(200, boundary="outflow")
+    keys |= block("region0", c_m_rho=1, c_m_pressure=1) | mesh(cells, boundary="outflow")
     keys |= block(
         "region1", mask_type="inside_rectangle", x0=0.5, matid=1, c_m_rho=0.125, c_m_pressure=0.1
     )
     plain = simulate(tmp_path, keys, until(0.2)).results.final
     final = simulate(tmp_path, keys, ON, until(0.2, "rho", PHI)).results.final
     x, phi = final.uniform_centres("x"), final.uniform(PHI)
-    assert phi == approx(np.clip(x - (0.5 + 0.2 * 0.92745), -0.02, 0.02), abs=1 / 200)
-    assert np.diff(phi[abs(phi) < 0.019]) == approx(1 / 200, rel=0.05)
+    assert phi * cells == approx(np.clip((x - (0.5 + 0.2 * 0.92745)) * cells, -4, 4), abs=1)
+    assert np.diff(phi[abs(phi) < 3.8 / cells]) == approx(1 / cells, rel=0.05)
     assert final["rho"] == approx(plain["rho"], rel=1e-12)
 
 

@@ -55,16 +55,17 @@ def diffusing_step(directory: Path) -> Iterator[Measure]:
     for power in (0, 2):
         name, errors = COORDINATES[power], []
         walls = block("parthenon/mesh", ix1_bc="reflecting", ox1_bc="reflecting", coordinates=name)
-        for cells in (24, 48):
+        for cells in (48, 96):
             summary, results = run_deck("step", directory, keys, walls, axis(1, 0, 1, cells))
             final = results.final
             r, found = final.uniform_centres("x"), final.uniform("c.c.mat.volume_fraction_1")
             exact = diffused_body(power, r, 0.5, math.sqrt(4 * diffusivity * time))
             errors.append(float(abs(found - exact).max()))
         curves = [Curve(f"dense gas, {name}", r, found, exact)]
-        yield Measure(f"{name}: largest error on 48 cells", errors[1], at_most=0.005, curves=curves)
+        yield Measure(f"{name}: largest error on 48 cells", errors[0], at_most=0.005)
         # A step is unresolved at first, which leaves an error of dx^2 log(dx).
-        yield Measure(f"{name}: order", order_of_convergence(errors[0], errors[1], 2), at_least=1.5)
+        order = order_of_convergence(errors[0], errors[1], 2)
+        yield Measure(f"{name}: order", order, at_least=1.7, curves=curves)
         squeezed = (final["pressure"] / 1.6e5) ** 0.4
         change = max(float(abs(final[field] / squeezed - 1).max()) for field in TEMPERATURES)
         yield Measure(f"{name}: change of either temperature", change, at_most=0.005)

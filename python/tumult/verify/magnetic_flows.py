@@ -93,7 +93,11 @@ def rotor(folder: Path) -> Iterator[Measure]:
 
 def current_filament(folder: Path) -> Iterator[Measure]:
     """A current on the axis has a field of 1 / r, which exerts no force on the cold gas around it.
-    It should stay as it is, while Alfven waves cross the first ring of cells 2500 times."""
+    Its energy should stay as it is, while Alfven waves cross the first ring of cells 2500 times.
+
+    No mesh resolves that field. The first rings take up some of the flux around them, and the
+    error that this leaves falls only with the logarithm of the number of cells.
+    """
     keys = axis(1, 0, 1, 64) | until(0.3, *FIELDS) | {"parthenon/mesh/ox1_bc": "reflecting"}
     keys |= block("regions", c_m_rho=1, c_m_pressure=1e-3)
     summary, results = run_deck(
