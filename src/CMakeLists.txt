@@ -70,7 +70,7 @@ add_library(tumult OBJECT
   physics/self_gravity/green.cpp physics/setup/region_specifics.cpp
   package/column_file.cpp package/column_line.cpp
   physics/setup/setup.cpp physics/tracers/seeds.cpp physics/tracers/tracers.cpp
-  physics/radiation/transport/directions.cpp physics/radiation/transport/step.cpp
+  physics/radiation/transport/step.cpp
   io/block_file.cpp io/checkpoint.cpp io/layout.cpp io/checksum_header.cpp io/snapshot.cpp io/swarms.cpp
   driver/meter.cpp driver/simulation.cpp driver/stepper.cpp
 )
@@ -113,6 +113,7 @@ tumult_kernels(tumult
   physics/setup/user_boundary.cpp physics/boundaries/open.cpp physics/common/odd_cells.cpp
 )
 tumult_cold(tumult
+  physics/radiation/transport/directions.cpp  # GCC 12.2's vectoriser fuses its cross products
   mesh/ranks/interrupt.cpp mesh/ranks/launcher.cpp mesh/mesh_spec.cpp
   solvers/solver_keys.cpp
   package/user_class.cpp

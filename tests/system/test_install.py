@@ -3,6 +3,8 @@
 import json
 import math
 import os
+import platform
+import re
 import shlex
 import shutil
 
@@ -118,3 +120,14 @@ def test_a_kernel_compiles_for_any_processor(kernel, tmp_path):
     words[words.index("-o") + 1] = tmp_path / "kernel.o"
     call(*words)
     assert (tmp_path / "kernel.o").stat().st_size > 0
+
+
+@pytest.mark.skipif(
+    BUILD.name != "raw" or platform.machine() != "x86_64", reason="it reads x86 instructions"
+)
+def test_the_compiler_has_fused_no_multiply_and_add():
+    """Such a result would differ from that of a GPU, and of a processor without them."""
+    code = call("objdump", "-dC", "--no-show-raw-insn", BUILD / "tumult-solve")
+    functions = code.split("\n\n")
+    assert any("\tvmulpd" in each or "\tmulpd" in each for each in functions)
+    assert [each.partition("\n")[0] for each in functions if re.search(r"\tvfn?m", each)] == []
