@@ -15,6 +15,19 @@ from tumult.deck import keys_by_block
 from tumult.resample import Array
 from tumult.snapshot import Snapshot
 
+_COLUMN_UNITS = {
+    r"^(dt|time)$": "s",
+    r"^KE$|\.(electron_)?pressure$|\.[a-z_]*energy$": "erg/cm^3",
+    r"temperature$": "K",
+    r"\.rho(_\d+)?$": "g/cm^3",
+    r"\.velocity(_\d)?$": "cm/s",
+    r"^ME$|energy|repaired|^vacuum_heat$": "erg",
+    r"mass|traces": "g",
+    r"momentum": "g*cm/s",
+    r"^void_volume$": "cm^3",
+    r"^current$": "A",
+}
+
 _RECORD = ".record.txt"
 
 
@@ -142,6 +155,11 @@ def read_history(path: str | os.PathLike[str]) -> dict[str, Array]:
                     raise InputError(f"{path}:{number}: expected {len(labels)} numbers") from None
     table = np.array(rows).reshape(len(rows), len(labels))
     return dict(zip(labels, table.T, strict=True))
+
+
+def unit_of_column(column: str) -> str:
+    """Of a history. A count has none."""
+    return next((unit for pattern, unit in _COLUMN_UNITS.items() if re.search(pattern, column)), "")
 
 
 def load(path: str | os.PathLike[str]) -> Snapshot | Results:

@@ -22,6 +22,7 @@ from tolerance import approx
 
 import tumult
 from tumult import exact_magnetic as exact
+from tumult.diagnostics.quantities import Observable
 
 MHD = {"physics/mhd": True, "mhd/mu0": 1, "mhd/monitor_divb": True}
 STATE = ("rho", "velocity", "pressure", "magnetic_field")
@@ -251,3 +252,21 @@ def test_what_cannot_be_is_refused(keys, message, tmp_path):
     grid = mesh(8, 8, boundary="reflecting") | until(0.01)
     with pytest.raises(tumult.InputError, match=message):
         simulate(tmp_path, {"physics/mhd": True}, UNIFORM, grid, keys)
+
+
+@pytest.mark.parametrize("side", ["outflow", "reflecting"])
+def test_a_pinch_that_bounces_gives_energy_back_to_its_current(side, tmp_path):
+    """Poynting's theorem. Through an open side, the vacuum's flow carries part of it."""
+    keys = mesh(200, size=50, boundary="reflecting", coordinates="cylindrical", ox1_bc=side)
+    keys |= block("mhd", current=1.5e6, current_rise_time=2e-7, vacuum_density=1e-6)
+    keys |= {"physics/mhd": True, "material0/material": "argon", "regions/c_m_temperature": 1e4}
+    keys |= block("region0", mask_type="background", matid=0, c_m_rho=1e-9)
+    keys |= block("region1", mask_type="inside_rectangle", x1=0.7, matid=0, c_m_rho=1e-4)
+    keys |= block("parthenon/output2", file_type="hst", dt=2e-8)
+    results = simulate(tmp_path, keys, until(1.8e-7), {"diagnostics/packages": "energies"}).results
+    sent, lost, held = (
+        results.history[name] for name in ("current_energy", "vacuum_heat", "total_material_energy")
+    )
+    assert sent[-1] < 0.6 * sent.max()
+    assert (held - held[0] + lost)[1:] == approx(sent[1:], rel=0.02)
+    assert Observable("history:vacuum_heat").value(results)[1].unit == "erg"

@@ -1,5 +1,6 @@
 """Quantities of a run as the command line names them, such as `shock_speed@2ns`."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,8 +12,9 @@ from tumult.curve import TIME, Curve, Quantity
 from tumult.diagnostics import shocks, surfaces
 from tumult.diagnostics.sightline import DEFAULT_LINE, Line, snapshots_with, times_of
 from tumult.readable import parse_quantity, readable
-from tumult.results import Results
+from tumult.results import Results, unit_of_column
 from tumult.snapshot import Snapshot
+from tumult.text import legible
 
 _OF_FIELDS: dict[str, Callable[[Snapshot, str], float]] = {
     "max": lambda snapshot, name: float(np.nanmax(snapshot.scalar(name))),
@@ -24,6 +26,18 @@ _KINDS = {
     **dict.fromkeys(("shock_position", "shock_speed"), (0, 0)),
     **dict.fromkeys(("breakout", "arrival", "history", *_OF_FIELDS), (1, 1)),
     **{"areal_density": (0, 1), "velocimeter": (0, 2), "probe": (2, 2)},
+}
+_UNSEEN = {
+    **dict.fromkeys(
+        ("shock_position", "shock_speed"),
+        "the shock is then still forming, or has broken out or died",
+    ),
+    **dict.fromkeys(
+        ("breakout", "arrival"),
+        "it needs two snapshots in which a formed shock nears that place. Run for longer, "
+        "write snapshots more often, or refine the mesh",
+    ),
+    "velocimeter": "no reflecting surface is then on the line of sight, inside the mesh",
 }
 _FORMS = (
     "shock_position, shock_speed, breakout:MATERIAL, arrival:POSITION, areal_density[:MATERIAL], "
@@ -56,7 +70,15 @@ class Observable:
         return bool(self._when) or self._kind in ("breakout", "arrival")
 
     def value(self, run: Results) -> tuple[float, Quantity]:
-        """A curve gives its last value, unless the text picks another."""
+        """A curve gives its last value, unless the text picks another. NaN comes with a warning."""
+        value, quantity = self._value(run)
+        if np.isnan(value):
+            cause = _UNSEEN.get(self._kind, "the run has no record of it then")
+            text = f"warning: {self.text} has no value in {run.directory}: {cause}"
+            print(legible(text), file=sys.stderr)
+        return value, quantity
+
+    def _value(self, run: Results) -> tuple[float, Quantity]:
         if self._kind == "breakout":
             number = run.final.material_number(self._words[0])
             times = list(shocks.breakout_times(run, self.line, **self.shock).values())
@@ -95,7 +117,8 @@ class Observable:
         if kind == "history":
             if words[0] not in run.history:
                 raise InputError(f"the history has no '{words[0]}', but {', '.join(run.history)}")
-            return Curve(run.history["time"], run.history[words[0]], TIME, Quantity(words[0]))
+            quantity = Quantity(words[0], unit_of_column(words[0]))
+            return Curve(run.history["time"], run.history[words[0]], TIME, quantity)
         return self._of_field(run, "rho" if words[0] == "density" else words[0])
 
     def _of_field(self, run: Results, name: str) -> Curve:

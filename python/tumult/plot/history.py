@@ -13,21 +13,10 @@ from tumult.plot.curves import Panel, draw_panels, line_colours
 from tumult.plot.scales import ROUNDING
 from tumult.plot.style import Style
 from tumult.resample import Array
+from tumult.results import unit_of_column
 from tumult.snapshot import AXES, material_number
 from tumult.text import legible
 
-_UNITS = {
-    r"^(dt|time)$": "s",
-    r"^KE$|\.(electron_)?pressure$|\.[a-z_]*energy$": "erg/cm^3",
-    r"temperature$": "K",
-    r"\.rho(_\d+)?$": "g/cm^3",
-    r"\.velocity(_\d)?$": "cm/s",
-    r"^ME$|energy|repaired": "erg",
-    r"mass|traces": "g",
-    r"momentum": "g*cm/s",
-    r"^void_volume$": "cm^3",
-    r"^current$": "A",
-}
 _NAMES = {"dt": "time step", "nbtotal": "blocks", "KE": "kinetic energy", "ME": "magnetic energy"}
 _NAMES |= {"mass": "total mass"}
 _OF_MATERIAL = re.compile(r"material_(mass|internal_energy|traces)(?:_sums)?_(\d+)")
@@ -89,7 +78,7 @@ def _column(run: History, name: str) -> str:
 
 def _quantity(column: str, run: History) -> tuple[Quantity, str]:
     """With the name of the material, if the column has one."""
-    unit = next((unit for pattern, unit in _UNITS.items() if re.search(pattern, column)), "")
+    unit = unit_of_column(column)
     if parts := _OF_MATERIAL.fullmatch(column):
         label = run.materials[int(parts[2])] if run.materials else f"material {parts[2]}"
         return Quantity(parts[1].replace("_", " "), unit), label

@@ -128,8 +128,16 @@ struct AddStage : Currents {
 };
 
 // Leaves in the cells at the driven side what Poynting's flux has brought in, for each unit volume.
+// Through an open side, the flow of the step has also carried field out.
 struct Deliver : Currents {
-  FieldView electric, cells;
+  MatterView matter;
+  FieldView field, electric, cells;
+  Real dt;
+
+  TUMULT_INLINE Real velocity(int b, const Int3& cell) const {
+    const auto density = static_cast<Real>(matter.density(b, cell));
+    return matter.state.momentum(b)(cell, 0) / max(density, real_tiny);
+  }
 
   TUMULT_INLINE void operator()(const Points::Range& range, int b) const {
     const Geometry geometry = info[b].geometry;
@@ -137,15 +145,25 @@ struct Deliver : Currents {
     const BlockView along_z = electric(b).element(1), result = cells(b);
     inner(range, [&](auto at) {
       const Int3 edge = at.ijk + unit(0);
-      const auto field = static_cast<Real>(moment / geometry.position(0, edge.x)),
+      const auto given = static_cast<Real>(moment / geometry.position(0, edge.x)),
                  opening = static_cast<Real>(geometry.area(0, edge) / geometry.volume(at.ijk));
-      result(at) = edge.x == side ? -along_z(edge) * field * opening : 0;
+      result(at) = 0;
+      if (edge.x != side) return;
+      const Real travel = 0.5_r * dt * (velocity(b, at.ijk) + velocity(b, edge));
+      result(at) = -(along_z(edge) + travel * field(b).element(2)(at.ijk)) * given * opening;
     });
   }
 };
 
-double delivered_energy(const Mesh& mesh, const Magnetic& magnetic, const Currents& currents) {
-  const Deliver kernel{currents, mesh.view(magnetic.electric), mesh.view(magnetic.cells)};
+double delivered_energy(const Mesh& mesh, const SplitField& split, const Currents& currents,
+                        double dt) {
+  const Magnetic& magnetic = split.magnetic();
+  const Deliver kernel{currents,
+                       {mesh, split.fluid()},
+                       mesh.view(magnetic.field),
+                       mesh.view(magnetic.electric),
+                       mesh.view(magnetic.cells),
+                       static_cast<Real>(dt)};
   for (const Partition& blocks : mesh.partitions())
     Points::outer("delivered energy", mesh.space(blocks.all), kernel);
   return integrate(mesh, {magnetic.cells});
@@ -213,7 +231,7 @@ Diffusion diffuse_field(Mesh& mesh, const SplitField& split, const Resistivity& 
   }
   split.end(mesh, outer, true);
   result.stages = stages;
-  if (outer.driven) result.delivered = delivered_energy(mesh, magnetic, currents);
+  if (outer.driven) result.delivered = delivered_energy(mesh, split, currents, dt);
   if (resistivity.vacuum_density > 0)
     result.vacuum_heat = integrate(mesh, {magnetic.faces}, cell_heat);
   return result;
