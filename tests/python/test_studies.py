@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 import pytest
+from decks import block
 from tolerance import approx
 
 import tumult
@@ -108,6 +109,16 @@ def test_the_command_combines_keys_and_outlives_a_failure(command, write, tmp_pa
     p, rho, found = table[table[:, 1] > 0].T
     assert found == approx(speed(p, rho), rel=0.02) and list(p) == [2, 2, 4, 4]
     assert (tmp_path / "a.png").exists()
+
+
+def test_the_table_names_the_cause_of_a_failure(write, tmp_path):
+    foil = block("region1", mask_type="inside_rectangle", x1=0.02, matid=1)
+    foil |= block("region1", c_m_rho=1, c_m_pressure=1)
+    foil |= block("material1", eos_type="IdealGas", Gamma=1.4, Cv=2.5)
+    values = {"drive/ix1/max_mass_error": [1e-6, 100], "region0/c_m_rho": [1, -1]}
+    done = tumult.scan(write("tube.rin", DECK), values, directory=tmp_path, overrides=foil)
+    thin, negative, none, _ = done["failure"]
+    assert "cells thick" in thin and "c_m_rho" in negative and not none
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ def main() -> int:
     try:
         summary = run(**request, communicator="self")
     except (_core.InputError, _core.RunError, RuntimeError, OSError) as error:
-        print(legible(str(error)), file=sys.stderr)
+        print(legible(f"error: {error}" if report else str(error)), file=sys.stderr)
         return 2 if isinstance(error, _core.InputError) else 3
     if not report:
         print(json.dumps(_core.build_info()))

@@ -158,7 +158,8 @@ class Study:
                 f"{case.label}: {case.facts['cycles']} cycles in {case.facts['seconds']:.3g} s"
             )
         else:
-            case.failure = news[-1] if news else f"it ended with status {done.returncode}"
+            errors = [line.removeprefix("error: ") for line in news if line.startswith("error: ")]
+            case.failure = [f"it ended with status {done.returncode}", *news, *errors][-1]
         for line in news or ([case.failure] if case.failure else []):
             print(legible(f"{case.label}: {line}"), file=sys.stderr)
 
