@@ -22,7 +22,7 @@ U = 1e5
 SPEED = ALUMINIUM.c0 + ALUMINIUM.s * U
 
 
-def plate(folder, behind, side="ix1"):
+def plate(folder, behind, side="ix1", **keys):
     """A piston drives 4 mm of aluminium, with void or a window behind it."""
     edges = (0, 0.4) if side == "ix1" else (0.6, 1)
     back = decks.surroundings("void")
@@ -33,7 +33,7 @@ def plate(folder, behind, side="ix1"):
         folder,
         mesh(500, size=50, boundary="outflow") | until(9e-7, *FIELDS, dt=2e-8) | back,
         decks.gruneisen(1, ALUMINIUM, name="plate") | decks.slab(1, 1, *edges, decks.ambient()),
-        driven("piston", side, velocity=U),
+        driven("piston", side, velocity=U) | keys,
     ).results
 
 
@@ -58,6 +58,13 @@ def test_a_shock_crosses_a_plate_and_throws_its_surface(side, tmp_path):
     seen = tumult.velocimeter(run).y
     assert seen[t < 5.5e-7] == approx(0, abs=1) and seen[t > 7e-7] == approx(2 * U, rel=0.03)
     assert tumult.areal_density(run).y == approx(0.4 * ALUMINIUM.rho0, rel=0.004)
+
+
+def test_a_velocimeter_loses_a_surface_that_leaves_the_mesh(tmp_path):
+    t, seen = tumult.velocimeter(plate(tmp_path, "void", **decks.axis(1, 0, 0.44, 220, 20)))
+    leaves = 0.4 / SPEED + 0.04 / (2 * U)
+    assert seen[(t > 7e-7) & (t < leaves - 2e-8)] == approx(2 * U, rel=0.03)
+    assert t[-1] > leaves and np.isnan(seen[t > leaves]).all()
 
 
 def test_a_velocimeter_sees_through_a_window_until_its_shock_reflects(tmp_path):
@@ -170,6 +177,7 @@ def test_the_commands(free_plate, command, tmp_path):
     run = free_plate.directory
     assert "600" in command("measure", "breakout:plate", run).stdout.replace("599", "600")
     assert "km/s" in command("measure", "max:velocity_0@peak", run).stdout
+    assert "has broken out" in command("measure", "shock_speed@850ns", run).stderr
     command("measure", "shock_speed", run, "-o", "speed.csv")
     table = np.loadtxt(tmp_path / "speed.csv", delimiter=",", skiprows=1)
     np.testing.assert_array_equal(table.T, [*tumult.shock_speed(free_plate)])

@@ -54,7 +54,8 @@ def velocimeter(
 
     The instrument sees through the `windows`, and through void and materials that start as thin
     gases. A shock in them reflects if the pressure behind it exceeds `reflects_above`. Velocities
-    are true ones, as after the correction for a window's refractive index.
+    are true ones, as after the correction for a window's refractive index. A surface beyond the
+    side of the mesh is known only while it is at rest.
     """
     fields = (*shocks.FIELDS, VOLUME_FRACTION)
     snapshots = snapshots_with(run, fields, "a velocimeter")
@@ -77,5 +78,9 @@ def velocimeter(
         surface, cell = last_edge(solid.facing(way))
         if track.pressures[n] > reflects_above and not track.positions[n] < surface:
             continue
-        seen[n] = way * line.velocity(snapshot).facing(way).values[cell] if cell >= 0 else np.nan
+        velocities = way * line.velocity(snapshot).facing(way).values
+        is_outside = (
+            cell == len(velocities) - 1 and abs(velocities[-1]) > 1e-3 * abs(velocities).max()
+        )
+        seen[n] = np.nan if cell < 0 or is_outside else velocities[cell]
     return Curve(track.times, seen, TIME, Quantity("surface velocity", "cm/s"))
